@@ -1,0 +1,1 @@
+"""From count shards to topics tracked through time and across groups."""

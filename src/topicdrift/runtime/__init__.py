@@ -1,0 +1,1 @@
+"""Tasks on threads or a cluster, seeds, compilation, progress and errors."""

@@ -1,0 +1,65 @@
+"""The decorator that compiles every kernel, with a disk cache that cannot go stale."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+from topicdrift.runtime.progress import notice
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from topicdrift\.([\w.]+) import", re.MULTILINE)
+# Sums may be reordered, which lets loops use vector registers; NaN and infinity keep their meaning.
+_FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on first use. It runs without the GIL and without bounds checks."""
+    compiled: Any = numba.njit(nogil=True, fastmath=_FASTMATH, error_model="numpy")(function)
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        with suppress(RuntimeError):  # Nothing is writable: compile in each process.
+            compiled._cache = _KernelCache(function)
+    return cast(_Function, compiled)
+
+
+class _KernelCache(FunctionCache):
+    """Numba watches a kernel's own file; this also watches the files that its callees are in."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        sources = _source_digest(Path(self._py_func.__code__.co_filename))
+        return (*super()._index_key(signature, codegen), sources)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        loaded = super().load_overload(signature, context)
+        if loaded is None:
+            _announce_compilation()
+        return loaded
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with suppress(OSError):  # A full disk costs the cache, not the result.
+            super().save_overload(signature, data)
+
+
+@cache
+def _source_digest(file: Path) -> str:
+    """Hash a module and the modules with compiled code that it imports, at any depth."""
+    source = file.read_text(encoding="utf-8")
+    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
+    callees = [path for path in imported if path != file and _has_compiled_code(path)]
+    return sha256("".join([source, *map(_source_digest, callees)]).encode()).hexdigest()
+
+
+def _has_compiled_code(file: Path) -> bool:
+    return file.is_file() and bool(re.search(rb"@kernel|numba", file.read_bytes()))
+
+
+@cache
+def _announce_compilation() -> None:
+    notice("Compiling kernels for this processor. Later runs reuse them.")

@@ -1,0 +1,49 @@
+"""Notices and progress bars, all on standard error."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_log = logging.getLogger("topicdrift")
+_bars_wanted = ContextVar("bars_wanted", default=False)
+# Control characters and the marks that reorder a line; newline and tab are harmless.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Make users' text safe for a terminal."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def notice(message: str) -> None:
+    """Tell the user something they should know. Python shows this level without any set-up."""
+    _log.warning(printable(message))
+
+
+@contextmanager
+def showing_bars(wanted: bool = True) -> Iterator[None]:
+    """Draw the bars of the work done inside; a library call draws none by itself."""
+    token = _bars_wanted.set(wanted)
+    try:
+        yield
+    finally:
+        _bars_wanted.reset(token)
+
+
+@contextmanager
+def progress(label: str | None, total: int | None) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each of `total` steps. Only the outermost bar is drawn."""
+    if label is None or not _bars_wanted.get():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+    columns = ("{task.description:<22}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    with showing_bars(False), bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)
+        bar.update(task, total=1, completed=1)

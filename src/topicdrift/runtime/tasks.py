@@ -1,0 +1,89 @@
+"""One way to run work: pure functions through an executor, results in the order asked."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from typing import Any, TypeVar
+
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import progress
+
+_Result = TypeVar("_Result")
+# An executor does not say how many workers it has; this keeps a few hundred of them busy.
+_CLUSTER_WINDOW = 512
+
+
+@dataclass(frozen=True)
+class Workers:
+    """An executor, and how many tasks may be under way or waiting to be collected."""
+
+    executor: Executor
+    window: int
+
+    def map(
+        self,
+        function: Callable[..., _Result],
+        jobs: Iterable[tuple[Any, ...]],
+        label: str | None = None,
+    ) -> Iterator[_Result]:
+        """Yield `function(*job)` for each job, in order. Later jobs run while the caller works."""
+        pending: deque[Future[_Result]] = deque()
+        with progress(label, len(jobs) if isinstance(jobs, Sized) else None) as advance:
+            try:
+                for job in jobs:
+                    pending.append(self.executor.submit(_run, function, *job))
+                    if len(pending) >= self.window:
+                        yield pending.popleft().result()
+                        advance()
+                while pending:
+                    yield pending.popleft().result()
+                    advance()
+            finally:
+                for future in pending:
+                    future.cancel()
+
+
+@contextmanager
+def workers(n_jobs: int | None = -1, executor: Executor | None = None) -> Iterator[Workers]:
+    """Provide `executor`, or else `n_jobs` threads, with linear algebra on one thread each.
+
+    A threaded BLAS sums in an order that depends on the core count, and so would the results.
+    """
+    threads = thread_count(n_jobs)
+    with _blas().limit(limits=1):
+        if executor is not None:
+            yield Workers(executor, _CLUSTER_WINDOW)
+            return
+        with ThreadPoolExecutor(threads, thread_name_prefix="topicdrift") as pool:
+            yield Workers(pool, 2 * threads + 1)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does: -1 is every core, -2 all but one, None is one."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise TopicdriftError(
+            f"n_jobs (--jobs) must be a number of threads, or -1 for every core, not {n_jobs!r}."
+        )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(n_jobs) if n_jobs > 0 else max(1, (cores or 1) + 1 + int(n_jobs))
+
+
+def _run(function: Callable[..., _Result], *arguments: Any) -> _Result:
+    # A worker in another process has its own BLAS. The limit stays, as its other tasks need it.
+    _blas().limit(limits=1)
+    return function(*arguments)
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  SciPy brings a second BLAS, which must be loaded to be seen.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,1 @@
+"""Models of one bag of documents."""
