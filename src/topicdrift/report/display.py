@@ -1,0 +1,49 @@
+"""The methods of a model that draw: the report, and single charts for notebooks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.state import Fitted
+    from topicdrift.report.chart import Chart
+
+
+class Display:
+    """A mixin for a class that has a fitted state."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def _fitted(self) -> Fitted: ...
+
+    def report(
+        self,
+        out: str | PathLike[str] = "report.html",
+        *,
+        figures: str | PathLike[str] | None = None,
+        excerpts: bool = True,
+    ) -> Path:
+        """Write one self-contained HTML page about the model, and return its path.
+
+        `figures` names a folder that gets each chart as SVG, PNG and PDF, with its data as CSV.
+        `excerpts=False` leaves the documents' text out of the page.
+        """
+        from topicdrift.report.page import write_report
+
+        return write_report(self._fitted, out, excerpts=excerpts, figures=figures)
+
+    def chart(
+        self, name: str, *, topic: int | None = None, groups: Sequence[str] | None = None
+    ) -> Chart:
+        """Return one of the report's charts. It displays in a notebook, and has `save(path)`.
+
+        Of the whole model: "prevalence", "lifelines", "documents" and "groups".
+        Of one `topic`: "share", "words", "wording" and "comparison"; the last two take `groups`.
+        """
+        from topicdrift.report.gallery import Gallery
+
+        return Gallery(self._fitted).chart(name, topic=topic, groups=groups)
