@@ -1,0 +1,1 @@
+"""Versioned folders of immutable parts, committed atomically. Knows no model."""

@@ -1,0 +1,61 @@
+"""Files that appear whole or not at all, so that a file's existence means its task is done."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from secrets import token_hex
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import polars as pl
+
+UNFINISHED = re.compile(r"\.[0-9a-f]{16}\.unfinished")
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """Yield a draft path, which becomes `path` on success. Each writer has its own draft."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{token_hex(8)}.unfinished")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_arrays(path: Path, /, **arrays: Any) -> None:
+    """Write an .npz file. Arrays of objects are refused, as they would need pickle."""
+    with whole(path) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
+    """Read the named arrays of an .npz file, or else all of them."""
+    with np.load(path, allow_pickle=False) as archive:
+        return {name: archive[name] for name in names or archive.files}
+
+
+def write_table(path: Path, frame: "pl.DataFrame") -> None:
+    """Write a Parquet file."""
+    # Python does the writing, so that a full disk is an OSError with its errno.
+    encoded = BytesIO()
+    frame.write_parquet(encoded)
+    with whole(path) as draft:
+        draft.write_bytes(encoded.getbuffer())
+
+
+def sync(path: Path) -> None:
+    """Wait until a file's bytes, or a folder's entries, would survive a power cut."""
+    if os.name == "nt" and path.is_dir():  # Windows cannot open a folder.
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,229 @@
+"""Open a model folder, and replace its contents in one step under a writer's lock."""
+
+import errno
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.store.files import UNFINISHED, sync, whole
+from topicdrift.store.manifest import (
+    MANIFEST,
+    PART_FILE,
+    PARTS,
+    Manifest,
+    is_ours,
+    part_file,
+    read_manifest,
+)
+from topicdrift.store.snapshot import Part, Snapshot, checksum
+
+Folder = str | os.PathLike[str]
+# Holds the lock and unfinished work, and marks a folder as ours before it has a manifest.
+PRIVATE = ".topicdrift"
+_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+_held: set[tuple[int, int, Path]] = set()  # process, thread, folder
+
+
+class StorageError(TopicdriftError, OSError):
+    """The disk is full, or the folder cannot be written."""
+
+
+def open_folder(folder: Folder) -> Snapshot:
+    """Open the model in `folder`. Only the manifest is read, and nothing is written or locked."""
+    folder = Path(folder).expanduser()
+    if (folder / PRIVATE / "work").is_dir() and not (folder / MANIFEST).exists():
+        raise TopicdriftError(
+            f"{folder} holds no model yet: its fit is still running, or was stopped. "
+            "Repeating the same fit resumes it."
+        )
+    manifest = read_manifest(folder)
+    home = folder.resolve() / PARTS
+    parts = {name: Part(home / file, manifest.parts[name]) for name, file in manifest.files.items()}
+    return Snapshot(manifest.meta, parts, frozenset([manifest.checksum]))
+
+
+def check_writable(folder: Folder, overwrite: bool = False) -> None:
+    """Refuse a folder that a new model may not be written to."""
+    folder = Path(folder).expanduser()
+    with _reporting_storage(folder):
+        _refuse_foreign(folder)
+        if not overwrite and (folder / MANIFEST).exists():
+            raise _occupied(folder)
+
+
+@contextmanager
+def writing(folder: Folder) -> Iterator[None]:
+    """Hold the folder's lock, which the system releases if the process dies."""
+    from filelock import FileLock, Timeout
+
+    folder = Path(folder).expanduser()
+    holder = (os.getpid(), threading.get_ident(), folder.resolve())
+    if holder in _held:
+        yield
+        return
+    with _reporting_storage(folder):
+        _refuse_foreign(folder)
+        created = not folder.exists()
+        (folder / PRIVATE).mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / PRIVATE / "lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise TopicdriftError(
+                f"Another process is writing to {folder}. Try again when it has finished."
+            ) from None
+        try:
+            _held.add(holder)
+            yield
+        finally:
+            _held.discard(holder)
+            _remove_if_unused(folder, created)
+            lock.release()
+
+
+def commit(
+    snapshot: Snapshot, folder: Folder, *, overwrite: bool = False, keep_previous: bool = True
+) -> Snapshot:
+    """Make `folder` hold `snapshot`. Whatever fails, it holds the old model or the new one.
+
+    The old model's parts stay until the next commit, for readers that have it open, unless
+    `keep_previous` is false.
+    """
+    folder = Path(folder).expanduser()
+    with writing(folder), _reporting_storage(folder):
+        old = _replaceable(folder, snapshot, overwrite)
+        inherited = old is not None and old.checksum in snapshot.ancestors
+        old_files = set(old.files.values()) if old else set()
+        home = folder.resolve() / PARTS
+        home.mkdir(exist_ok=True)
+        present = {path.name for path in home.iterdir()}
+        try:
+            # Without descent an equal name proves nothing: the file there may be damaged.
+            trusted = old_files & present if inherited else set()
+            parts = {name: _place(snapshot, name, home, trusted) for name in snapshot.parts}
+            new = Manifest(snapshot.meta, {name: str(part.sha256) for name, part in parts.items()})
+            sync(home)
+        except BaseException:
+            _collect(home, spare=present)
+            raise
+        with whole(folder / MANIFEST) as draft:
+            draft.write_text(new.text(), encoding="utf-8")
+            sync(draft)
+        sync(folder)
+        _collect(home, spare=set(new.files.values()) | (old_files if keep_previous else set()))
+    return Snapshot(snapshot.meta, parts, snapshot.ancestors | {new.checksum}, snapshot.scratches)
+
+
+def _replaceable(folder: Path, snapshot: Snapshot, overwrite: bool) -> Manifest | None:
+    """Return the manifest that a commit replaces, or refuse to replace it."""
+    if not (folder / MANIFEST).exists():
+        return None
+    try:
+        old = read_manifest(folder)
+    except TopicdriftError:
+        if overwrite:
+            return None
+        raise
+    if overwrite or old.checksum in snapshot.ancestors:
+        return old
+    if not snapshot.ancestors:
+        raise _occupied(folder)
+    raise TopicdriftError(
+        f"{folder} already holds another model, or has changed since this one was loaded. "
+        "Load it again, save elsewhere, or replace it with overwrite=True (--overwrite)."
+    )
+
+
+def _place(snapshot: Snapshot, name: str, home: Path, trusted: set[str]) -> Part:
+    """Put one part in `home`, durably, and return where the committed snapshot reads it."""
+    part = snapshot.parts[name]
+    if part.sha256 is not None and part_file(name, part.sha256) in trusted:
+        return part
+    source = snapshot.path(name)
+    digest = part.sha256 or checksum(source)
+    target = home / part_file(name, digest)
+    if source != target:
+        with whole(target) as draft:
+            # Two models never share a file, or damage to one would be damage to both.
+            if part.sha256 is not None or not _link(source, draft):
+                shutil.copyfile(source, draft)
+            sync(draft)
+    # A model fitted in memory goes on working if the folder it was saved to is removed.
+    temporary = any(source.is_relative_to(scratch.path) for scratch in snapshot.scratches)
+    return Part(source if temporary else target, digest, verified=True)
+
+
+def _link(source: Path, target: Path) -> bool:
+    """Give a file of a workspace a second name, where the file system allows it."""
+    if PRIVATE not in source.parts:
+        return False
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        return False
+    return True
+
+
+def _collect(home: Path, spare: set[str]) -> None:
+    """Remove the files of ours that no model needs. What is missed goes at the next commit."""
+    with suppress(OSError):
+        for path in list(home.iterdir()):
+            if path.name not in spare and PART_FILE.fullmatch(path.name):
+                path.unlink()
+        for path in [*home.glob(".*"), *home.parent.glob(".*")]:
+            if UNFINISHED.fullmatch(path.name):
+                path.unlink()
+
+
+def _refuse_foreign(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise TopicdriftError(f"{folder} is a file, and a model is a folder. Choose another name.")
+    if is_ours(folder) or ((folder / PRIVATE).is_dir() and not (folder / MANIFEST).exists()):
+        return
+    if any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise TopicdriftError(
+            f"{folder} already exists and is not a topicdrift model, so it is never overwritten. "
+            "Choose a new or an empty folder."
+        )
+
+
+def _occupied(folder: Path) -> TopicdriftError:
+    return TopicdriftError(
+        f"{folder} already exists and holds a model. Choose another folder, or replace it with "
+        "--overwrite (overwrite=True)."
+    )
+
+
+def _remove_if_unused(folder: Path, created: bool) -> None:
+    """Leave no trace of a writer that stored nothing."""
+    if (folder / MANIFEST).exists() or (folder / PRIVATE / "work").exists():
+        return
+    with suppress(OSError):
+        if (folder / PARTS).exists():
+            (folder / PARTS).rmdir()
+        (folder / PRIVATE / "lock").unlink()
+        (folder / PRIVATE).rmdir()
+        if created:
+            folder.rmdir()
+
+
+@contextmanager
+def _reporting_storage(folder: Path) -> Iterator[None]:
+    """Explain a full disk, and any failure of a file in `folder`. An input's failure passes."""
+    try:
+        yield
+    except TopicdriftError:
+        raise
+    except OSError as error:
+        failed = Path(error.filename).resolve() if isinstance(error.filename, str) else None
+        here = folder.resolve()
+        inside = failed is not None and (failed.is_relative_to(here) or failed in here.parents)
+        if error.errno in _NO_ROOM or inside:
+            raise StorageError(f"Cannot write to {folder}: {error.strerror}.") from error
+        raise

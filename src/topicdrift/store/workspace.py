@@ -1,0 +1,74 @@
+"""The directory where a long fit keeps its finished work, so that it can resume."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+from topicdrift.store.files import UNFINISHED
+from topicdrift.store.folder import PRIVATE, Folder, writing
+from topicdrift.store.scratch import Scratch
+
+__all__ = ["Scratch", "workspace"]
+
+
+@contextmanager
+def workspace(folder: Folder, key: str) -> Iterator[Path]:
+    """Yield a work directory inside the model folder, under its lock. Commit before leaving.
+
+    It survives a kill or a failure, is reused when `key` is the same, and is removed on success.
+    """
+    with writing(folder):
+        root = Path(folder).expanduser().resolve() / PRIVATE / "work"
+        # The key is the directory's name, so no kill can pair a key with another's files.
+        path = root / sha256(key.encode()).hexdigest()[:16]
+        resumed = path.is_dir() and _keep_whole_files(path) > 0
+        if resumed:
+            notice(f"Resuming from the finished work in {folder}.")
+        else:
+            _discard(root)
+            path.mkdir(parents=True)
+        try:
+            yield path
+        except TopicdriftError as error:
+            # Input that was refused leaves nothing worth resuming; a failing disk or network does.
+            if not resumed and not isinstance(error, OSError):
+                _discard(root)
+            raise
+        _discard(root)
+
+
+def _discard(root: Path) -> None:
+    """Rename first: a kill in mid-removal must not leave half of the work looking resumable."""
+    rubbish = root.with_name("discarded")
+    shutil.rmtree(rubbish, ignore_errors=True)
+    if root.exists():
+        root.rename(rubbish)
+        shutil.rmtree(rubbish, ignore_errors=True)
+
+
+def _keep_whole_files(path: Path) -> int:
+    """Count the files that can be reused. Work is not synced, so a power cut may tear some."""
+    files = [file for file in path.rglob("*") if file.is_file()]
+    torn = [file for file in files if UNFINISHED.fullmatch(file.name) or not _is_whole(file)]
+    for file in torn:
+        file.unlink()
+    return len(files) - len(torn)
+
+
+def _is_whole(file: Path) -> bool:
+    if file.suffix == ".npz":
+        try:
+            with ZipFile(file) as archive:
+                return archive.testzip() is None
+        except BadZipFile:
+            return False
+    if file.suffix == ".parquet":
+        with file.open("rb") as stream:
+            stream.seek(max(0, file.stat().st_size - 4))
+            return stream.read() == b"PAR1"
+    return True
