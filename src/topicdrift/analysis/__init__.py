@@ -1,0 +1,1 @@
+"""Tables, labels, intervals and quality scores, read from a fitted model."""
