@@ -1,0 +1,41 @@
+// Building elements. Strings always become text nodes, so users' markup stays text.
+
+function h(tag, attributes = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = ["svg", "path"].includes(name)
+    ? document.createElementNS("http://www.w3.org/2000/svg", name)
+    : document.createElement(name);
+  if (classes.length) element.classList.add(...classes);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value !== undefined) element.setAttribute(key, value);
+  }
+  return fill(element, children);
+}
+
+// Children may be nested in arrays; false, null and "" stand for nothing.
+function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+const section = (heading, ...children) => h("section", {}, h("h2", {}, heading), children);
+const note = (...children) => h("p.note", {}, children);
+const whole = (number) => number.toLocaleString("en");
+const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+const percent = (share) =>
+  share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+
+// "a, b and c", of strings or elements.
+const listed = (items) =>
+  items.map((item, at) => [at === 0 ? "" : at === items.length - 1 ? " and " : ", ", item]);
+
+function plainTable(rows) {
+  const names = Object.keys(rows[0] ?? {});
+  const kind = (name) => (typeof rows[0][name] === "number" ? ".number" : "");
+  const head = names.map((name) => h(`th${kind(name)}`, { scope: "col" }, name));
+  const cells = (row) => names.map((name) => h(`td${kind(name)}`, {}, String(row[name] ?? "")));
+  const body = rows.map((row) => h("tr", {}, cells(row)));
+  const table = h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+  return h("div.scrolls", { tabindex: 0 }, table);
+}
