@@ -1,0 +1,183 @@
+"""Sixteen float32 values as one value in a kernel, and raw pointers to read them from.
+
+Everything is emitted as generic LLVM vector code, which the compiler splits into whatever
+registers the processor has.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+_LINE = 64  # bytes in a cache line
+
+_I32 = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_ZEROS = ir.Constant(_VECTOR, [0.0] * LANES)
+
+
+def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Return zeros that start on a cache line, so that no vector load straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _LINE, np.uint8)
+    skip = -raw.ctypes.data % _LINE
+    return raw[skip : skip + size].view(dtype).reshape(shape)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_lanes = _Lanes()
+
+
+def _instruction(typer: Callable[..., Any]) -> Any:
+    """Make a function of numba types, which returns a signature and an emitter, an intrinsic."""
+    return intrinsic(typer)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, LANES), order))
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _vector_address(context: Any, builder: Any, dtype: Any, base: Any, offset: Any) -> Any:
+    vector = ir.VectorType(context.get_data_type(dtype), LANES)
+    return builder.bitcast(builder.gep(base, [offset]), vector.as_pointer())
+
+
+@_instruction
+def pointer(_: Any, array: Any) -> Any:
+    """Point at a C-contiguous array, which the kernel's caller must keep alive.
+
+    Indexing a pointer is flat, and costs no reference count and no test for a negative index.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return (types.CPointer(array.dtype)(array), emit) if array.layout == "C" else None
+
+
+@_instruction
+def shifted(_: Any, base: Any, offset: Any) -> Any:
+    """Point `offset` elements further."""
+    return base(base, types.intp), lambda _c, builder, _s, given: builder.gep(given[0], [given[1]])
+
+
+@_instruction
+def load(_: Any, base: Any, offset: Any) -> Any:
+    """Read sixteen int32, float32 or float64 values as float32."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.load(_vector_address(context, builder, base.dtype, *arguments), align=4)
+        if base.dtype == types.int32:
+            return builder.sitofp(values, _VECTOR)
+        return builder.fptrunc(values, _VECTOR) if base.dtype == types.float64 else values
+
+    readable = base.dtype in (types.int32, types.float32, types.float64)
+    return (_lanes(base, types.intp), emit) if readable else None
+
+
+@_instruction
+def store(_: Any, base: Any, offset: Any, values: Any) -> Any:
+    """Write sixteen float32 values."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _vector_address(context, builder, types.float32, *arguments[:2])
+        builder.store(arguments[2], address, align=4)
+
+    return (types.void(base, types.intp, _lanes), emit) if base.dtype == types.float32 else None
+
+
+@_instruction
+def prefetch(_: Any, base: Any, offset: Any) -> Any:
+    """Ask for a cache line that will soon be read. Any address is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
+
+    return types.void(base, types.intp), emit
+
+
+@_instruction
+def spread(_: Any, value: Any) -> Any:
+    """Repeat a number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_ZEROS, arguments[0], _I32(0))
+        return _shuffle(builder, first, _ZEROS, [0] * LANES)
+
+    return _lanes(types.float32), emit
+
+
+def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
+    def typer(_: Any, left: Any, right: Any) -> Any:
+        return _lanes(_lanes, _lanes), lambda _c, builder, _s, given: operation(builder, *given)
+
+    return _instruction(typer)
+
+
+add = _lane_by_lane(ir.IRBuilder.fadd)
+subtract = _lane_by_lane(ir.IRBuilder.fsub)
+multiply = _lane_by_lane(ir.IRBuilder.fmul)
+divide = _lane_by_lane(ir.IRBuilder.fdiv)
+larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+@_instruction
+def running_sum(_: Any, values: Any) -> Any:
+    """Give each lane the sum of the lanes up to it, in four steps."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for step in (1, 2, 4, 8):
+            order = list(range(LANES - step, 2 * LANES - step))
+            sums = builder.fadd(sums, _shuffle(builder, _ZEROS, sums, order))
+        return sums
+
+    return _lanes(_lanes), emit
+
+
+@_instruction
+def last(_: Any, values: Any) -> Any:
+    """Return the last lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(arguments[0], _I32(LANES - 1))
+
+    return types.float32(_lanes), emit
+
+
+@_instruction
+def first_above(_: Any, sums: Any, threshold: Any, values: Any) -> Any:
+    """Find the first lane whose running sum passes the threshold, or else the last lane.
+
+    Rounding can lift the sum at a lane whose own value is zero, so those are passed over.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        passed = builder.fcmp_ordered(">", arguments[0], arguments[1])
+        chosen = builder.and_(passed, builder.fcmp_ordered(">", arguments[2], _ZEROS))
+        wide = ir.IntType(64)
+        bits = builder.zext(builder.bitcast(chosen, ir.IntType(LANES)), wide)
+        return builder.cttz(builder.or_(bits, wide(1 << (LANES - 1))), cgutils.true_bit)
+
+    return types.int64(_lanes, _lanes, _lanes), emit

@@ -1,0 +1,120 @@
+"""Dirichlet priors learned from a sample, by Minka's fixed point on histograms of counts."""
+
+import numpy as np
+from scipy.special import digamma, gammaln
+
+from topicdrift.runtime.compile import kernel
+
+# A topic that lost all its tokens keeps a chance to win some back.
+LEAST_ALPHA = 1e-5
+_MOST_ALPHA = 1e4
+_BETA_RANGE = (1e-5, 1e3)
+# Counts below this are tallied in a table; the few above it are listed one by one.
+_TALLIED = 256
+
+# Rows of (topic, count, how many documents hold that count of that topic), for counts above 0.
+Histogram = np.ndarray
+
+
+def learn_alpha(
+    topics: np.ndarray, starts: np.ndarray, alpha: np.ndarray, n_steps: int
+) -> np.ndarray:
+    """Return the asymmetric alpha that better explains the tokens' topics. A zero stays zero."""
+    return fit_alpha(
+        document_histogram(topics, starts, len(alpha)), np.diff(starts), alpha, n_steps
+    )
+
+
+def document_histogram(topics: np.ndarray, starts: np.ndarray, n_topics: int) -> Histogram:
+    """Summarise the documents' topic counts. Histograms of shards may be concatenated."""
+    if topics.max(initial=0) >= n_topics or starts.max() > len(topics) or starts.min() < 0:
+        raise ValueError("the tokens' topics or the documents' starts are out of range")
+    tally = np.zeros((_TALLIED, n_topics), np.int64)
+    large = np.ones((len(topics) // _TALLIED, 3), np.int64)
+    n_large = _tally_documents(topics, starts, tally, large)
+    count, topic = np.nonzero(tally[1:])
+    small = np.column_stack([topic, count + 1, tally[count + 1, topic]])
+    return np.concatenate([small, large[:n_large]])
+
+
+def fit_alpha(
+    histogram: Histogram, lengths: np.ndarray, alpha: np.ndarray, n_steps: int
+) -> np.ndarray:
+    """Take `n_steps` from `alpha` towards the most likely one."""
+    alpha = np.array(alpha, np.float64)
+    used = alpha > 0
+    topic, count, documents = histogram[used[histogram[:, 0]]].T
+    if len(topic) == 0:
+        return alpha
+    length, n_of_length = np.unique(lengths, return_counts=True)
+    for _ in range(n_steps):
+        own, total = alpha[topic], alpha.sum()
+        gain = np.bincount(topic, documents * (digamma(own + count) - digamma(own)), len(alpha))
+        cost = n_of_length @ (digamma(total + length) - digamma(total))
+        alpha[used] = np.clip(alpha * gain / cost, LEAST_ALPHA, _MOST_ALPHA)[used]
+    return alpha
+
+
+def word_histogram(word_topic: np.ndarray) -> Histogram:
+    """Summarise a table of word counts as a histogram with one topic, since beta is symmetric."""
+    tally = np.zeros(_TALLIED, np.int64)
+    large = _tally_cells(word_topic.reshape(-1), tally)
+    count = np.flatnonzero(tally[1:]) + 1
+    cells = np.concatenate([tally[count], np.ones_like(large)])
+    return np.column_stack([np.zeros_like(cells), np.concatenate([count, large]), cells])
+
+
+def fit_beta(
+    histogram: Histogram, totals: np.ndarray, n_words: int, beta: float, n_steps: int
+) -> float:
+    """Take `n_steps` from the symmetric `beta` towards the most likely one."""
+    _, count, cells = histogram.T
+    for _ in range(n_steps if len(count) else 0):
+        gain = cells @ (digamma(beta + count) - digamma(beta))
+        cost = n_words * (digamma(n_words * beta + totals) - digamma(n_words * beta)).sum()
+        beta = float(np.clip(beta * gain / cost, *_BETA_RANGE))
+    return beta
+
+
+def log_evidence(histogram: Histogram, sizes: np.ndarray, prior: np.ndarray, mass: float) -> float:
+    """Return the log probability of bags of `sizes` draws under a Dirichlet of total `mass`."""
+    topic, count, bags = histogram.T
+    cells = bags @ (gammaln(prior[topic] + count) - gammaln(prior[topic]))
+    return float(cells - (gammaln(mass + sizes) - gammaln(mass)).sum())
+
+
+@kernel
+def _tally_documents(
+    topics: np.ndarray, starts: np.ndarray, tally: np.ndarray, large: np.ndarray
+) -> int:
+    counts = np.zeros(tally.shape[1], np.int64)
+    n_large = 0
+    for document in range(len(starts) - 1):
+        own = topics[starts[document] : starts[document + 1]]
+        for topic in own:
+            counts[topic] += 1
+        # A topic's later tokens land in the unused row 0, which spares a branch.
+        for topic in own:
+            count = np.uint64(counts[topic])
+            counts[topic] = 0
+            if count < _TALLIED:
+                tally[count, topic] += 1
+            else:
+                large[n_large, 0], large[n_large, 1] = topic, count
+                n_large += 1
+    return n_large
+
+
+@kernel
+def _tally_cells(cells: np.ndarray, tally: np.ndarray) -> np.ndarray:
+    n_large = 0
+    for count in cells:
+        n_large += count >= _TALLIED
+    large = np.empty(n_large, np.int64)
+    for count in cells:
+        if count >= _TALLIED:
+            n_large -= 1
+            large[n_large] = count
+        elif count > 0:
+            tally[count] += 1
+    return large

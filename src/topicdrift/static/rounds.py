@@ -1,0 +1,159 @@
+"""One round of dense draws: a token from each of several documents.
+
+A draw is a long chain of dependent steps. Taking each step for all of a round's tokens before
+the next lets the processor overlap the chains.
+
+Topic k lies in lane k % 16 of block k // 16. A draw picks a lane by the lanes' sums, and then a
+block by that lane's running sum.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from topicdrift.runtime.compile import kernel
+from topicdrift.static.lanes import (
+    LANES,
+    add,
+    aligned_zeros,
+    first_above,
+    larger,
+    last,
+    load,
+    multiply,
+    prefetch,
+    running_sum,
+    shifted,
+    spread,
+    store,
+    subtract,
+)
+
+# A seat holds one document. These are the columns of its record.
+POSITION, END, DOCUMENT, PRIOR, ROW, NEXT_ROW, DRAWN, BITS, COUNTER, PASS, OFFSET = range(11)
+RECORD = 12
+# And these of its real numbers.
+THRESHOLD, TOTAL = range(2)
+REALS = 2
+
+# No word is quite impossible, so a draw always has something to choose.
+LEAST_WEIGHT = 1e-20
+_FIELD = 21  # One 64-bit draw gives three uniform numbers.
+_FIELD_MASK = 2**_FIELD - 1
+_UNIT = np.float32(2.0**-_FIELD)
+# Keeps a threshold under the last running sum, whatever the order of addition rounded it to.
+_JUST_UNDER = np.float32(1 - 2.0**-20)
+
+
+class Seats(NamedTuple):
+    """Scratch space for the documents under way."""
+
+    records: np.ndarray  # [seat, RECORD]
+    reals: np.ndarray  # [seat, REALS]
+    counts: np.ndarray  # [seat, topic] n_dk, as integers so that long documents stay exact
+    weights: np.ndarray  # [seat, topic] n_dk + alpha_k
+    sums: np.ndarray  # [seat, topic] running sums of the conditional, down each lane
+    scale: np.ndarray  # [topic] what turns a word's row into probabilities
+
+
+def empty_seats(width: int, n_seats: int | None = None) -> Seats:
+    """Make room for as many documents as keep their rows in the nearest cache."""
+    if n_seats is None:
+        n_seats = min(16, max(4, 1536 // width))
+    records = aligned_zeros((n_seats, RECORD), np.int64)
+    records[:, OFFSET] = width * np.arange(n_seats)
+    scale = aligned_zeros(width, np.float32)
+    scale[:] = 1
+    return Seats(
+        records,
+        aligned_zeros((n_seats, REALS), np.float32),
+        aligned_zeros((n_seats, width), np.int32),
+        aligned_zeros((n_seats, width), np.float32),
+        aligned_zeros((n_seats, width), np.float32),
+        scale,
+    )
+
+
+@kernel
+def field(bits: int, which: int) -> np.float32:
+    """Read one of the three numbers in (0, 1) that `bits` holds."""
+    return (np.float32((bits >> (_FIELD * which)) & _FIELD_MASK) + np.float32(0.5)) * _UNIT
+
+
+@kernel
+def recount(record: Any, counts: Any, weights: Any, alpha: Any, topic: int, change: int) -> None:
+    """Add a token to the seat's document, or take one out."""
+    cell = record[OFFSET] + topic
+    count = np.int32(counts[cell] + change)
+    counts[cell] = count
+    weights[cell] = np.float32(count) + alpha[record[PRIOR] + topic]
+
+
+@kernel
+def draw_round(
+    records: Any,
+    reals: Any,
+    weights: Any,
+    sums: Any,
+    scale: Any,
+    rows: Any,
+    beta: float,
+    width: int,
+    n_seats: int,
+) -> None:
+    """Set each seat's DRAWN, in proportion to weights * (its word's row + beta) * scale."""
+    prior, least = spread(beta), spread(LEAST_WEIGHT)
+    for seat in range(n_seats):
+        record = shifted(records, seat * RECORD)
+        row, next_row = shifted(rows, record[ROW]), shifted(rows, record[NEXT_ROW])
+        own_weights, own_sums = shifted(weights, record[OFFSET]), shifted(sums, record[OFFSET])
+        running = spread(0)
+        block = 0
+        while block < width:
+            prefetch(next_row, block)
+            word = larger(add(load(row, block), prior), least)
+            document = multiply(load(own_weights, block), load(scale, block))
+            running = add(running, multiply(word, document))
+            store(own_sums, block, running)
+            block += LANES
+
+    for seat in range(n_seats):
+        record = shifted(records, seat * RECORD)
+        lane_sums = shifted(sums, record[OFFSET] + width - LANES)
+        values = load(lane_sums, 0)
+        across = running_sum(values)
+        total = last(across)
+        lane = first_above(across, spread(field(record[BITS], 0) * _JUST_UNDER * total), values)
+        record[DRAWN] = lane
+        reals[seat * REALS + THRESHOLD] = field(record[BITS], 1) * lane_sums[lane]
+        reals[seat * REALS + TOTAL] = total
+
+    n_blocks = width // LANES
+    while n_blocks > 1:
+        half = n_blocks >> 1
+        stride = half * LANES
+        for seat in range(n_seats):
+            record = shifted(records, seat * RECORD)
+            reached = sums[record[OFFSET] + record[DRAWN] + stride - LANES]
+            record[DRAWN] += stride * (reached <= reals[seat * REALS + THRESHOLD])
+        n_blocks -= half
+
+
+@kernel
+def add_conditional(sums: Any, factor: float, target: Any, width: int) -> None:
+    """Add the terms of a seat's running sums, times `factor`, to the row `target`."""
+    previous, times = spread(0), spread(factor)
+    block = 0
+    while block < width:
+        running = load(sums, block)
+        store(target, block, add(load(target, block), multiply(subtract(running, previous), times)))
+        previous = running
+        block += LANES
+
+
+@kernel
+def swap_seats(records: Any, first: int, second: int) -> None:
+    """Exchange two records. Their counts stay where OFFSET says."""
+    for column in range(RECORD):
+        here, there = first * RECORD + column, second * RECORD + column
+        records[here], records[there] = records[there], records[here]
