@@ -1,0 +1,110 @@
+"""The leading singular directions of whitened documents, and how many of them beat noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+
+from topicdrift.runtime.compile import kernel
+
+_POWER_STEPS = 3
+_NOISE_DIRECTIONS = 32
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Documents in the leading directions, strongest direction first."""
+
+    coordinates: np.ndarray  # documents x directions
+    rank: int  # directions above the noise edge
+
+
+def spectrum(counts: sparse.csr_matrix, n_directions: int, rng: np.random.Generator) -> Spectrum:
+    """Project the documents, none of them empty, on at most `n_directions` directions."""
+    whitened, weights = _whiten(counts)
+    values, vectors = _leading(whitened, weights, n_directions, rng)
+    noise, _ = _leading(_shuffled(whitened, weights, rng), weights, _NOISE_DIRECTIONS, rng)
+    rank = int((values > 1.02 * noise.max(initial=0)).sum())
+    return Spectrum(vectors * values, rank)
+
+
+def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray]:
+    """Scale so that sampling noise is about equal in every word and every document.
+
+    Also returns the unit vector of document weights, along which the mean document lies.
+    """
+    damped = sparse.csr_matrix(counts, dtype=np.float32, copy=True)
+    # A repeated word is weaker evidence than a second word: texts dwell on their own terms.
+    damped.data = np.sqrt(damped.data)
+    lengths = np.asarray(damped.sum(axis=1)).ravel()
+    holders = np.bincount(damped.indices, minlength=damped.shape[1])
+    damped = damped[:, np.flatnonzero(holders >= min(2, holders.max()))]
+    frequency = np.asarray(damped.sum(axis=0)).ravel()
+    # Without the floor, two rare words that meet once would outweigh a topic.
+    damped.data /= np.sqrt(frequency + 10)[damped.indices]
+    damped.data /= np.repeat(np.sqrt(lengths), np.diff(damped.indptr))
+    return damped, np.sqrt(lengths / lengths.sum())
+
+
+def _shuffled(
+    matrix: sparse.csr_matrix, weights: np.ndarray, rng: np.random.Generator
+) -> sparse.csr_matrix:
+    """Deal the words out to the documents anew, keeping how often and how burstily each occurs."""
+    row_weights = np.repeat(weights, np.diff(matrix.indptr))
+    order = rng.permutation(matrix.nnz)
+    values = (matrix.data * row_weights)[order] / row_weights
+    return sparse.csr_matrix((values, matrix.indices[order], matrix.indptr), shape=matrix.shape)
+
+
+def _leading(
+    matrix: sparse.csr_matrix, weights: np.ndarray, n_directions: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Singular values and left vectors of the centred matrix, by randomised subspace iteration."""
+    flipped = matrix.T.tocsr()
+    basis = rng.random((len(weights), n_directions), np.float32) - np.float32(0.5)
+    for _ in range(_POWER_STEPS):
+        basis = _times(matrix, _times(flipped, _orthonormal(basis, weights)))
+    basis = _orthonormal(basis, weights)
+    image = _times(flipped, basis)
+    squares, rotation = _eigen(image)
+    return np.sqrt(squares), basis @ rotation
+
+
+def _orthonormal(basis: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of the same span, less the mean document's direction."""
+    centred = basis - np.outer(weights, weights @ basis)
+    squares, rotation = _eigen(centred)
+    solid = squares > 1e-6 * np.square(basis).sum(axis=0).max(initial=0)
+    return centred @ (rotation[:, solid] / np.sqrt(squares[solid]))
+
+
+def _eigen(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    squares, rotation = linalg.eigh(tall.T @ tall, driver="evd", check_finite=False)
+    return np.maximum(squares[::-1], 0), np.ascontiguousarray(rotation[:, ::-1])
+
+
+def _times(matrix: sparse.csr_matrix, dense: np.ndarray) -> np.ndarray:
+    product = np.zeros((matrix.shape[0], dense.shape[1]), np.float32)
+    _add_product(matrix.indptr, matrix.indices, matrix.data, np.ascontiguousarray(dense), product)
+    return product
+
+
+@kernel
+def _add_product(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray
+) -> None:
+    """out [rows, n] += CSR [rows, m] @ dense [m, n]; four rows of `dense` share each store."""
+    for row in range(len(starts) - 1):
+        target = out[row]
+        at, end = starts[row], starts[row + 1]
+        while at + 4 <= end:
+            a, b = dense[columns[at]], dense[columns[at + 1]]
+            c, d = dense[columns[at + 2]], dense[columns[at + 3]]
+            p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
+            for j in range(len(target)):
+                target[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
+            at += 4
+        for rest in range(at, end):
+            a, p = dense[columns[rest]], values[rest]
+            for j in range(len(target)):
+                target[j] += p * a[j]
