@@ -1,0 +1,139 @@
+"""Tables as files that are safe to open in a spreadsheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import polars as pl
+
+from topicdrift.analysis import tables
+from topicdrift.runtime.errors import TopicdriftError, check_choice
+from topicdrift.store.files import whole
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.state import Fitted
+
+_BY_GROUP = {"words": tables.words, "prevalence": tables.prevalence, "events": tables.events}
+_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
+_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
+_NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
+_CELLS_AT_ONCE = 1_000_000
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+
+
+def named_table(fitted: Fitted, table: str, by_group: bool, mixtures: bool) -> pl.DataFrame:
+    """One of the five tables, refusing an option that it does not have."""
+    check_choice("table", table, ["topics", *_BY_GROUP, "documents"])
+    if by_group and table not in _BY_GROUP:
+        raise TopicdriftError(
+            f"by_group (--by-group) is for words, prevalence and events, not for {table}."
+        )
+    if mixtures and table != "documents":
+        raise TopicdriftError(f"mixtures (--mixtures) is for documents, not for {table}.")
+    if table in _BY_GROUP:
+        return _BY_GROUP[table](fitted, by_group)
+    return tables.topics(fitted) if table == "topics" else tables.documents(fitted, mixtures)
+
+
+def check_table_file(out: str | PathLike[str], suffixes: tuple[str, ...] = _SUFFIXES) -> Path:
+    """Refuse, before any work, a name that does not say its format."""
+    path = Path(out).expanduser()
+    if path.is_dir():
+        raise TopicdriftError(f"{path} is a folder. Name a file, such as table{suffixes[0]}.")
+    if path.suffix.lower() not in suffixes:
+        raise TopicdriftError(
+            f"Cannot tell the format to write from the name {path}. "
+            f"End it with {' or '.join(suffixes)}."
+        )
+    return path
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    """Write the format that the suffix names. If that fails, an older file stays as it was."""
+    suffix = check_table_file(path).suffix.lower()
+    with replacing(path) as file:
+        if suffix == ".xlsx":
+            file.write(_workbook(table).getbuffer())
+        elif suffix == ".parquet":
+            # Python does the writing, so that a full disk is an OSError with its errno.
+            encoded = BytesIO()
+            table.write_parquet(encoded)
+            file.write(encoded.getbuffer())
+        else:
+            for chunk in csv_chunks(table, "\t" if suffix == ".tsv" else ","):
+                file.write(chunk.encode())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` once it is whole."""
+    try:
+        with whole(path.resolve()) as draft, draft.open("wb") as file:
+            yield file
+    except OSError as error:
+        raise TopicdriftError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def csv_chunks(table: pl.DataFrame, separator: str = ",") -> Iterator[str]:
+    """The table as CSV, with an apostrophe before any text that would run as a formula."""
+    text = pl.col(pl.String)
+    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
+    guarded = pl.when(risky).then("'" + text).otherwise(text).name.keep()
+    step = max(1, _CELLS_AT_ONCE // table.width)
+    for start in range(0, max(table.height, 1), step):
+        rows = table.slice(start, step).with_columns(guarded)
+        yield rows.write_csv(include_header=start == 0, separator=separator)
+
+
+def _workbook(table: pl.DataFrame) -> BytesIO:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    lengths = (
+        table[name].str.len_chars().max() for name in table.select(pl.col(pl.String)).columns
+    )
+    longest = max((length for length in lengths if isinstance(length, int)), default=0)
+    for size, limit, unit in (
+        (table.height, _SHEET_ROWS, "rows"),
+        (table.width, _SHEET_COLUMNS, "columns"),
+        (longest, _CELL_CHARACTERS, "characters in a cell"),
+    ):
+        if size > limit:
+            raise TopicdriftError(
+                f"The table has {size:,} {unit}, and a sheet takes {limit:,}. Use .csv or .parquet."
+            )
+    encoded = BytesIO()
+    try:
+        with Workbook(encoded, {"constant_memory": True, "use_zip64": True}) as book:
+            # With a fixed date, equal tables give equal files.
+            book.set_properties({"created": datetime(2000, 1, 1)})
+            _fill(book.add_worksheet(), table, book.add_format({"bold": True}))
+    except FileCreateError as error:  # It wraps the OSError of a temporary file.
+        raise error.args[0] from None
+    return encoded
+
+
+def _fill(sheet: Any, table: pl.DataFrame, bold: Any) -> None:
+    sheet.add_write_handler(str, _write_text)
+    sheet.freeze_panes(1, 0)
+    for column, series in enumerate(table.head(200)):
+        widest = max(len(str(value)) for value in [series.name, *series])
+        sheet.set_column(column, column, min(widest + 2, 14 if series.dtype.is_numeric() else 60))
+    sheet.write_row(0, 0, table.columns, bold)
+    # By way of its shortest text, or 0.1 would show as 0.10000000149.
+    widened = table.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
+    for row, values in enumerate(widened.fill_nan(None).iter_rows(), start=1):
+        sheet.write_row(row, 0, values)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> int:
+    """Write text as text: never a formula, a link, or markup."""
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter takes this for its own XML.
+        return sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    return sheet.write_string(row, column, text, style)

@@ -1,0 +1,64 @@
+"""One period of a model in the form that pyLDAvis draws."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from topicdrift.analysis.export import replacing
+from topicdrift.runtime.errors import TopicdriftError
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.state import Fitted
+
+
+def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
+    """Keyword arguments for `pyLDAvis.prepare`, over the words that occur in the period.
+
+    Inactive topics stay, with no share, so that pyLDAvis shows the model's own ids.
+    """
+    position = _position(fitted.periods, period)
+    frequency = np.asarray(fitted.counts(position).sum(0), np.float64).ravel()
+    words = np.flatnonzero(frequency > 0)
+    topic_term = fitted.topic_word(position)[:, words]
+    blocks = [
+        (block.rows, block.shares.toarray())
+        for block in fitted.mixtures()
+        if block.period == position
+    ]
+    rows = np.concatenate([rows for rows, _ in blocks])
+    order = np.argsort(rows)
+    doc_topic = np.vstack([shares for _, shares in blocks]).astype(np.float64)[order]
+    lengths = fitted.catalog.documents().select("length").collect().to_series()
+    vocabulary = fitted.catalog.vocabulary
+    return {
+        "topic_term_dists": topic_term / topic_term.sum(1, keepdims=True),
+        "doc_topic_dists": doc_topic / doc_topic.sum(1, keepdims=True),
+        "doc_lengths": lengths.gather(rows[order]).to_numpy().astype(np.int64),
+        "vocab": [vocabulary[word] for word in words],
+        "term_frequency": frequency[words],
+        "sort_topics": False,
+        "start_index": 0,
+    }
+
+
+def write_ldavis(inputs: dict[str, Any], path: Path) -> None:
+    """Write the inputs as one JSON object."""
+    with replacing(path) as file:
+        file.write(ldavis_json(inputs).encode())
+
+
+def ldavis_json(inputs: dict[str, Any]) -> str:
+    return json.dumps(inputs, default=np.ndarray.tolist, separators=(",", ":"))
+
+
+def _position(periods: list[str], period: str | int | None) -> int:
+    if period is None:
+        return len(periods) - 1
+    if str(period) not in periods:
+        listed = periods if len(periods) <= 8 else [*periods[:3], "...", *periods[-3:]]
+        raise TopicdriftError(f"There is no period {period}. The model has {', '.join(listed)}.")
+    return periods.index(str(period))
