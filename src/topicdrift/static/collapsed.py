@@ -33,7 +33,6 @@ from topicdrift.static.rounds import (
     OFFSET,
     POSITION,
     PRIOR,
-    REALS,
     RECORD,
     ROW,
     TOTAL,
@@ -41,6 +40,7 @@ from topicdrift.static.rounds import (
     add_conditional,
     draw_round,
     field,
+    prefetch_tokens,
     recount,
     swap_seats,
 )
@@ -88,6 +88,9 @@ def collapsed_sweep(
                     record[POSITION], record[END] = starts[waiting], starts[waiting + 1]
                     _seat_document(record, topics, counts, weights, alpha, width)
                     waiting += 1
+                    prefetch_tokens(
+                        words, topics, record[END], starts[min(waiting + 1, n_documents)]
+                    )
                 else:
                     n_seats, n_open = n_seats - 1, n_open - 1
                     swap_seats(records, seat, n_seats)
@@ -99,6 +102,7 @@ def collapsed_sweep(
                 swap_seats(records, seat, n_seats)
                 continue
             stamps[word & (N_STAMPS - 1)] = stamp
+            prefetch(words, token + 2 * LANES)
             topic = np.int64(topics[token])
             record[ROW], record[NEXT_ROW] = word * width, words[min(token + 1, final)] * width
             counter += STEP
@@ -133,7 +137,7 @@ def collapsed_sweep(
         if wants_words or wants_documents:
             for seat in range(n_seats):
                 record = shifted(records, seat * RECORD)
-                own, factor = shifted(sums, record[OFFSET]), 1 / reals[seat * REALS + TOTAL]
+                own, factor = shifted(sums, record[OFFSET]), 1 / reals[TOTAL + seat]
                 if wants_words:
                     for block in range(0, width, LANES):
                         prefetch(by_word, record[NEXT_ROW] + block)

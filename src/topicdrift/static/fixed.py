@@ -16,13 +16,13 @@ from topicdrift.static.rounds import (
     PASS,
     POSITION,
     PRIOR,
-    REALS,
     RECORD,
     ROW,
     TOTAL,
     Seats,
     add_conditional,
     draw_round,
+    prefetch_tokens,
     recount,
     swap_seats,
 )
@@ -73,6 +73,9 @@ def fixed_sweeps(
                         counts[record[OFFSET] + k] = np.int32(0)
                         weights[record[OFFSET] + k] = alpha[record[PRIOR] + k]
                     waiting += 1
+                    prefetch_tokens(
+                        words, topics, record[END], starts[min(waiting + 1, n_documents)]
+                    )
                 else:
                     n_seats -= 1
                     swap_seats(records, seat, n_seats)
@@ -93,7 +96,7 @@ def fixed_sweeps(
             record[POSITION] += 1
             recount(record, counts, weights, alpha, record[DRAWN], 1)
             if record[PASS] > n_burn:
-                factor = 1 / (n_kept * reals[seat * REALS + TOTAL])
+                factor = 1 / (n_kept * reals[TOTAL + seat])
                 target = shifted(by_document, record[DOCUMENT] * width)
                 add_conditional(shifted(sums, record[OFFSET]), factor, target, width)
 

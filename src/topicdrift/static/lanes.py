@@ -5,6 +5,7 @@ registers the processor has.
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -143,41 +144,28 @@ larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered
 
 
 @_instruction
-def running_sum(_: Any, values: Any) -> Any:
-    """Give each lane the sum of the lanes up to it, in four steps."""
+def choose_lanes(_: Any, vectors: Any, fractions: Any) -> Any:
+    """For each of sixteen vectors in a row, find the lane where a fraction of its sum is passed.
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums = arguments[0]
-        for step in (1, 2, 4, 8):
-            order = list(range(LANES - step, 2 * LANES - step))
-            sums = builder.fadd(sums, _shuffle(builder, _ZEROS, sums, order))
-        return sums
-
-    return _lanes(_lanes), emit
-
-
-@_instruction
-def last(_: Any, values: Any) -> Any:
-    """Return the last lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.extract_element(arguments[0], _I32(LANES - 1))
-
-    return types.float32(_lanes), emit
-
-
-@_instruction
-def first_above(_: Any, sums: Any, threshold: Any, values: Any) -> Any:
-    """Find the first lane whose running sum passes the threshold, or else the last lane.
-
-    Rounding can lift the sum at a lane whose own value is zero, so those are passed over.
+    Returns the lanes and the sums. Transposed, the sixteen searches are one vector search.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        passed = builder.fcmp_ordered(">", arguments[0], arguments[1])
-        chosen = builder.and_(passed, builder.fcmp_ordered(">", arguments[2], _ZEROS))
-        wide = ir.IntType(64)
-        bits = builder.zext(builder.bitcast(chosen, ir.IntType(LANES)), wide)
-        return builder.cttz(builder.or_(bits, wide(1 << (LANES - 1))), cgutils.true_bit)
+        first = builder.bitcast(arguments[0], _VECTOR.as_pointer())
+        rows = [builder.load(builder.gep(first, [_I32(i)]), align=4) for i in range(LANES)]
+        for bit in (1, 2, 4, 8):  # Exchange this bit of the row's number with that of the lane's.
+            low = [(lane ^ bit) + LANES if lane & bit else lane for lane in range(LANES)]
+            high = [source + bit for source in low]
+            rows = [
+                _shuffle(builder, rows[i & ~bit], rows[i | bit], high if i & bit else low)
+                for i in range(LANES)
+            ]
+        running = list(accumulate(rows, builder.fadd))
+        threshold = builder.fmul(arguments[1], running[-1])
+        lanes = _ZEROS
+        for lane, sums in enumerate(running[:-1], 1):
+            short = builder.fcmp_ordered("<=", sums, threshold)
+            lanes = builder.select(short, ir.Constant(_VECTOR, [float(lane)] * LANES), lanes)
+        return context.make_tuple(builder, signature.return_type, [lanes, running[-1]])
 
-    return types.int64(_lanes, _lanes, _lanes), emit
+    return types.UniTuple(_lanes, 2)(types.CPointer(types.float32), _lanes), emit

@@ -16,13 +16,11 @@ from topicdrift.static.lanes import (
     LANES,
     add,
     aligned_zeros,
-    first_above,
+    choose_lanes,
     larger,
-    last,
     load,
     multiply,
     prefetch,
-    running_sum,
     shifted,
     spread,
     store,
@@ -32,24 +30,21 @@ from topicdrift.static.lanes import (
 # A seat holds one document. These are the columns of its record.
 POSITION, END, DOCUMENT, PRIOR, ROW, NEXT_ROW, DRAWN, BITS, COUNTER, PASS, OFFSET = range(11)
 RECORD = 12
-# And these of its real numbers.
-THRESHOLD, TOTAL = range(2)
-REALS = 2
+# A round's real numbers are kept in rows of one value per seat, which start at these offsets.
+FRACTION, LANE, THRESHOLD, TOTAL, LANE_SUMS = range(0, 5 * LANES, LANES)
 
 # No word is quite impossible, so a draw always has something to choose.
 LEAST_WEIGHT = 1e-20
 _FIELD = 21  # One 64-bit draw gives three uniform numbers.
 _FIELD_MASK = 2**_FIELD - 1
 _UNIT = np.float32(2.0**-_FIELD)
-# Keeps a threshold under the last running sum, whatever the order of addition rounded it to.
-_JUST_UNDER = np.float32(1 - 2.0**-20)
 
 
 class Seats(NamedTuple):
     """Scratch space for the documents under way."""
 
     records: np.ndarray  # [seat, RECORD]
-    reals: np.ndarray  # [seat, REALS]
+    reals: np.ndarray  # four rows of a value per seat, then a row of lane sums for each seat
     counts: np.ndarray  # [seat, topic] n_dk, as integers so that long documents stay exact
     weights: np.ndarray  # [seat, topic] n_dk + alpha_k
     sums: np.ndarray  # [seat, topic] running sums of the conditional, down each lane
@@ -59,14 +54,14 @@ class Seats(NamedTuple):
 def empty_seats(width: int, n_seats: int | None = None) -> Seats:
     """Make room for as many documents as keep their rows in the nearest cache."""
     if n_seats is None:
-        n_seats = min(16, max(4, 1536 // width))
+        n_seats = min(LANES, max(4, 4096 // width))
     records = aligned_zeros((n_seats, RECORD), np.int64)
     records[:, OFFSET] = width * np.arange(n_seats)
     scale = aligned_zeros(width, np.float32)
     scale[:] = 1
     return Seats(
         records,
-        aligned_zeros((n_seats, REALS), np.float32),
+        aligned_zeros(LANE_SUMS + LANES * LANES, np.float32),
         aligned_zeros((n_seats, width), np.int32),
         aligned_zeros((n_seats, width), np.float32),
         aligned_zeros((n_seats, width), np.float32),
@@ -107,6 +102,7 @@ def draw_round(
         record = shifted(records, seat * RECORD)
         row, next_row = shifted(rows, record[ROW]), shifted(rows, record[NEXT_ROW])
         own_weights, own_sums = shifted(weights, record[OFFSET]), shifted(sums, record[OFFSET])
+        reals[FRACTION + seat] = field(record[BITS], 0)
         running = spread(0)
         block = 0
         while block < width:
@@ -116,17 +112,18 @@ def draw_round(
             running = add(running, multiply(word, document))
             store(own_sums, block, running)
             block += LANES
+        store(reals, LANE_SUMS + seat * LANES, running)
 
+    # Sums of non-negative terms never fall, and a fraction below 1 keeps a threshold below the
+    # last of them. So the first sum above the threshold exists, and its own term is positive.
+    lanes, totals = choose_lanes(shifted(reals, LANE_SUMS), load(reals, FRACTION))
+    store(reals, LANE, lanes)
+    store(reals, TOTAL, totals)
     for seat in range(n_seats):
         record = shifted(records, seat * RECORD)
-        lane_sums = shifted(sums, record[OFFSET] + width - LANES)
-        values = load(lane_sums, 0)
-        across = running_sum(values)
-        total = last(across)
-        lane = first_above(across, spread(field(record[BITS], 0) * _JUST_UNDER * total), values)
+        lane = np.int64(reals[LANE + seat])
         record[DRAWN] = lane
-        reals[seat * REALS + THRESHOLD] = field(record[BITS], 1) * lane_sums[lane]
-        reals[seat * REALS + TOTAL] = total
+        reals[THRESHOLD + seat] = field(record[BITS], 1) * reals[LANE_SUMS + seat * LANES + lane]
 
     n_blocks = width // LANES
     while n_blocks > 1:
@@ -135,7 +132,7 @@ def draw_round(
         for seat in range(n_seats):
             record = shifted(records, seat * RECORD)
             reached = sums[record[OFFSET] + record[DRAWN] + stride - LANES]
-            record[DRAWN] += stride * (reached <= reals[seat * REALS + THRESHOLD])
+            record[DRAWN] += stride * (reached <= reals[THRESHOLD + seat])
         n_blocks -= half
 
 
@@ -149,6 +146,14 @@ def add_conditional(sums: Any, factor: float, target: Any, width: int) -> None:
         store(target, block, add(load(target, block), multiply(subtract(running, previous), times)))
         previous = running
         block += LANES
+
+
+@kernel
+def prefetch_tokens(words: Any, topics: Any, first: int, end: int) -> None:
+    """Fetch the start of a stretch of tokens; the processor cannot foresee so many streams."""
+    for token in range(first, min(end, first + 256) + LANES, LANES):
+        prefetch(words, token)
+        prefetch(topics, token)
 
 
 @kernel
