@@ -20,8 +20,7 @@ from topicdrift.matching.sphere import unit_rows
 
 __all__ = ["Matched", "Prior", "match_dm", "match_sddm", "match_sdm"]
 
-# SDDM's prior is a heuristic with no posterior to climb, so its rounds could cycle.
-_MAX_ROUNDS = 50
+_MAX_ROUNDS = 30
 
 
 @dataclass(frozen=True)
@@ -70,30 +69,33 @@ def _cycle(
     prior: Prior,
     log_odds: Callable[[int, np.ndarray], np.ndarray],
 ) -> Matched:
-    """Take each group out and match it again, until no group would change."""
+    """Take each group out and match it again, until a round ends as an earlier one did.
+
+    That is mostly the round before. But the cost of a new topic depends on how many more its
+    group has, so two groups can disagree about a match for ever.
+    """
     pulls = Pulls(locals, previous, prior)
-    settled = 0
-    for turn in range(_MAX_ROUNDS * len(locals)):
-        group = turn % len(locals)
-        dots, squared, others = pulls.without(group)
-        # A topic with no history and no member in another group is deleted.
-        exists = (others > 0) | (np.arange(len(others)) < len(previous))
-        gains = agreement(dots, squared, prior.tau1) + log_odds(group, others)
-        joining = np.where(exists, gains, -np.inf)
-        founding = novelty(len(locals[group]), len(locals), prior)
-        choices = best_choices(joining, founding)
-        held = pulls.assignments[group]
-        if held is not None and not _improves(
-            choices, np.where(exists[held], held, NEW), joining, founding
-        ):
-            settled += 1
-        else:
-            pulls.assign(group, choices, exists)
-            settled = 1
-        if settled == len(locals):
+    seen: set[bytes] = set()
+    for _ in range(_MAX_ROUNDS):
+        for group, local in enumerate(locals):
+            dots, squared, others = pulls.without(group)
+            # A topic with no history and no member in another group is deleted.
+            exists = (others > 0) | (np.arange(len(others)) < len(previous))
+            gains = agreement(dots, squared, prior.tau1) + log_odds(group, others)
+            joining = np.where(exists, gains, -np.inf)
+            founding = novelty(len(local), len(locals), prior)
+            choices, held = best_choices(joining, founding), pulls.assignments[group]
+            if held is None or _improves(
+                choices, np.where(exists[held], held, NEW), joining, founding
+            ):
+                pulls.assign(group, choices, exists)
+        slots = [ids for ids in pulls.assignments if ids is not None]
+        assignments = _numbered(slots, len(previous))
+        outcome = np.concatenate(assignments).tobytes()
+        if outcome in seen:
             break
-    assignments = [ids for ids in pulls.assignments if ids is not None]
-    return _finish(locals, previous, _numbered(assignments, len(previous)), prior)
+        seen.add(outcome)
+    return _finish(locals, previous, assignments, prior)
 
 
 def _improves(
