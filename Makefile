@@ -1,0 +1,35 @@
+# `make demo` and `make test` need only Python 3.11 or later; they set up .venv by themselves.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test check benchmark
+
+demo: $(VENV)/.installed
+	$(BIN)/topicdrift demo
+
+test: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
+
+check: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.installed-rivals
+	$(BIN)/python -m benchmarks.compare $(ARGS)
+
+# Dependency groups need pip 25.1.
+$(VENV)/.created:
+	$(PYTHON) -c "import sys; sys.exit('topicdrift needs Python 3.11 or later: try make PYTHON=python3.11' if sys.version_info < (3, 11) else 0)"
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	touch $@
+
+$(VENV)/.installed: pyproject.toml $(VENV)/.created
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-%: pyproject.toml $(VENV)/.created
+	$(BIN)/python -m pip install --quiet --editable ".[all]" --group $*
+	touch $@
