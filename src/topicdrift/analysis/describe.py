@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # Ranked over the whole vocabulary, FREX favours words too rare to name a topic.
 _CANDIDATES = 30
-_FREQUENCY_WEIGHT = 0.6
+_FREQUENCY_WEIGHT = 0.5
 # A phrase stands in for a word if it accounts for this much of the word's use in the topic.
 _PHRASE_COVER = 0.3
 

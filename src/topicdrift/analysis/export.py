@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from io import BytesIO
@@ -41,9 +41,13 @@ def named_table(fitted: Fitted, table: str, by_group: bool, mixtures: bool) -> p
     return tables.topics(fitted) if table == "topics" else tables.documents(fitted, mixtures)
 
 
-def check_table_file(out: str | PathLike[str], suffixes: tuple[str, ...] = _SUFFIXES) -> Path:
-    """Refuse, before any work, a name that does not say its format."""
+def check_table_file(
+    out: str | PathLike[str], suffixes: tuple[str, ...] = _SUFFIXES, inputs: Iterable[Path] = ()
+) -> Path:
+    """Refuse, before any work, a name that does not say its format or that is an input's."""
     path = Path(out).expanduser()
+    if path.exists() and any(other.exists() and other.samefile(path) for other in inputs):
+        raise TopicdriftError(f"{path} is an input, and would be lost. Choose another --out.")
     if path.is_dir():
         raise TopicdriftError(f"{path} is a folder. Name a file, such as table{suffixes[0]}.")
     if path.suffix.lower() not in suffixes:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from topicdrift.analysis.export import replacing
 from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
@@ -45,14 +43,10 @@ def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
     }
 
 
-def write_ldavis(inputs: dict[str, Any], path: Path) -> None:
-    """Write the inputs as one JSON object."""
-    with replacing(path) as file:
-        file.write(ldavis_json(inputs).encode())
-
-
-def ldavis_json(inputs: dict[str, Any]) -> str:
-    return json.dumps(inputs, default=np.ndarray.tolist, separators=(",", ":"))
+def ldavis_json(fitted: Fitted, period: str | int | None) -> str:
+    """The same inputs as one line of JSON."""
+    inputs = ldavis_inputs(fitted, period)
+    return json.dumps(inputs, default=np.ndarray.tolist, separators=(",", ":")) + "\n"
 
 
 def _position(periods: list[str], period: str | int | None) -> int:

@@ -14,6 +14,7 @@ import polars as pl
 from topicdrift.analysis.describe import describe_topics
 from topicdrift.analysis.intervals import pooled_dispersion, share_intervals
 from topicdrift.analysis.labels import topic_labels
+from topicdrift.evolution.events import events_from
 from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     A group is followed through the periods in which it has documents.
     """
     if not by_group:
-        return _with_names(_switches(np.arange(len(fitted.periods)), fitted.active), fitted)
+        return _with_names(events_from(np.arange(len(fitted.periods)), fitted.active), fitted)
     require_groups(fitted)
     cells = fitted.cells()
     # A cell with no active topic is no evidence: it holds only documents that came late.
@@ -113,14 +114,9 @@ def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     frames = []
     for group in range(len(fitted.catalog.groups)):
         own = judged[cells.group[judged] == group]
-        switches = _switches(cells.period[own], cells.active[own])
+        switches = events_from(cells.period[own], cells.active[own])
         frames.append(switches.select("period", pl.lit(group).alias("group"), "topic", "event"))
     return _with_names(pl.concat(frames).sort("period", "group", "topic"), fitted)
-
-
-def events_from(periods: Sequence[str], active: np.ndarray) -> pl.DataFrame:
-    """Changes in periods x topics `active`: period, topic, event."""
-    return _switches(np.arange(len(periods)), active).with_columns(named(periods, "period"))
 
 
 def documents(fitted: Fitted, mixtures: bool = False) -> pl.DataFrame:
@@ -222,15 +218,6 @@ def ranked_words(counts: pl.LazyFrame, keys: list[str], top: int) -> pl.LazyFram
         )
         .filter(pl.col("rank") <= top)
     )
-
-
-def _switches(periods: np.ndarray, active: np.ndarray) -> pl.DataFrame:
-    active = np.asarray(active, bool)
-    seen = np.logical_or.accumulate(active, axis=0)
-    before, topic = np.nonzero(active[1:] != active[:-1])
-    kind = np.where(active[before + 1, topic], 1 + seen[before, topic], 0)
-    table = pl.DataFrame({"period": periods[before + 1], "topic": topic, "event": kind})
-    return table.cast(pl.Int64).with_columns(named(["dormant", "born", "returned"], "event"))
 
 
 def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:

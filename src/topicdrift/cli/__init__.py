@@ -1,0 +1,125 @@
+"""The command line: arguments and printing only.
+
+Each command is a function in the module of its name, which imports its heavy parts when it runs.
+"""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from topicdrift.cli.terminal import OutputClosed, drop_unwritable_output
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import printable, showing_bars
+
+if TYPE_CHECKING:
+    from cyclopts import App
+
+COMMANDS = "demo fit update show label export assign evaluate report blocks".split()  # noqa: SIM905
+# The parser would print a list of inputs as "[ARGS...]".
+_USAGE = {
+    "fit": "INPUT... --out MODEL",
+    "update": "MODEL INPUT...",
+    "assign": "MODEL INPUT...",
+    "evaluate": "MODEL [INPUT...]",
+}
+_MISTAKE, _INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        with _interruptible():
+            _run(list(sys.argv[1:] if arguments is None else arguments))
+    except OutputClosed:
+        return 0
+    except TopicdriftError as error:
+        return _fail(str(error))
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{where}{error.strerror or error}.")
+    except MemoryError:
+        return _fail("Out of memory. Try fewer --jobs, fewer --topics or a wider --period.")
+    except KeyboardInterrupt:
+        print("\nInterrupted. A fit or update resumes if you repeat it.", file=sys.stderr)
+        return _INTERRUPTED
+    finally:
+        drop_unwritable_output()
+    return 0
+
+
+def _run(arguments: list[str]) -> None:
+    from cyclopts import CycloptsError
+
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    parser = application(named or COMMANDS)
+    try:
+        command, bound, _ = parser.parse_args(arguments, print_error=False, exit_on_error=False)
+    except CycloptsError as error:
+        manual = " ".join(["topicdrift", *named, "--help"])
+        raise TopicdriftError(f"{error}\nSee `{manual}`.") from None
+    _limit_table_threads(bound.arguments.get("jobs", -1))
+    with showing_bars():
+        command(*bound.args, **bound.kwargs)
+
+
+def application(commands: Sequence[str]) -> "App":
+    """The parser of these commands."""
+    from cyclopts import App, Parameter
+
+    app = App(
+        name="topicdrift",
+        help="Find the topics in dated documents and follow them through time and across groups.",
+        help_format="plaintext",
+        version=lambda: import_module("topicdrift").__version__,
+        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    )
+    for place, name in enumerate(commands):
+        usage = f"Usage: topicdrift {name} {_USAGE[name]} [OPTIONS]" if name in _USAGE else None
+        app.command(getattr(import_module(f"{__name__}.{name}"), name), sort_key=place, usage=usage)
+    return app
+
+
+def _limit_table_threads(jobs: int) -> None:
+    """Polars sizes its own pool once, as it loads."""
+    if jobs != -1:
+        from topicdrift.runtime.tasks import thread_count
+
+        threads = thread_count(jobs)
+        if "polars" not in sys.modules:
+            os.environ["POLARS_MAX_THREADS"] = str(threads)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """The first Ctrl-C lets running tasks finish and tidies up; a second stops at once."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        pressed.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except BaseException:
+        # Compiled libraries pass an interruption on as an error of their own.
+        if pressed.is_set():
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _fail(message: str) -> int:
+    print(f"topicdrift: {printable(message)}", file=sys.stderr)
+    return _MISTAKE
