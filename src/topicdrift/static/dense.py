@@ -10,18 +10,21 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from topicdrift.runtime.compile import kernel
 from topicdrift.static.collapsed import N_STAMPS, collapsed_sweep
 from topicdrift.static.fixed import content_keys, fixed_sweeps
-from topicdrift.static.lanes import LANES, aligned_zeros
+from topicdrift.static.lanes import LANES, aligned_copy, aligned_zeros
 from topicdrift.static.random import next_bits, random_state
 from topicdrift.static.rounds import empty_seats
 
 __all__ = [
     "MOST_TOPICS",
+    "aligned_copy",
     "aligned_zeros",
     "fold_in",
     "padded",
     "random_state",
+    "spell_out",
     "start",
     "sweep",
     "sweep_expected",
@@ -42,11 +45,27 @@ def padded(n_topics: int) -> int:
 
 def tokens(counts: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     """Spell whole counts out as each token's word (int32) and each document's start (int64)."""
-    repeats = counts.data.astype(np.int64, copy=False)
-    words = np.repeat(counts.indices.astype(np.int32, copy=False), repeats)
-    before = np.zeros(len(repeats) + 1, np.int64)
-    np.cumsum(repeats, out=before[1:])
-    return words, before[counts.indptr]
+    return spell_out(counts.data, counts.indices, counts.indptr)
+
+
+@kernel
+def spell_out(
+    repeats: np.ndarray, columns: np.ndarray, indptr: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Like `tokens`, for the rows of a CSR matrix that a slice of its `indptr` covers."""
+    starts = np.zeros(len(indptr), np.int64)
+    for row in range(len(indptr) - 1):
+        length = 0
+        for cell in range(indptr[row], indptr[row + 1]):
+            length += max(int(repeats[cell]), 0)
+        starts[row + 1] = starts[row] + length
+    words = np.empty(starts[-1], np.int32)
+    token = 0
+    for cell in range(indptr[0], indptr[-1]):
+        for _ in range(int(repeats[cell])):
+            words[token] = columns[cell]
+            token += 1
+    return words, starts
 
 
 def sweep(

@@ -24,8 +24,19 @@ _ZEROS = ir.Constant(_VECTOR, [0.0] * LANES)
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
     """Return zeros that start on a cache line, so that no vector load straddles two."""
+    return _aligned(np.zeros, shape, dtype)
+
+
+def aligned_copy(array: np.ndarray) -> np.ndarray:
+    """Return a copy that starts on a cache line."""
+    copy = _aligned(np.empty, array.shape, array.dtype)
+    copy[...] = array
+    return copy
+
+
+def _aligned(allocate: Any, shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _LINE, np.uint8)
+    raw = allocate(size + _LINE, np.uint8)
     skip = -raw.ctypes.data % _LINE
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
@@ -44,11 +55,6 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _Lanes()
 
 
-def _instruction(typer: Callable[..., Any]) -> Any:
-    """Make a function of numba types, which returns a signature and an emitter, an intrinsic."""
-    return intrinsic(typer)
-
-
 def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, LANES), order))
 
@@ -63,7 +69,7 @@ def _vector_address(context: Any, builder: Any, dtype: Any, base: Any, offset: A
     return builder.bitcast(builder.gep(base, [offset]), vector.as_pointer())
 
 
-@_instruction
+@intrinsic
 def pointer(_: Any, array: Any) -> Any:
     """Point at a C-contiguous array, which the kernel's caller must keep alive.
 
@@ -76,13 +82,13 @@ def pointer(_: Any, array: Any) -> Any:
     return (types.CPointer(array.dtype)(array), emit) if array.layout == "C" else None
 
 
-@_instruction
+@intrinsic
 def shifted(_: Any, base: Any, offset: Any) -> Any:
     """Point `offset` elements further."""
     return base(base, types.intp), lambda _c, builder, _s, given: builder.gep(given[0], [given[1]])
 
 
-@_instruction
+@intrinsic
 def load(_: Any, base: Any, offset: Any) -> Any:
     """Read sixteen int32, float32 or float64 values as float32."""
 
@@ -96,7 +102,7 @@ def load(_: Any, base: Any, offset: Any) -> Any:
     return (_lanes(base, types.intp), emit) if readable else None
 
 
-@_instruction
+@intrinsic
 def store(_: Any, base: Any, offset: Any, values: Any) -> Any:
     """Write sixteen float32 values."""
 
@@ -107,7 +113,7 @@ def store(_: Any, base: Any, offset: Any, values: Any) -> Any:
     return (types.void(base, types.intp, _lanes), emit) if base.dtype == types.float32 else None
 
 
-@_instruction
+@intrinsic
 def prefetch(_: Any, base: Any, offset: Any) -> Any:
     """Ask for a cache line that will soon be read. Any address is harmless."""
 
@@ -118,7 +124,7 @@ def prefetch(_: Any, base: Any, offset: Any) -> Any:
     return types.void(base, types.intp), emit
 
 
-@_instruction
+@intrinsic
 def spread(_: Any, value: Any) -> Any:
     """Repeat a number in every lane."""
 
@@ -133,7 +139,7 @@ def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
     def typer(_: Any, left: Any, right: Any) -> Any:
         return _lanes(_lanes, _lanes), lambda _c, builder, _s, given: operation(builder, *given)
 
-    return _instruction(typer)
+    return intrinsic(typer)
 
 
 add = _lane_by_lane(ir.IRBuilder.fadd)
@@ -143,7 +149,7 @@ divide = _lane_by_lane(ir.IRBuilder.fdiv)
 larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
-@_instruction
+@intrinsic
 def choose_lanes(_: Any, vectors: Any, fractions: Any) -> Any:
     """For each of sixteen vectors in a row, find the lane where a fraction of its sum is passed.
 

@@ -6,9 +6,7 @@ from scipy.special import digamma, gammaln
 from topicdrift.runtime.compile import kernel
 
 # A topic that lost all its tokens keeps a chance to win some back.
-LEAST_ALPHA = 1e-5
-_MOST_ALPHA = 1e4
-_BETA_RANGE = (1e-5, 1e3)
+PRIOR_RANGE = (1e-5, 1e4)
 # Counts below this are tallied in a table; the few above it are listed one by one.
 _TALLIED = 256
 
@@ -51,7 +49,7 @@ def fit_alpha(
         own, total = alpha[topic], alpha.sum()
         gain = np.bincount(topic, documents * (digamma(own + count) - digamma(own)), len(alpha))
         cost = n_of_length @ (digamma(total + length) - digamma(total))
-        alpha[used] = np.clip(alpha * gain / cost, LEAST_ALPHA, _MOST_ALPHA)[used]
+        alpha[used] = np.clip(alpha * gain / cost, *PRIOR_RANGE)[used]
     return alpha
 
 
@@ -72,7 +70,7 @@ def fit_beta(
     for _ in range(n_steps if len(count) else 0):
         gain = cells @ (digamma(beta + count) - digamma(beta))
         cost = n_words * (digamma(n_words * beta + totals) - digamma(n_words * beta)).sum()
-        beta = float(np.clip(beta * gain / cost, *_BETA_RANGE))
+        beta = float(np.clip(beta * gain / cost, *PRIOR_RANGE))
     return beta
 
 

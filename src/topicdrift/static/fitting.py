@@ -1,0 +1,59 @@
+"""What LDA's two fitting methods, sampling and variational EM, take and give."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.runtime.seeds import derive, generator
+from topicdrift.static.counts import margins
+from topicdrift.static.whitened import whitened_topics
+
+_SAMPLE_DOCUMENTS = 5000
+_SAMPLE_TOKENS = 500_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The checked settings of one fit."""
+
+    method: str
+    alpha: np.ndarray  # [topic], at the start
+    beta: float
+    learns_alpha: bool
+    learns_beta: bool
+    from_cosac: bool
+    n_iter: int
+    n_averaged: int
+    bounds: list[tuple[int, int]]  # each shard's documents
+    seed: int
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The outcome of one fit."""
+
+    word_topic: np.ndarray  # [word, topic] expected counts, float64
+    alpha: np.ndarray
+    beta: float
+    trace: list[float]
+
+
+def first_topics(counts: sparse.csr_matrix, n_topics: int, seed: int) -> np.ndarray:
+    """Return topics x words to start from, found by whitened CoSAC in a small sample."""
+    rng = generator(seed, "sample")
+    lengths, frequencies = margins(counts)
+    rows = np.flatnonzero(lengths)
+    affordable = max(_SAMPLE_TOKENS / lengths[rows].mean(), 10 * n_topics)
+    size = int(min(len(rows), _SAMPLE_DOCUMENTS, affordable))
+    rows = np.sort(rng.choice(rows, size, replace=False))
+    sample = counts[rows].astype(np.float64)
+    # Rounding at random turns weights into counts, and thins a sample of very long documents.
+    scale = min(max(1, 20 * size / lengths[rows].sum()), _SAMPLE_TOKENS / lengths[rows].sum())
+    sample.data = np.floor(sample.data * scale + rng.random(sample.nnz))
+    sample = sample.astype(np.int32)
+    sample.eliminate_zeros()
+    topics, _ = whitened_topics(sample, derive(seed, "cosac"), n_topics)
+    topics *= np.float32(0.9)
+    topics += (0.1 * frequencies / frequencies.sum()).astype(np.float32)
+    return topics

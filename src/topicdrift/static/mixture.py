@@ -1,0 +1,167 @@
+"""The mixture of multinomials, in which each document has one topic, fitted by EM."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logsumexp
+
+from topicdrift.runtime.errors import TopicdriftError, check_choice, check_positive, check_whole
+from topicdrift.runtime.seeds import generator, root_seed
+from topicdrift.runtime.tasks import workers
+from topicdrift.static.dense import MOST_TOPICS
+from topicdrift.static.estimator import CountEstimator
+from topicdrift.static.fitting import first_topics
+
+_UNLABELLED = -1
+
+
+class MultinomialMixture(CountEstimator):
+    """Cluster a documents x words matrix of counts; with labels, this is naive Bayes.
+
+    Parameters
+    ----------
+    n_topics : the number of clusters. With labels there is one for each class instead.
+    smoothing : what is added to each word's count in each cluster.
+    max_iter : the most EM steps to take.
+    tol : stop once a step raises the objective by less than this share of it.
+    init : "cosac" starts from whitened CoSAC's topics, "random" from random clusters.
+    random_state : the seed.
+
+    Attributes
+    ----------
+    components_ : clusters x words, rows summing to 1.
+    weights_ : each cluster's share of the documents.
+    classes_ : each cluster's label, or else its number.
+    log_likelihood_ : the objective after each step: the log likelihood plus the log prior.
+    n_iter_ : how many steps were taken.
+    """
+
+    _kind = "MultinomialMixture"
+
+    def __init__(
+        self,
+        n_topics: int = 10,
+        *,
+        smoothing: float = 1.0,
+        max_iter: int = 100,
+        tol: float = 1e-6,
+        init: str = "cosac",
+        random_state: Any = 0,
+    ) -> None:
+        self.n_topics = n_topics
+        self.smoothing = smoothing
+        self.max_iter = max_iter
+        self.tol = tol
+        self.init = init
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit to the counts `X`. In the labels `y`, -1, None or NaN stands for no label."""
+        counts = self._counts_to_fit(X).astype(np.float64)
+        n_topics = check_whole("n_topics", self.n_topics, most=MOST_TOPICS)
+        smoothing = check_positive("smoothing", self.smoothing)
+        max_iter = check_whole("max_iter", self.max_iter)
+        tol = 0.0 if self.tol == 0 else check_positive("tol", self.tol)
+        init, seed = (
+            check_choice("init", self.init, ("cosac", "random")),
+            root_seed(self.random_state),
+        )
+        classes, labels = _encoded(y, counts.shape[0])
+        with workers(1):
+            if len(classes):
+                shares = (labels[:, None] == np.arange(len(classes))).astype(np.float64)
+            elif init == "cosac":
+                topics = first_topics(counts, n_topics, seed)
+                shares, _ = _posterior(_log_joint(counts, topics, np.ones(n_topics)))
+            else:
+                shares = generator(seed, "start").dirichlet(np.ones(n_topics), counts.shape[0])
+            topics, self.weights_, trace = _climb(counts, shares, labels, smoothing, max_iter, tol)
+        self.classes_ = classes if len(classes) else np.arange(n_topics)
+        self.log_likelihood_, self.n_iter_ = np.array(trace), len(trace)
+        self.components_ = topics
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return documents x clusters: the probability of each, in the order of `classes_`."""
+        return self._explained(X)[0]
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return `predict_proba(X)`."""
+        return self.predict_proba(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each document's most probable label or cluster."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the mean log probability of a document's words. `y` is ignored."""
+        return float(self._explained(X)[1].mean())
+
+    def _explained(self, matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+        counts = self._counts_to_score(matrix)
+        return _posterior(_log_joint(counts, self.components_, self.weights_))
+
+
+def _climb(
+    counts: sparse.csr_matrix,
+    shares: np.ndarray,
+    labels: np.ndarray,
+    smoothing: float,
+    max_iter: int,
+    tol: float,
+) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    """Run EM from `shares` (documents x clusters); return topics, weights and the objectives."""
+    labelled = labels != _UNLABELLED
+    ruled_out = labelled[:, None] & (labels[:, None] != np.arange(shares.shape[1]))
+    trace: list[float] = []
+    for _ in range(max_iter):
+        topics = (counts.T @ shares).T + smoothing
+        topics /= topics.sum(axis=1, keepdims=True)
+        weights = shares.sum(axis=0) / shares.sum()
+        log_joint = _log_joint(counts, topics, weights)
+        log_joint[ruled_out] = -np.inf
+        shares, evidence = _posterior(log_joint)
+        trace.append(float(evidence.sum() + smoothing * np.log(topics).sum()))
+        if labelled.all() or (len(trace) > 1 and trace[-1] - trace[-2] <= tol * abs(trace[-1])):
+            break
+    return topics, weights, trace
+
+
+def _log_joint(counts: sparse.csr_matrix, topics: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):  # A cluster may have lost all its documents.
+        return counts @ np.log(topics.T, dtype=np.float64) + np.log(weights)
+
+
+def _posterior(log_joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    evidence = logsumexp(log_joint, axis=1)
+    shares = np.exp(log_joint - evidence[:, None])
+    return shares / shares.sum(axis=1, keepdims=True), evidence
+
+
+def _encoded(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sorted classes, and each document's place among them or -1."""
+    labels = np.full(n_documents, _UNLABELLED)
+    if y is None:
+        return np.empty(0), labels
+    given = np.asarray(y, dtype=object)  # Otherwise a -1 among strings would become "-1".
+    if given.shape not in ((n_documents,), (n_documents, 1)):
+        raise TopicdriftError(
+            f"y must hold one label for each of {n_documents:,} documents, "
+            f"but its shape is {given.shape}."
+        )
+    given = given.ravel()
+    known = np.array([not _is_missing(label) for label in given])
+    if len({isinstance(label, str) for label in given[known]}) > 1:
+        raise TopicdriftError("y mixes text and numbers; only -1, None or NaN marks no label.")
+    classes, labels[known] = np.unique(given[known].tolist(), return_inverse=True)
+    return classes, labels
+
+
+def _is_missing(label: Any) -> bool:
+    # NaN differs from itself, and pandas' NA answers every comparison with itself.
+    same = label == label
+    if not isinstance(same, bool | np.bool_) or not same:
+        return True
+    return label is None or label in (_UNLABELLED, "-1")
