@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from topicdrift.static import dense
+from topicdrift.static.chain import Chain, flat_table
+from topicdrift.static.dense import tokens
 
 _BETA = 0.07
 _SWEEPS = 5
@@ -13,29 +14,21 @@ _AVERAGED = 2
 def polish(counts: sparse.csr_matrix, members: sparse.csr_matrix, seed: int) -> sparse.csr_matrix:
     """Return expected counts (topics x words), starting from `members` (topics x documents)."""
     n_topics, (n_documents, n_words) = members.shape[0], counts.shape
-    width = dense.padded(n_topics)
-    words, starts = dense.tokens(counts)
-    topics = np.empty(len(words), np.uint16)
-    alpha = np.zeros((1, width), np.float32)
-    alpha[0, :n_topics] = mixing_concentration(len(words) / n_documents) / n_topics
-    alpha_row = np.zeros(n_documents, np.int32)
-    state = dense.random_state(seed)
-    word_topic = dense.aligned_zeros((n_words, width), np.float32)
-    word_topic[:, :n_topics] = _extended((members @ counts).T.toarray().astype(np.float32))
-    dense.start(words, starts, topics, word_topic, alpha, alpha_row, 1, state)
+    words, starts = tokens(counts)
+    alpha = np.full((1, n_topics), mixing_concentration(len(words) / n_documents) / n_topics)
+    chain = Chain.over(words, starts, alpha, None, seed)
+    table = flat_table(n_words, n_topics)
+    table[:, :n_topics] = _extended((members @ counts).T.toarray().astype(np.float32))
+    chain.start(table, 1)
 
-    flat = np.bincount(words.astype(np.int64) * width + topics, minlength=word_topic.size)
-    word_topic[:] = flat.reshape(n_words, width)
-    totals = np.bincount(topics, minlength=width) + _BETA * n_words
-    chain = (words, starts, topics, word_topic, totals, _BETA, alpha, alpha_row, state)
-    for _ in range(_SWEEPS):
-        dense.sweep(*chain)
-    expected = dense.aligned_zeros((n_words, width), np.float32)
-    for _ in range(_AVERAGED):
-        dense.sweep_expected(*chain, expected, None)
-    word, topic = np.nonzero(expected > 0.1 * _AVERAGED)
-    kept = expected[word, topic] / _AVERAGED
-    return sparse.csr_matrix((kept, (topic, word)), shape=(n_topics, n_words))
+    table.fill(_BETA)
+    totals = np.full(table.shape[1], _BETA * n_words)
+    chain.join(table, totals)
+    chain.sweep(table, totals, _SWEEPS)
+    expected = flat_table(n_words, n_topics)
+    chain.sweep(table, totals, _AVERAGED, expected)
+    expected[expected < 0.1 * _AVERAGED] = 0
+    return chain.drain(expected, n_topics, _AVERAGED).T.tocsr()
 
 
 def mixing_concentration(mean_length: float) -> float:

@@ -1,0 +1,152 @@
+"""One step of the default preset: discover, match, refine, decide activity, settle."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.corpus.shard import Shard
+from topicdrift.evolution.activity import SWITCH, follow, presence_odds, usual_rates
+from topicdrift.evolution.blocks import Block, plan_blocks
+from topicdrift.evolution.candidates import find_candidates
+from topicdrift.evolution.cells import pools, thin_cell
+from topicdrift.evolution.evidence import Evidence, gather_evidence
+from topicdrift.evolution.history import History
+from topicdrift.evolution.job import Job, stage
+from topicdrift.evolution.matrices import widened
+from topicdrift.evolution.neighbours import Neighbours
+from topicdrift.evolution.record import Outcome
+from topicdrift.evolution.refinement import Refined, Refinement
+from topicdrift.evolution.settings import MOST_TOPICS
+from topicdrift.evolution.settling import Settled, settle
+from topicdrift.evolution.smoothing import Smoothing
+
+_TASK_TOKENS = 700_000
+# An update adds a topic only if this many documents are plainly about it.
+_HITS_TO_JOIN = 8
+_EVEN_SHARE = 0.2
+
+
+def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: bool) -> Outcome:
+    """Fit the periods of `shards` together. With `grow`, topics may join those of `history`."""
+    keys = np.unique([shard.period for shard in shards])
+    blocks = plan_blocks(shards)
+    refinement, context = _plan(shards, blocks, history, job, grow)
+    learned = history.earlier.settings if history else {}
+    with stage(job.timings, "refine"):
+        chain = refinement.run(Smoothing(**learned.get("smoothing", {})))
+    with stage(job.timings, "activity"):
+        priors = [chain.neighbours.prior(at, own=1) for at in range(len(blocks))]
+        runs = [(block.shards, prior) for block, prior in zip(blocks, priors, strict=True)]
+        evidence = gather_evidence(runs, chain.alpha.sum(), job)
+        found_late: list[int] = []
+        if history:
+            chain, evidence, found_late = _admit(refinement, chain, evidence, context)
+        active, odds = _activity(evidence, history, found_late)
+    alpha = _period_alpha(evidence, active, chain.alpha.sum())
+    with stage(job.timings, "assign"):
+        settled = _settle(blocks, chain.neighbours, dict(zip(keys, alpha, strict=True)), job)
+    smoothing = chain.neighbours.smoothing
+    meta = {
+        "learned": (history.earlier.snapshot.meta["learned"] if history else {})
+        | refinement.candidates.learned
+        | {"matcher": job.matcher, "alpha": chain.alpha.sum(), "smoothing": asdict(smoothing)},
+        "found_late": [*(history.earlier.found_late if history else []), *found_late],
+    }
+    return Outcome(keys, active, alpha, odds, settled, smoothing, meta)
+
+
+def _plan(
+    shards: Sequence[Shard], blocks: Sequence[Block], history: History | None, job: Job, grow: bool
+) -> tuple[Refinement, list[Shard]]:
+    """Find the candidates. Also returns recent shards, against which a new topic is checked."""
+    n_topics = job.settings.n_topics
+    if history is None:
+        nothing = sparse.csr_matrix((0, job.n_words), dtype=np.float32)
+        candidates = find_candidates(shards, nothing, n_topics, job)
+        return Refinement(blocks, candidates, None, n_topics or 1, n_topics or MOST_TOPICS, job), []
+    size = sum(shard.n_passages for shard in shards)
+    thin = thin_cell(sum(shard.n_tokens for shard in shards) / size)
+    searched = [*history.context(thin - size), *shards] if grow else []
+    candidates = find_candidates(searched, history.recent, None, job)
+    most = MOST_TOPICS if grow else candidates.n_known
+    return Refinement(blocks, candidates, history.past, 1, most, job), history.context(2 * thin)
+
+
+def _admit(
+    refinement: Refinement, chain: Refined, evidence: Evidence, context: Sequence[Shard]
+) -> tuple[Refined, Evidence, list[int]]:
+    """Keep the new topics that enough documents bear out, and list those that are not newborn."""
+    job, n_known = refinement.job, refinement.candidates.n_known
+    new = np.arange(len(chain.alpha)) >= n_known
+    hits, older = evidence.hits.sum(axis=0), np.zeros(len(new), bool)
+    if context and new.any():
+        run = (context, chain.neighbours.prior(0, own=1))
+        before = gather_evidence([run], chain.alpha.sum(), job)
+        pooled = before.hits.sum(axis=0, keepdims=True), before.exposure.sum(keepdims=True)
+        older = new & (presence_odds(*pooled, usual_rates(evidence.hits, evidence.exposure))[0] > 0)
+        hits = hits + np.minimum(pooled[0][0], 2 * hits)
+    kept = ~new | (hits >= _HITS_TO_JOIN)
+    if job.settings.n_topics:  # The user chose how fine the topics are, so only the newborn join.
+        kept &= ~older
+    if not kept.all():
+        chain = refinement.renamed(chain, np.where(kept, np.cumsum(kept) - 1, -1), "admitted")
+        evidence = replace(evidence, hits=evidence.hits[:, kept], shares=evidence.shares[:, kept])
+    return chain, evidence, np.flatnonzero(older[kept]).tolist()
+
+
+def _activity(
+    evidence: Evidence, history: History | None, found_late: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    hits, exposure = evidence.hits, evidence.exposure
+    n_periods, n_topics = hits.shape
+    before = np.zeros(n_topics)
+    wanting = np.ones(n_topics, bool)
+    if history and len(history.closed.keys):
+        closed = history.closed
+        hits = np.vstack([widened(closed.hits, n_topics), hits])
+        exposure = np.concatenate([closed.exposure, exposure])
+        # A period's state is final once closed, so doubt about it must not flip the next one.
+        leaning = np.where(closed.active[-1], 1, -1) * np.maximum(np.abs(closed.odds[-1]), 2)
+        before = widened(leaning, n_topics, -SWITCH)
+        before[found_late] = 0
+        wanting = ~widened(closed.active.any(axis=0), n_topics)
+    odds = presence_odds(evidence.hits, evidence.exposure, usual_rates(hits, exposure))
+    active, known = follow(odds, np.arange(n_periods), np.zeros(n_periods, int), before[None])
+    # Every topic lives somewhere, and every period's documents need some topic.
+    for topic in np.flatnonzero(wanting & ~active.any(axis=0)):
+        active[odds[:, topic].argmax() if history else slice(None), topic] = True
+    empty = np.flatnonzero(~active.any(axis=1))
+    active[empty, evidence.shares[empty].argmax(axis=1)] = True
+    return active, known
+
+
+def _period_alpha(evidence: Evidence, active: np.ndarray, concentration: float) -> np.ndarray:
+    """Centre each period's prior on its own shares, or prevalence would shrink to the mean."""
+    size = evidence.exposure[:, None]
+    trust = (1 - _EVEN_SHARE) * size / (size + active.shape[1])
+    mean = active * (trust * evidence.shares + (1 - trust) / active.sum(axis=1, keepdims=True))
+    return concentration * mean / mean.sum(axis=1, keepdims=True)
+
+
+def _settle(
+    blocks: Sequence[Block], neighbours: Neighbours, alpha: dict[int, np.ndarray], job: Job
+) -> list[Settled]:
+    tasks = []
+    for at, block in enumerate(blocks):
+        sizes = {shard: shard.n_tokens for shard in block.shards}
+        for run in pools(sizes, _TASK_TOKENS):
+            # The run brings its own tokens, so its part of the block leaves the prior.
+            others = 1 - sum(sizes[shard] for shard in run) / sum(sizes.values())
+            tasks.append(
+                (
+                    [Settled(shard, job.directory) for shard in run],
+                    neighbours.prior(at, own=1),
+                    neighbours.prior(at, own=others),
+                    {shard.period: alpha[shard.period] for shard in run},
+                    job.seed("settle", len(tasks)),
+                )
+            )
+    list(job.workers.map(settle, tasks, "Assigning documents"))
+    return [done for task in tasks for done in task[0]]

@@ -1,0 +1,91 @@
+"""Discover and match: from shards to the candidate topics that refinement starts with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.corpus.shard import Shard
+from topicdrift.evolution.cells import pooled_stretches
+from topicdrift.evolution.discovery import discover
+from topicdrift.evolution.job import Job, stage
+from topicdrift.evolution.lineages import trace_lineages
+from topicdrift.evolution.matrices import column_sums, grown, write_matrix
+from topicdrift.evolution.neighbours import Tally, WordPrior
+from topicdrift.evolution.settings import MOST_TOPICS
+from topicdrift.runtime.errors import TopicdriftError
+
+_SPARE = 1.3
+_GUESS_DECAY = 0.6
+_GUESS_BETA = 0.02
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Rough topics through time. The `n_known` topics that the model already has come first."""
+
+    tallies: list[Tally]
+    replicated: np.ndarray  # per topic: found in several cells
+    n_known: int
+    learned: dict[str, float]
+
+    def guess(self, time: float, n_words: int) -> WordPrior:
+        """Return the topics' words at `time`, from the sightings nearest to it."""
+        distances = np.abs([tally.time - time for tally in self.tallies])
+        rank = np.argsort(np.argsort(distances, kind="stable"))[:, None]
+        seen = np.array([tally.masses > 0 for tally in self.tallies])
+        later = rank - np.where(seen, rank, len(rank)).min(axis=0)
+        weights = np.where(seen, _GUESS_DECAY ** np.maximum(later, 0), 0)
+        return WordPrior(self.tallies, weights, _GUESS_BETA, n_words)
+
+
+def find_candidates(
+    shards: Sequence[Shard], known: sparse.csr_matrix, n_topics: int | None, job: Job
+) -> Candidates:
+    """Propose topics for `shards`, beside the `known` ones (topics x words, recent counts)."""
+    if not shards:
+        only_known = _tally(known, job.first_key, job.directory / "guess-0.npz")
+        return Candidates([only_known], np.ones(known.shape[0], bool), known.shape[0], {})
+    with stage(job.timings, "discover"):
+        stretches = pooled_stretches(shards, job.n_words, job.workers)
+        found = list(discover(stretches, n_topics, job))
+    with stage(job.timings, "match"):
+        lineages = trace_lineages(stretches, found, known, job.matcher, job.settings)
+        if len(lineages.cells) < (n_topics or 0):
+            raise TopicdriftError(
+                f"The local model found {len(lineages.cells)} topics in all, "
+                f"fewer than n_topics={n_topics}."
+            )
+        n_cells = sum(len(stretch.cells) for stretch in stretches)
+        replicated = lineages.cells >= max(2, n_cells / 8)
+        size = n_topics or max(local.shape[0] for own in found for local in own)
+        room = _SPARE * (n_topics or max(size, (lineages.cells > 1).sum(), known.shape[0]))
+        kept = _best_supported(lineages.counts, known.shape[0], min(int(room) + 4, MOST_TOPICS))
+        times = [float(np.mean(stretch.keys)) for stretch in stretches]
+        sightings = list(zip(lineages.counts, times, strict=True))
+        if known.shape[0]:
+            sightings.append((grown(known, lineages.counts[0].shape), job.first_key))
+        tallies = [
+            _tally(counts[kept], time, job.directory / f"guess-{at}.npz")
+            for at, (counts, time) in enumerate(sightings)
+        ]
+    prior = lineages.prior
+    learned = {"tie_cosine": lineages.cosine, "cells": n_cells, **vars(prior)}
+    return Candidates(tallies, replicated[kept], known.shape[0], learned)
+
+
+def _tally(counts: sparse.csr_matrix, time: float, path: Path) -> Tally:
+    by_word = counts.T.tocsr()
+    write_matrix(path, by_word)
+    return Tally(path, column_sums(by_word), time)
+
+
+def _best_supported(counts: Sequence[sparse.csr_matrix], n_known: int, room: int) -> np.ndarray:
+    """Keep the known topics, then those that were large somewhere or found often."""
+    masses = np.array([np.asarray(own.sum(axis=1)).ravel() for own in counts])
+    relative = masses / masses.sum(axis=1, keepdims=True) * (masses > 0).sum(axis=1, keepdims=True)
+    support = relative.sum(axis=0)
+    support[:n_known] = np.inf
+    return np.sort(np.argsort(-support, kind="stable")[: max(room, n_known)])

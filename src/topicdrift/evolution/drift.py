@@ -1,0 +1,69 @@
+"""Learn how fast words drift, by predicting tokens from everything but their own document."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from topicdrift.evolution.matrices import grown, read_matrix
+from topicdrift.evolution.neighbours import Neighbours
+from topicdrift.evolution.smoothing import Smoothing
+from topicdrift.runtime.compile import kernel
+from topicdrift.static.chain import Chain
+
+_BOUNDS = np.log([(100, 1e9), (1e-4, 0.9), (1e-3, 0.5)])
+# A weak pull to the present values, which decides where the data cannot.
+_INERTIA = 1.0
+
+
+def probe(chain: Chain, document: np.ndarray, n_probes: int, rng: np.random.Generator) -> np.ndarray:
+    """Pick tokens; return their word, topic, and their document's count of both and of the topic."""
+    edges = chain.starts[np.flatnonzero(np.diff(document, prepend=-1, append=-1))]
+    picked = np.sort(rng.choice(len(chain.words), min(n_probes, len(chain.words)), replace=False))
+    return _tally_probes(chain.words, chain.topics, edges, picked)
+
+
+def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smoothing:
+    """Return the smoothing under which each block's `probes` are most likely."""
+    block = np.repeat(np.arange(len(probes)), [len(own) for own in probes])
+    word, topic, own_count, own_mass = np.concatenate(probes).T
+    shape = (neighbours.n_words, neighbours.n_topics)
+    counts = np.column_stack(
+        [grown(read_matrix(tally.path), shape)[word, topic].A1 for tally in neighbours.tallies]
+    )
+    now = neighbours.smoothing
+    start = np.clip(np.log([now.stiffness, now.lasting, now.beta]), *_BOUNDS.T)
+
+    def surprise(logs: np.ndarray) -> float:
+        trial = replace(neighbours, smoothing=Smoothing(*np.exp(logs)))
+        weights = np.array([trial.weights(at).T for at in range(len(probes))])
+        count = np.einsum("ps,ps->p", weights[block, topic], counts) - own_count
+        mass = (weights * neighbours.masses.T).sum(axis=2)[block, topic] - own_mass
+        beta = trial.smoothing.beta
+        likelihood = (np.maximum(count, 0) + beta) / (np.maximum(mass, 0) + beta * shape[0])
+        return float(_INERTIA * np.square(logs - start).sum() - np.log(likelihood).sum()) / len(word)
+
+    best = minimize(surprise, start, method="L-BFGS-B", bounds=_BOUNDS, options=_SEARCH)
+    # Rounding keeps the last bits of a sum, which vary between machines, out of the result.
+    return Smoothing(*(float(f"{value:.2g}") for value in np.exp(best.x)))
+
+
+_SEARCH = {"maxfun": 60, "eps": 1e-4, "ftol": 1e-7, "gtol": 1e-4}
+
+
+@kernel
+def _tally_probes(
+    words: np.ndarray, topics: np.ndarray, edges: np.ndarray, picked: np.ndarray
+) -> np.ndarray:
+    probes = np.zeros((len(picked), 4), np.int64)
+    document = 0
+    for row, at in enumerate(picked):
+        while edges[document + 1] <= at:
+            document += 1
+        probes[row, 0], probes[row, 1] = words[at], topics[at]
+        for other in range(edges[document], edges[document + 1]):
+            if topics[other] == topics[at]:
+                probes[row, 2] += words[other] == words[at]
+                probes[row, 3] += 1
+    return probes

@@ -1,0 +1,80 @@
+"""Count, period by period, the documents that are plainly about each topic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicdrift.corpus.shard import Shard
+from topicdrift.evolution.job import Job
+from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.neighbours import WordPrior
+from topicdrift.evolution.sampling import Slice, by_period, draw, thinned
+from topicdrift.static.chain import Chain
+from topicdrift.static.dense import tokens
+
+_ENOUGH_PASSAGES = 5_000
+_ENOUGH_TOKENS = 500_000
+_HIT = 1.2
+_LEAST_HIT = 2.5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Per period: of `exposure` documents, `hits` were about each topic."""
+
+    hits: np.ndarray  # periods x topics
+    exposure: np.ndarray
+    shares: np.ndarray  # periods x topics, of the tokens
+
+
+def gather_evidence(
+    runs: Sequence[tuple[Sequence[Shard], WordPrior]], concentration: float, job: Job
+) -> Evidence:
+    """Read a sample of each period with its run's topics, all equally likely beforehand."""
+    periods = by_period(shard for shards, _ in runs for shard in shards)
+    tasks = []
+    for shards, prior in runs:
+        samples = [_sample(periods.pop(key)) for key in by_period(shards) if key in periods]
+        if samples:
+            tasks.append((samples, prior, concentration, job.seed("evidence", len(tasks))))
+    found = [row for rows in job.workers.map(_weigh, tasks, "Weighing evidence") for row in rows]
+    return Evidence(*(np.array(column) for column in zip(*found, strict=True)))
+
+
+def count_hits(
+    doc_topic: np.ndarray, document: np.ndarray, into: np.ndarray, n_rows: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return hits (rows x topics) and exposure, adding passage i to row into[i].
+
+    A passage is a hit for a topic that holds more of its tokens than chance would give. The
+    passages of one document are not independent, so m of them weigh √m.
+    """
+    lengths = doc_topic.sum(axis=1, keepdims=True)
+    # In a passage of a word or two, a majority is the most that can be asked.
+    needed = np.minimum(np.maximum(_LEAST_HIT, _HIT * np.sqrt(lengths)), 0.7 * lengths)
+    weights = (np.bincount(document)[document] ** -0.5).astype(np.float32)
+    hits = sum_rows((doc_topic >= needed) * weights[:, None], into, n_rows)
+    return hits.astype(np.float64), np.bincount(into, weights, n_rows)
+
+
+def _sample(shards: Sequence[Shard]) -> list[Slice]:
+    passages = sum(shard.n_passages for shard in shards)
+    size = sum(shard.n_tokens for shard in shards)
+    return thinned(shards, min(_ENOUGH_PASSAGES / passages * 4, _ENOUGH_TOKENS / size))
+
+
+def _weigh(
+    samples: Sequence[Sequence[Slice]], prior: WordPrior, concentration: float, seed: int
+) -> list[tuple[np.ndarray, float, np.ndarray]]:
+    probabilities = prior.probabilities()
+    alpha = np.full((1, prior.n_topics), concentration / prior.n_topics)
+    rows = []
+    for slices in samples:
+        drawn = draw(slices, prior.n_words, seed)
+        chain = Chain.over(*tokens(drawn.counts), alpha, None, seed)
+        doc_topic = chain.fold_in(probabilities, 3, 3)[:, : prior.n_topics]
+        hits, exposure = count_hits(doc_topic, drawn.document, np.zeros_like(drawn.document), 1)
+        masses = doc_topic.sum(axis=0, dtype=np.float64)
+        rows.append((hits[0], float(exposure[0]), masses / masses.sum()))
+    return rows

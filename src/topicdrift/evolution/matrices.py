@@ -1,0 +1,67 @@
+"""Sparse count matrices in files, and in a vocabulary and a list of topics that both grow."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.store.files import read_arrays, write_arrays
+
+_FIELDS = ("data", "indices", "indptr", "shape")
+
+
+def write_matrix(path: Path, matrix: sparse.csr_matrix, **more: Any) -> None:
+    """Write a CSR matrix, and any further arrays, to one .npz file."""
+    narrow = np.uint16 if matrix.shape[1] <= 2**16 else np.int32
+    write_arrays(
+        path,
+        data=matrix.data.astype(np.float32, copy=False),
+        indices=matrix.indices.astype(narrow),
+        indptr=matrix.indptr,
+        shape=matrix.shape,
+        **more,
+    )
+
+
+def read_matrix(path: Path) -> sparse.csr_matrix:
+    """Read the matrix of a file that `write_matrix` wrote."""
+    return matrix_of(read_arrays(path, *_FIELDS))
+
+
+def matrix_of(arrays: Mapping[str, np.ndarray]) -> sparse.csr_matrix:
+    """Assemble the matrix among the arrays of a file that `write_matrix` wrote."""
+    data, indices, indptr, shape = (arrays[field] for field in _FIELDS)
+    return sparse.csr_matrix((data, indices.astype(np.int32), indptr), shape=tuple(shape))
+
+
+def grown(matrix: sparse.csr_matrix, shape: tuple[int, int]) -> sparse.csr_matrix:
+    """Return `matrix` with empty rows and columns added, sharing its values."""
+    starts = np.pad(matrix.indptr, (0, shape[0] - matrix.shape[0]), mode="edge")
+    return sparse.csr_matrix((matrix.data, matrix.indices, starts), shape=shape)
+
+
+def summed(matrices: Iterable[sparse.csr_matrix], shape: tuple[int, int]) -> sparse.csr_matrix:
+    """Add matrices up, each grown to `shape`."""
+    total = sparse.csr_matrix(shape, dtype=np.float32)
+    for matrix in matrices:
+        total = total + grown(matrix, shape)
+    return total
+
+
+def column_sums(matrix: sparse.csr_matrix) -> np.ndarray:
+    """Sum each column, in double precision."""
+    return np.bincount(matrix.indices, matrix.data, matrix.shape[1]).astype(np.float64)
+
+
+def sum_rows(values: Any, into: np.ndarray, n_rows: int) -> Any:
+    """Add row i of `values`, dense or sparse, to row into[i] of the result."""
+    ones = np.ones(len(into), values.dtype)
+    return sparse.csr_matrix((ones, (into, np.arange(len(into)))), (n_rows, len(into))) @ values
+
+
+def widened(values: np.ndarray, n_topics: int, fill: float = 0) -> np.ndarray:
+    """Give an array whose last axis is topics a place for topics found later."""
+    added = [(0, 0)] * (values.ndim - 1) + [(0, n_topics - values.shape[-1])]
+    return np.pad(values, added, constant_values=fill)

@@ -1,0 +1,102 @@
+"""The word prior of a block of documents: the weighted counts of the other blocks and the past."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from topicdrift.evolution.matrices import read_matrix, widened
+from topicdrift.evolution.smoothing import Smoothing
+from topicdrift.static.chain import add_counts, flat_table
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A file of counts, words x topics, with its column sums and its place in time."""
+
+    path: Path
+    masses: np.ndarray
+    time: float
+
+
+@dataclass(frozen=True)
+class Past:
+    """All that an update needs of earlier periods: their faded sum, and their plain sum."""
+
+    faded: Tally
+    total: Tally
+
+
+@dataclass(frozen=True)
+class WordPrior:
+    """A recipe for a table, small enough to send to a worker."""
+
+    tallies: Sequence[Tally]
+    weights: np.ndarray  # tallies x topics
+    beta: float
+    n_words: int
+
+    @property
+    def n_topics(self) -> int:
+        return int(self.weights.shape[1])
+
+    def table(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the table, words x padded topics, and its column sums."""
+        table = flat_table(self.n_words, self.n_topics, self.beta)
+        totals = np.full(table.shape[1], self.beta * self.n_words)
+        for tally, weights in zip(self.tallies, self.weights, strict=True):
+            if weights.any():
+                add_counts(table, read_matrix(tally.path), weights)
+                totals[: self.n_topics] += weights * widened(tally.masses, self.n_topics)
+        return table, totals
+
+    def probabilities(self) -> np.ndarray:
+        """Return the table with each topic scaled to sum to 1."""
+        table, totals = self.table()
+        table *= (1 / totals).astype(np.float32)
+        return table
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The present counts of every block, in order of time."""
+
+    blocks: Sequence[Tally]
+    past: Past | None
+    smoothing: Smoothing
+    n_words: int
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.blocks[0].masses)
+
+    @property
+    def tallies(self) -> list[Tally]:
+        """The past's total and faded sum, if there is a past, then the blocks."""
+        return [*([self.past.total, self.past.faded] if self.past else []), *self.blocks]
+
+    @cached_property
+    def masses(self) -> np.ndarray:
+        return np.array([widened(tally.masses, self.n_topics) for tally in self.tallies])
+
+    @cached_property
+    def _retention(self) -> tuple[np.ndarray, np.ndarray]:
+        first = 1 if self.past else 0
+        times = np.array([tally.time for tally in self.tallies[first:]])
+        return self.smoothing.retention(times, self.masses[first:])
+
+    def weights(self, block: int) -> np.ndarray:
+        """Return the weight of each of `tallies` for each topic, as seen from `block`."""
+        weights = self.smoothing.weights(*self._retention, block + bool(self.past))
+        if not self.past:
+            return weights
+        weights[0] -= self.smoothing.lasting
+        return np.vstack([np.full(self.n_topics, self.smoothing.lasting), weights])
+
+    def prior(self, block: int, own: float) -> WordPrior:
+        """Return the prior of `block`, in which its own counts have the weight `own`."""
+        weights = self.weights(block)
+        weights[block - len(self.blocks)] = own
+        return WordPrior(self.tallies, weights, self.smoothing.beta, self.n_words)

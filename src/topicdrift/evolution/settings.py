@@ -1,0 +1,46 @@
+"""The settings that shape a fit, checked once and stored with the model."""
+
+from dataclasses import dataclass
+
+from topicdrift.runtime.errors import TopicdriftError, check_choice, check_positive, check_whole
+
+MOST_TOPICS = 2_000
+LOCAL_MODELS = ("cosac", "lda", "variational", "mixture")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`local_model` is a name; None for tau0, tau1 or gamma0 means the preset's value."""
+
+    n_topics: int | None = None
+    preset: str = "auto"
+    seed: int = 0
+    lookahead: bool = True
+    local_model: str | None = None
+    tau0: float | None = None
+    tau1: float | None = None
+    gamma0: float | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("preset", self.preset, ("auto", "paper"))
+        if self.n_topics is not None:
+            check_whole("n_topics (--topics)", self.n_topics, most=MOST_TOPICS)
+        if self.lookahead not in (True, False):
+            raise TopicdriftError(f"lookahead must be True or False, not {self.lookahead!r}.")
+        for name in ("tau0", "tau1", "gamma0"):
+            if getattr(self, name) is not None:
+                check_positive(name, getattr(self, name))
+
+
+def local_model_name(model: object) -> str | None:
+    """Return the name under which a local model is stored."""
+    if model is None:
+        return None
+    if isinstance(model, str):
+        return check_choice("local_model", model, LOCAL_MODELS)
+    if isinstance(model, type) or not hasattr(model, "fit"):
+        raise TopicdriftError(
+            f"local_model must be one of {', '.join(LOCAL_MODELS)}, or an estimator object with "
+            f"fit and components_, not {model!r}."
+        )
+    return f"{type(model).__module__}.{type(model).__qualname__}"

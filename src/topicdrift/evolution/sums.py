@@ -1,0 +1,43 @@
+"""Sums over the documents of each period and group, from which prevalence is read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicdrift.evolution.matrices import widened
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One row per period and group with documents; columns are topics."""
+
+    period: np.ndarray
+    group: np.ndarray
+    documents: np.ndarray
+    sums: np.ndarray  # of the documents' shares
+    squares: np.ndarray  # of their squares
+    leading: np.ndarray  # documents whose largest share is the topic's
+    active: np.ndarray
+
+
+def joined_cells(
+    pieces: Iterable[Mapping[str, np.ndarray]], n_topics: int
+) -> dict[str, np.ndarray]:
+    """Add up the rows that share a key and a group, and sort them by both."""
+    listed = list(pieces)
+    stacked = {
+        name: np.concatenate(
+            [widened(own[name], n_topics) if own[name].ndim == 2 else own[name] for own in listed]
+        )
+        for name in listed[0]
+    }
+    key, group = stacked.pop("key"), stacked.pop("group")
+    order = np.lexsort((group, key))
+    changes = (np.diff(key[order]) != 0) | (np.diff(group[order]) != 0)
+    firsts = np.flatnonzero(np.concatenate([[True], changes]))
+    added = {
+        name: np.add.reduceat(values[order], firsts, dtype=values.dtype)
+        for name, values in stacked.items()
+    }
+    return {"key": key[order][firsts], "group": group[order][firsts], **added}
