@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import polars as pl
 
+from topicdrift.analysis.export import check_table_file, replacing, write_table
 from topicdrift.report.style import CONFIG, ROOM, Spec
-from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import printable
 
 FORMATS = (".svg", ".png", ".pdf", ".csv")
@@ -45,23 +44,18 @@ class Chart:
         """Write the chart to each path, as its suffix says: .svg, .png, .pdf, or .csv for data."""
         import vl_convert
 
-        from topicdrift.analysis.export import write_frame
-
         svg = ""
-        for path in map(Path, paths):
+        for path in [check_table_file(path, FORMATS) for path in paths]:
             suffix = path.suffix.lower()
-            if suffix not in FORMATS:
-                raise TopicdriftError(f"{path} must end in one of {', '.join(FORMATS)}.")
             if suffix == ".csv":
-                write_frame(self.data, path)
+                write_table(self.data, path)
                 continue
             svg = svg or self._repr_svg_()
-            if suffix == ".png":
-                path.write_bytes(vl_convert.svg_to_png(svg, scale=_PNG_SCALE))
-            elif suffix == ".pdf":
-                path.write_bytes(vl_convert.svg_to_pdf(svg))
-            else:
-                path.write_text(svg, encoding="utf-8")
+            with replacing(path) as file:
+                if suffix == ".png":
+                    file.write(vl_convert.svg_to_png(svg, scale=_PNG_SCALE))
+                else:
+                    file.write(vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg.encode())
 
     def _repr_svg_(self) -> str:
         import vl_convert
@@ -76,7 +70,7 @@ def _sized(design: Spec, room: int) -> Spec:
     """Fit a design to a width. `sized` in assets/figure.js does the same in a page."""
     spec = {**design, "params": [{"name": ROOM, "value": room}, *design.get("params", [])]}
     if "facet" in design:
-        columns = max(1, room // design["usermeta"]["narrowest"])
+        columns = max(design["usermeta"].get("fewest", 1), room // design["usermeta"]["narrowest"])
         panel = {**design["spec"], "width": room // columns - design["usermeta"]["margin"]}
         return {**spec, "columns": columns, "spec": panel}
     if "width" in design:

@@ -42,8 +42,10 @@ class Display:
         """Return one of the report's charts. It displays in a notebook, and has `save(path)`.
 
         Of the whole model: "prevalence", "lifelines", "documents" and "groups".
-        Of one `topic`: "share", "words", "wording" and "comparison"; the last two take `groups`.
+        Of one `topic`: "share", "words", "wording" and "comparison".
+        `groups` chooses those that "groups", "wording" and "comparison" show.
         """
-        from topicdrift.report.gallery import Gallery
+        from topicdrift.report.findings import Findings
+        from topicdrift.report.gallery import named_chart
 
-        return Gallery(self._fitted).chart(name, topic=topic, groups=groups)
+        return named_chart(Findings(self._fitted), name, topic, groups)

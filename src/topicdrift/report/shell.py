@@ -13,10 +13,9 @@ from typing import Any
 
 import polars as pl
 
+from topicdrift.analysis.export import replacing
 from topicdrift.report.chart import Chart
 from topicdrift.report.style import CONFIG
-from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.store.files import whole
 
 _STYLES = ("page.css", "figure.css", "controls.css")
 _SCRIPTS = ("dom.js", "data.js", "download.js", "figure.js")
@@ -65,12 +64,9 @@ def write_page(
         bundle=_bundle(),
         scripts=_assets([*_SCRIPTS, *scripts]),
     )
-    path = Path(path)
-    try:
-        with whole(path) as draft:
-            draft.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise TopicdriftError(f"Cannot write {path}: {error.strerror}.") from error
+    path = Path(path).expanduser()
+    with replacing(path) as file:
+        file.write(page.encode(errors="replace"))
     return path
 
 

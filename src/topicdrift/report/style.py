@@ -88,7 +88,14 @@ def row_labels(field: str, **mark: Any) -> Spec:
 
 
 def panels(
-    key: str, title: str, layers: list[Spec], *, height: int, narrowest: int = 215, own_scales: bool
+    key: str,
+    title: str,
+    layers: list[Spec],
+    *,
+    height: int,
+    narrowest: int = 215,
+    axis: int = PANEL_AXIS,
+    own_scales: bool = False,
 ) -> Spec:
     """Small multiples, one for each value of `key`, headed by the field `title`."""
     heading = {
@@ -96,18 +103,18 @@ def panels(
         "mark": {
             "type": "text",
             "align": "left",
-            "x": -PANEL_AXIS + 2,
+            "x": -axis,
             "y": -16,
             "fontWeight": 600,
             "fontSize": 12.5,
-            "limit": {"expr": f"child_width + {PANEL_AXIS}"},
+            "limit": {"expr": f"child_width + {axis}"},
         },
         "encoding": {"text": {"field": title}, "tooltip": {"field": title}},
     }
     return {
-        "usermeta": {"narrowest": narrowest, "margin": PANEL_AXIS + PANEL_GAP},
+        "usermeta": {"narrowest": narrowest, "margin": axis + PANEL_GAP},
         "transform": in_given_order(key),
-        "facet": {"field": "order", "type": "ordinal", "header": None},
+        "facet": {"field": "order", "type": "ordinal", "header": {"labels": False, "title": None}},
         "spacing": {"row": 22, "column": PANEL_GAP - 4},
         "spec": {"height": height, "layer": [*layers, heading]},
         "resolve": {

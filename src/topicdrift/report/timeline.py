@@ -1,8 +1,9 @@
 """The time axis. Periods sit at their calendar positions, so that a gap shows as a gap."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -24,6 +25,23 @@ class Timeline:
     def frame(self) -> pl.DataFrame:
         keys = [int(key) for key in self.keys]
         return pl.DataFrame({"period": list(self.periods), "position": keys})
+
+    def around(self, positions: pl.Series) -> "Timeline":
+        """The part of the timeline from the first of `positions` to the last."""
+        if positions.is_empty():
+            return self
+        first, last = (list(self.keys).index(key) for key in positions.sort()[[0, -1]])
+        return replace(
+            self, periods=self.periods[first : last + 1], keys=self.keys[first : last + 1]
+        )
+
+    def span(self, first: int, last: int) -> str:
+        """Name the periods from one place in the list to another."""
+        start, end = self.periods[first], self.periods[last]
+        years = re.fullmatch(r"(\d{3,4})(?:-\d{3,4})? (?:\d{3,4}-)?(\d{3,4})", f"{start} {end}")
+        if years and years[1] != years[2]:
+            return f"{years[1]}–{years[2]}"
+        return start if start == end else f"{start} to {end}"
 
     def x(self, field: str = "position", *, width: int | None = None, **axis: object) -> Spec:
         """The x encoding, for a panel of about `width` pixels or else for the chart's own."""

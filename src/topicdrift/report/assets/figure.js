@@ -21,8 +21,9 @@ const EMBEDDING = { mode: "vega-lite", renderer: "svg", actions: false, tooltip:
 function sized(design, room) {
   const spec = { ...design, params: [{ name: "room", value: room }, ...(design.params ?? [])] };
   if (design.facet) {
-    const columns = Math.max(1, Math.floor(room / design.usermeta.narrowest));
-    const width = Math.floor(room / columns) - design.usermeta.margin;
+    const { fewest = 1, narrowest, margin } = design.usermeta;
+    const columns = Math.max(fewest, Math.floor(room / narrowest));
+    const width = Math.floor(room / columns) - margin;
     return { ...spec, columns, spec: { ...design.spec, width } };
   }
   if (design.width) return spec;
@@ -57,7 +58,7 @@ function figure(chart, rows, { controls, link } = {}) {
   }
 
   const watcher = new ResizeObserver(() => {
-    if (!plot.isConnected) {
+    if (view && !plot.isConnected) {
       watcher.disconnect();
       view?.finalize();
     } else if (Math.abs(plot.clientWidth - room) > 4) {
@@ -65,7 +66,7 @@ function figure(chart, rows, { controls, link } = {}) {
       requestAnimationFrame(draw);
     }
   });
-  requestAnimationFrame(() => watcher.observe(plot));
+  watcher.observe(plot);
   plot.setAttribute("aria-busy", true);
 
   const makers = { svg: () => svgOf(view), png: () => pngOf(view), csv: () => csvOf(rows) };

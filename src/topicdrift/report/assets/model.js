@@ -1,0 +1,56 @@
+// The model as content.py describes it, and the ways in which every view names a topic.
+
+const periods = rowsOf(DATA.periods);
+const topics = DATA.topics;
+const totalDocuments = periods.reduce((sum, period) => sum + period.documents, 0);
+const changes = DATA.change ? rowsOf(DATA.change.topics) : [];
+
+for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
+  const solid = rows.filter((row) => row.active && !row.thin);
+  Object.assign(topics[id], changes[id], {
+    rows,
+    name: rows[0].label,
+    events: rows.filter((row) => row.event),
+    birth: rows.find((row) => row.event === "born"),
+    peak: largest(solid.length ? solid : rows, (row) => row.share)[0],
+  });
+}
+
+const bySize = largest(topics, (topic) => topic.share);
+const moving = (trend) =>
+  largest(
+    topics.filter((topic) => topic.trend === trend),
+    (topic) => Math.abs(topic.after - topic.before),
+  );
+const [rising, fading] = [moving("rising"), moving("fading")];
+const newest = largest(
+  bySize.filter((topic) => topic.birth),
+  (topic) => topic.birth.position,
+);
+
+const sharesOf = (some) => some.flatMap((topic) => topic.rows);
+const addressOf = (row) => Number.isInteger(row.topic) && `#topic-${row.topic}`;
+const topicLink = (topic) =>
+  h("a.topic", { href: addressOf(topic) }, h("span.id", {}, topic.topic), " ", h("bdi", {}, topic.label));
+const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}, word)]);
+
+function sparkline(topic) {
+  const [first, last] = [periods[0].position, periods.at(-1).position];
+  const rows = topic.rows.filter((row) => !row.thin);
+  const top = Math.max(...rows.map((row) => row.share)) || 1;
+  const x = (row) => ((100 * (row.position - first)) / (last - first)).toFixed(1);
+  const line = rows.map((row) => `${x(row)},${(23 - (22 * row.share) / top).toFixed(1)}`).join("L");
+  return h(
+    "svg.spark",
+    { viewBox: "0 0 100 24", preserveAspectRatio: "none", "aria-hidden": true },
+    h("path.area", { d: `M${x(rows[0])},24L${line}L${x(rows.at(-1))},24Z` }),
+    h("path.line", { d: `M${line}` }),
+  );
+}
+
+// A short list of topics, each with a line about it.
+function topicList(some, about, curves = DATA.timed) {
+  const item = (topic) =>
+    h("li", {}, h("div", {}, topicLink(topic), h("small", {}, about(topic))), curves && sparkline(topic));
+  return h("ul.topics", {}, some.map(item));
+}

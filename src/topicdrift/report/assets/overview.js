@@ -1,0 +1,103 @@
+// The first view: what the corpus is about, and what changed.
+
+const BRIEF = 5;
+const fromTo = (topic) => `${percent(topic.before)} → ${percent(topic.after)}`;
+
+function overviewLede() {
+  const [first] = bySize;
+  if (topics.length === 1) return ["The model has a single topic, ", topicLink(first), "."];
+  const lede = ["The largest topic is ", topicLink(first), `, with ${percent(first.share)} of the average document. `];
+  const move = (topic) => `, from ${percent(topic.before)} to ${percent(topic.after)}`;
+  const moves = [
+    rising.length && [topicLink(rising[0]), " rose most", move(rising[0])],
+    fading.length && [topicLink(fading[0]), " fell most", move(fading[0])],
+  ].filter(Boolean);
+  if (moves.length) {
+    const both = moves.length > 1 && [", and ", moves[1]];
+    lede.push(`Between ${DATA.change.earlier} and ${DATA.change.later}, `, moves[0], both, ".");
+  }
+  return lede;
+}
+
+function changesSection() {
+  const column = (heading, some, about, otherwise) =>
+    h("div", {}, h("h3", {}, heading), some.length ? topicList(some.slice(0, BRIEF), about) : note(otherwise));
+  const { earlier, later } = DATA.change;
+  return section(
+    "New, rising and fading",
+    h(
+      "div.columns",
+      {},
+      column("Newest", newest, (topic) => `born ${topic.birth.period}`, "Every topic is there from the start."),
+      column("Rising", rising, fromTo, "No topic rose clearly."),
+      column("Fading", fading, fromTo, "No topic fell clearly."),
+    ),
+    note(`Shares in ${earlier} → ${later}. A topic is listed if the two 95% intervals do not overlap.`),
+  );
+}
+
+// A chart of many topics, a page at a time, from one of several [name, topics] lists.
+function pagedFigure(chart, lists, size) {
+  lists = lists.filter(([, some]) => some.length);
+  const pages = pager("Topics", lists[0][1], size, () => drawn.show(sharesOf(pages.current())));
+  const choices = topics.length > 1 && toggle("Topics shown", lists, pages.turnTo);
+  const drawn = figure(chart, sharesOf(pages.current()), { controls: [choices, pages], link: addressOf });
+  return drawn;
+}
+
+function lifelinesSection() {
+  const byAge = DATA.byAge.map((id) => topics[id]);
+  const latest = (topic, event) => topic.events.findLast((row) => row.event === event);
+  const having = (event) =>
+    largest(byAge.filter((topic) => latest(topic, event)), (topic) => latest(topic, event).position);
+  const facts = [
+    [having("born").length, `appeared after ${periods[0].period}`],
+    [having("dormant").length, "fell dormant"],
+    [having("returned").length, "came back"],
+  ].filter(([number]) => number);
+  const told = facts.map(([number, what], at) => `${at ? number : count(number, "topic")} ${what}`);
+  const kinds = [["Born", having("born")], ["Fell dormant", having("dormant")], ["Came back", having("returned")]];
+  const all = ["All topics", byAge];
+  // With many topics, the latest events come first; with few, all fit in one chart.
+  const [lists, size] = topics.length > 60 ? [[...kinds, all], 40] : [[all], 60];
+  return section(
+    told.length ? listed(told) : "Every topic is active throughout",
+    pagedFigure(DATA.charts.lifelines, lists, size),
+  );
+}
+
+function documentsSection() {
+  const [fullest] = largest(periods, (period) => period.documents);
+  const thin = periods.filter((period) => period.thin).length;
+  const partly = periods.filter((period) => period.partly_covered).map((period) => period.period);
+  const gaps = periods.at(-1).position - periods[0].position + 1 - periods.length;
+  return section(
+    "Documents per period",
+    h(
+      "p.prose",
+      {},
+      `The count peaks at ${whole(fullest.documents)}, in ${fullest.period}. `,
+      thin > 0 && `${count(thin, "period")} with fewer than ${DATA.thinLimit} ${thin > 1 ? "are" : "is"} marked as thin: shares there are rough. `,
+      partly.length > 0 && ["The dates cover only part of ", listed(partly), ". "],
+      gaps > 0 && `${count(gaps, "period")} with none ${gaps > 1 ? "are gaps" : "is a gap"}, where nothing is born or falls dormant. `,
+      `The latest period, ${periods.at(-1).period}, is provisional: an update may revise it.`,
+    ),
+    figure(DATA.charts.documents, periods),
+  );
+}
+
+function overview() {
+  const skipped = DATA.skipped > 0 && note(`${count(DATA.skipped, "more row")} had no usable text or date.`);
+  const head = [h("h1", {}, DATA.title), h("p.lede", {}, overviewLede()), skipped];
+  if (!DATA.timed) {
+    return [head, section("Topics by size", pagedFigure(DATA.charts.prevalence, [["Largest", bySize]], 50))];
+  }
+  const lists = [["Largest", bySize], ["Newest", newest], ["Rising", rising], ["Fading", fading]];
+  return [
+    head,
+    section("Shares over time", pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : 12)),
+    topics.length > 1 && changesSection(),
+    lifelinesSection(),
+    documentsSection(),
+  ];
+}

@@ -1,0 +1,181 @@
+"""The tables behind the report's charts, each worked out once and only if it is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from topicdrift.analysis import tables, trends
+from topicdrift.analysis.describe import top_columns
+from topicdrift.analysis.groups import group_shares, group_words
+from topicdrift.report.timeline import Timeline
+from topicdrift.report.word_charts import OWN_WORD_LIFT
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.state import Fitted
+
+_CURVES = 12
+_BARS = 20
+_GROUP_WORDS = 8
+# A group's wording means little below this many of the topic's words, or one word's below this.
+_LEAST_WORDING = 100
+_LEAST_USES = 5
+
+
+class Findings:
+    """Tables of one model. Their `label` starts with the topic's id, as charts print it."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        self.fitted = fitted
+        self.cells = fitted.cells()
+        self.timed = len(fitted.periods) > 1
+        self.grouped = len(np.unique(self.cells.group)) > 1
+        self.documents = tables.sum_by(self.cells.period, self.cells.documents, len(fitted.periods))
+        self.thin_limit = trends.thin_limit(self.documents)
+        self.thin = self.documents < self.thin_limit
+        calendar = fitted.catalog.calendar
+        keys = fitted.period_keys.tolist()
+        self.timeline = Timeline(fitted.periods, keys, calendar.unit, calendar.label)
+
+    @cached_property
+    def topics(self) -> pl.DataFrame:
+        return tables.topics(self.fitted)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [f"{topic} · {label}" for topic, label in enumerate(self.topics["label"])]
+
+    @cached_property
+    def by_size(self) -> list[int]:
+        return np.argsort(-self.topics["share"].to_numpy(), kind="stable").tolist()
+
+    @cached_property
+    def by_age(self) -> list[int]:
+        """Topics by their first period, and then by when they were most used."""
+        weight = self.shares["share"].to_numpy().reshape(self.fitted.n_topics, -1) * ~self.thin
+        centre = weight @ np.arange(len(self.thin)) / np.maximum(weight.sum(1), 1e-12)
+        return np.lexsort((centre, self.fitted.active.argmax(0))).tolist()
+
+    @cached_property
+    def periods(self) -> pl.DataFrame:
+        """period, position, documents, thin, partly_covered"""
+        partly = self.fitted.catalog.partly_covered()
+        return self.timeline.frame().with_columns(
+            documents=pl.Series(self.documents),
+            thin=pl.Series(self.thin),
+            partly_covered=pl.Series([key in partly for key in self.timeline.keys]),
+        )
+
+    @cached_property
+    def shares(self) -> pl.DataFrame:
+        """Every topic in every period, topic by topic."""
+        events = tables.events(self.fitted).select("topic", "period", "event")
+        return (
+            tables.prevalence(self.fitted)
+            .join(events, on=["topic", "period"], how="left", maintain_order="left")
+            .join(self.periods.drop("documents"), on="period", maintain_order="left")
+            .with_columns(self._label())
+            .drop("leading", "provisional", "partly_covered")
+        )
+
+    def shares_of(self, topics: Sequence[int]) -> pl.DataFrame:
+        n_periods = len(self.fitted.periods)
+        return pl.concat(self.shares.slice(topic * n_periods, n_periods) for topic in topics)
+
+    @cached_property
+    def eras(self) -> list[list[trends.Era]]:
+        return trends.topic_eras(self.fitted)
+
+    def leading_words(self, topic: int) -> pl.DataFrame:
+        """rank, word, probability, over all periods"""
+        row = self.fitted.total_counts()[[topic]]
+        [(words, counts)] = top_columns(row, _BARS)
+        table = {"word": words, "probability": counts / max(row.sum(), 1e-12)}
+        named = tables.named(self.fitted.catalog.vocabulary, "word")
+        return pl.DataFrame(table).with_columns(named).with_row_index("rank", 1)
+
+    def word_curves(self, topic: int) -> pl.DataFrame:
+        """word, period, position, probability, for the leading words of each era in turn."""
+        ranks = zip_longest(*(era.leading for era in self.eras[topic]))
+        words = [word for word in dict.fromkeys(chain(*ranks)) if word is not None][:_CURVES]
+        active = self.fitted.active[:, topic]
+        # In a thin period most words happen not to occur.
+        shown = ~self.thin if (active & ~self.thin).any() else np.ones_like(active)
+        lit = active & shown
+        shown &= np.logical_or.accumulate(lit) & np.logical_or.accumulate(lit[::-1])[::-1]
+        curves = np.zeros((len(active), 0))
+        if words:
+            curves = self.fitted.word_curves(topic, np.array(words))
+        curves = np.where(active[:, None], curves, np.nan)[shown]
+        weight = np.nan_to_num(curves)
+        centre = np.arange(len(weight)) @ weight / np.maximum(weight.sum(0), 1e-12)
+        order = np.argsort(centre, kind="stable")
+        vocabulary = self.fitted.catalog.vocabulary
+        names = pl.Series("word", [vocabulary[words[place]] for place in order], pl.String)
+        periods = self.timeline.frame().filter(shown)
+        return (
+            names.to_frame()
+            .join(periods, how="cross", maintain_order="left_right")
+            .with_columns(pl.Series("probability", curves.T[order].ravel(), nan_to_null=True))
+        )
+
+    @cached_property
+    def groups(self) -> pl.DataFrame:
+        """code, group, documents, the largest first"""
+        names = self.fitted.catalog.groups
+        documents = tables.sum_by(self.cells.group, self.cells.documents, len(names))
+        table = pl.DataFrame({"code": range(len(names)), "group": names, "documents": documents})
+        return table.filter(pl.col("documents") > 0).sort(-pl.col("documents"), "code")
+
+    @cached_property
+    def group_shares(self) -> pl.DataFrame:
+        """group, topic, label, share, lift, documents, active"""
+        table = group_shares(self.fitted)
+        return table.select("group", "topic", self._label(), pl.exclude("group", "topic"))
+
+    @cached_property
+    def _wordings(self) -> dict[tuple[int], pl.DataFrame]:
+        size = (pl.col("count") / pl.col("probability")).first().over("topic", "group")
+        own = (pl.col("lift") >= OWN_WORD_LIFT) & (pl.col("count") >= _LEAST_USES)
+        return (
+            group_words(self.fitted, top=_GROUP_WORDS)
+            .with_columns(size=size, own=own)
+            .filter(pl.col("size") >= _LEAST_WORDING)
+            .sort(-pl.col("size"), "group", "rank")
+            .partition_by("topic", as_dict=True)
+        )
+
+    def wording(self, topic: int) -> pl.DataFrame:
+        """group, rank, word, probability, own; the groups that write most on the topic first."""
+        schema = {"group": str, "rank": int, "word": str, "probability": float, "own": bool}
+        return self._wordings.get((topic,), pl.DataFrame(schema=schema)).select(*schema)
+
+    def comparison(self, topic: int, groups: Sequence[str]) -> pl.DataFrame:
+        """group, period, position, share, documents, overall; with every period for each group."""
+        cells, frames = self.cells, []
+        overall = np.where(self.thin, np.nan, self.shares_of([topic])["share"].to_numpy())
+        for group in groups:
+            own = cells.group == self.fitted.catalog.groups.index(group)
+            share, documents = np.full(len(overall), np.nan), np.zeros(len(overall), np.int64)
+            documents[cells.period[own]] = cells.documents[own]
+            share[cells.period[own]] = cells.sums[own, topic] / cells.documents[own]
+            table = {"share": share, "documents": documents, "overall": overall}
+            frames.append(
+                self.timeline.frame()
+                .select(pl.lit(group).alias("group"), pl.all())
+                .hstack(pl.DataFrame(table, nan_to_null=True))
+            )
+        return pl.concat(frames)
+
+    def main_groups(self, topic: int) -> list[str]:
+        """Groups by how much of the topic their documents hold."""
+        rows = self.group_shares.filter(pl.col("topic") == topic)
+        return rows.sort(-pl.col("share") * pl.col("documents"), "group")["group"].to_list()
+
+    def _label(self) -> pl.Expr:
+        return tables.named(self.labels, "topic").alias("label")

@@ -1,0 +1,134 @@
+"""A model's charts by name, for notebooks and for a folder of figures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from topicdrift.analysis.labels import check_topic
+from topicdrift.report import group_charts, share_charts, word_charts
+from topicdrift.report.chart import FORMATS, Chart
+from topicdrift.report.findings import Findings
+from topicdrift.report.lifelines import lifelines
+from topicdrift.runtime.errors import TopicdriftError, check_choice
+from topicdrift.runtime.progress import progress
+
+OF_MODEL = ("prevalence", "lifelines", "documents", "groups")
+OF_TOPIC = ("share", "words", "wording", "comparison")
+_NEED_TIME = ("lifelines", "documents", "share", "comparison")
+_NEED_GROUPS = {"groups": 40, "wording": 8, "comparison": 6}  # and how many they show unasked
+_MOST_PANELS = 24
+
+
+def chart_names(findings: Findings) -> list[str]:
+    """The charts that this model has."""
+    return [
+        name
+        for name in (*OF_MODEL, *OF_TOPIC)
+        if (findings.timed or name not in _NEED_TIME)
+        and (findings.grouped or name not in _NEED_GROUPS)
+    ]
+
+
+def named_chart(
+    findings: Findings, name: str, topic: int | None = None, groups: Sequence[str] | None = None
+) -> Chart:
+    """One chart, or an error that says why the model has no such chart."""
+    check_choice("name", name, (*OF_MODEL, *OF_TOPIC))
+    if name not in chart_names(findings):
+        lacking = "period" if name in _NEED_TIME and not findings.timed else "group"
+        raise TopicdriftError(f"The chart {name!r} needs a model with more than one {lacking}.")
+    chosen = None if groups is None else _check_groups(findings, name, groups)
+    if name in OF_MODEL:
+        if topic is not None:
+            raise TopicdriftError(f"topic is for {', '.join(OF_TOPIC)}, not for {name}.")
+        return _saying_what_is_left_out(findings, name, chosen)
+    if topic is None:
+        raise TopicdriftError(f"The chart {name!r} is of one topic. Name it, as in topic=0.")
+    topic = check_topic(findings.fitted, topic)
+    chart = topic_chart(findings, name, topic, chosen)
+    if name == "wording":
+        silent = [group for group in chosen or [] if group not in chart.data["group"]]
+        if silent or chart.data.is_empty():
+            who = f"{silent[0]!r} writes too little" if silent else "No group writes enough"
+            raise TopicdriftError(f"{who} on topic {topic} to show its wording.")
+    return replace(chart, title=f"{chart.title}: topic {findings.labels[topic]}")
+
+
+def write_figures(findings: Findings, folder: Path) -> None:
+    """Write every chart in every format, as NAME.svg or topic-ID-NAME.svg and so on."""
+    names, n_topics = chart_names(findings), findings.fitted.n_topics
+    jobs: list[tuple[str, int | None]] = [(name, None) for name in names if name in OF_MODEL]
+    jobs += [(name, topic) for topic in range(n_topics) for name in names if name in OF_TOPIC]
+    with progress("Drawing figures", len(jobs)) as advance:
+        for name, topic in jobs:
+            if topic is None or name != "wording" or not findings.wording(topic).is_empty():
+                stem = name if topic is None else f"topic-{topic}-{name}"
+                paths = [folder / f"{stem}{suffix}" for suffix in FORMATS]
+                named_chart(findings, name, topic).save(*paths)
+            advance()
+
+
+def topic_chart(findings: Findings, name: str, topic: int, groups: list[str] | None) -> Chart:
+    """A chart of one topic, under a title that would suit any topic."""
+    timeline = findings.timeline
+    if name == "share":
+        return share_charts.share(findings.shares_of([topic]), timeline)
+    if name == "words" and findings.timed:
+        return word_charts.curves(findings.word_curves(topic), timeline)
+    if name == "words":
+        return word_charts.leading(findings.leading_words(topic))
+    if name == "wording":
+        rows = findings.wording(topic)
+        groups = groups or rows["group"].unique(maintain_order=True).to_list()[: _NEED_GROUPS[name]]
+        return word_charts.wording(_in_order(rows, groups))
+    groups = groups or findings.main_groups(topic)[: _NEED_GROUPS[name]]
+    return group_charts.comparison(findings.comparison(topic, groups), timeline)
+
+
+def model_chart(findings: Findings, name: str, groups: list[str] | None) -> Chart:
+    """A chart of the whole model, or of as much as one figure can hold."""
+    timeline = findings.timeline
+    if name == "lifelines":
+        return lifelines(findings.shares_of(findings.by_age), timeline)
+    if name == "documents":
+        return share_charts.documents(findings.periods, timeline)
+    if name == "groups":
+        shown = groups or findings.groups["group"].to_list()[: _NEED_GROUPS[name]]
+        return group_charts.heat_map(_in_order(findings.group_shares, shown))
+    if not findings.timed:
+        return share_charts.sizes(findings.shares_of(findings.by_size))
+    return share_charts.prevalence(findings.shares_of(findings.by_size[:_MOST_PANELS]), timeline)
+
+
+def _saying_what_is_left_out(findings: Findings, name: str, groups: list[str] | None) -> Chart:
+    chart = model_chart(findings, name, groups)
+    if name == "prevalence":
+        noun, total = "topic", findings.fitted.n_topics
+    elif name == "groups" and not groups:
+        noun, total = "group", len(findings.groups)
+    else:
+        return chart
+    shown = chart.data[noun].n_unique()
+    title = f"{chart.title}: the {shown} largest of {total:,} {noun}s"
+    return chart if shown == total else replace(chart, title=title)
+
+
+def _in_order(rows: pl.DataFrame, groups: list[str]) -> pl.DataFrame:
+    wanted = pl.Series("group", groups, pl.String).to_frame()
+    return wanted.join(rows, on="group", maintain_order="left_right")
+
+
+def _check_groups(findings: Findings, name: str, groups: Sequence[str]) -> list[str]:
+    if name not in _NEED_GROUPS:
+        raise TopicdriftError(f"groups is for {', '.join(_NEED_GROUPS)}, not for {name}.")
+    known = findings.groups["group"].to_list()
+    chosen = list(dict.fromkeys([groups] if isinstance(groups, str) else map(str, groups)))
+    unknown = [group for group in chosen if group not in known]
+    if unknown or not chosen:
+        fault = f"There is no group {unknown[0]!r}" if unknown else "groups is empty"
+        raise TopicdriftError(f"{fault}. The largest groups are {', '.join(known[:10])}.")
+    return chosen
