@@ -52,7 +52,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "documents": columns(documents),
         "index": packed(word_index(fitted)),
         "charts": _charts(findings),
-        "methods": methods(findings),
+        "methods": methods(fitted),
     }
 
 

@@ -28,6 +28,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
         legend={
             "values": [1 / _MOST_LIFT, 1, _MOST_LIFT],
             "labelExpr": "datum.value < 1 ? '⅛ or less' : datum.value > 1 ? '8× or more' : 'same'",
+            "orient": "bottom",
             "gradientLength": 170,
             "gradientThickness": 9,
             "labelFontSize": 11,

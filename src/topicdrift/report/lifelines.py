@@ -55,13 +55,20 @@ def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") ->
         "mark": {"type": "rule", "color": style.FAINT, "strokeDash": [1, 3], "x2": "width"},
         "encoding": {"x": x},
     }
+    # Flush right, as on a narrow screen it is wider than the plot.
+    legend = {
+        "orient": "none",
+        "direction": "horizontal",
+        "legendX": {"expr": "width - 215"},
+        "legendY": -44,
+    }
     events = {
         "transform": [{"filter": "datum.event"}],
         "mark": EVENT_MARK,
         "encoding": {
             "x": x,
-            "shape": EVENT_SHAPES,
-            "color": EVENT_COLOURS,
+            "shape": {**EVENT_SHAPES, "legend": legend},
+            "color": {**EVENT_COLOURS, "legend": legend},
             "tooltip": style.tips("label", "period", "event"),
         },
     }

@@ -73,6 +73,8 @@ def in_given_order(key: str) -> list[Spec]:
     ]
 
 
+# A wrapped facet ignores `labels: false`.
+_NO_HEADER = {"title": None, "labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
 ONCE_EACH: Spec = {"filter": "datum.row == datum.order"}
 ROWS: Spec = {"field": "order", "type": "ordinal", "axis": None}
 
@@ -114,7 +116,7 @@ def panels(
     return {
         "usermeta": {"narrowest": narrowest, "margin": axis + PANEL_GAP},
         "transform": in_given_order(key),
-        "facet": {"field": "order", "type": "ordinal", "header": {"labels": False, "title": None}},
+        "facet": {"field": "order", "type": "ordinal", "header": _NO_HEADER},
         "spacing": {"row": 22, "column": PANEL_GAP - 4},
         "spec": {"height": height, "layer": [*layers, heading]},
         "resolve": {

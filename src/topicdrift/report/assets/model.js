@@ -31,7 +31,7 @@ const newest = largest(
 const sharesOf = (some) => some.flatMap((topic) => topic.rows);
 const addressOf = (row) => Number.isInteger(row.topic) && `#topic-${row.topic}`;
 const topicLink = (topic) =>
-  h("a.topic", { href: addressOf(topic) }, h("span.id", {}, topic.topic), " ", h("bdi", {}, topic.label));
+  h("a.topic", { href: addressOf(topic) }, h("span.id", {}, topic.topic), "\u00a0", h("bdi", {}, topic.label));
 const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}, word)]);
 
 function sparkline(topic) {

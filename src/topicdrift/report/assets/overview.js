@@ -28,7 +28,7 @@ function changesSection() {
     h(
       "div.columns",
       {},
-      column("Newest", newest, (topic) => `born ${topic.birth.period}`, "Every topic is there from the start."),
+      column("Newest", newest, (topic) => `born ${topic.birth.period}`, "No topic was born in these periods."),
       column("Rising", rising, fromTo, "No topic rose clearly."),
       column("Fading", fading, fromTo, "No topic fell clearly."),
     ),
@@ -61,7 +61,7 @@ function lifelinesSection() {
   // With many topics, the latest events come first; with few, all fit in one chart.
   const [lists, size] = topics.length > 60 ? [[...kinds, all], 40] : [[all], 60];
   return section(
-    told.length ? listed(told) : "Every topic is active throughout",
+    told.length ? listed(told) : "No topic was born or fell dormant",
     pagedFigure(DATA.charts.lifelines, lists, size),
   );
 }

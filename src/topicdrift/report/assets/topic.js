@@ -7,12 +7,11 @@ const titled = (chart, topic) => ({ ...chart, title: `Topic ${topic.topic}: ${ch
 function lifeStory({ events, rows, peak }) {
   const verbs = { born: "was born", dormant: "fell dormant", returned: "returned" };
   const told = events.map((row) => `${verbs[row.event]} in ${row.period}`);
-  const life =
-    told.length > 4
-      ? `It is active in ${rows.filter((row) => row.active).length} of ${rows.length} periods, and last ${told.at(-1).replace("was ", "")}`
-      : told.length
-        ? ["It ", listed(told)]
-        : "It is active in every period";
+  const active = rows.filter((row) => row.active);
+  let life = ["It ", listed(told)];
+  if (active.length === rows.length) life = "It is active in every period";
+  else if (!told.length) life = `An update found it already under way, so it is measured from ${active[0]?.period}`;
+  else if (told.length > 4) life = `It comes and goes, and is active in ${active.length} of ${rows.length} periods`;
   return [life, `. Its peak was ${percent(peak.share)}, in ${peak.period}.`];
 }
 
@@ -122,7 +121,7 @@ function examplesSection(details) {
 function relatedSection(topic) {
   const likeness = new Map(topic.related.filter(([, value]) => value > 0).map(([id, value]) => [topics[id], value]));
   const [elder, value] = topic.predecessor ?? [];
-  const descent = topic.predecessor && [
+  const descent = topic.predecessor && topic.birth && [
     `Of the topics active just before its birth in ${topic.birth.period}, the nearest was `,
     topicLink(topics[elder]),
     ` (likeness ${value.toFixed(2)})`,
