@@ -74,6 +74,7 @@ def collapsed_sweep(
     wants_words, wants_documents = len(expected) > 0, len(doc_topic) > 0
     width, n_documents, final = word_topic.shape[1], len(starts) - 1, len(token_words) - 1
     counter, n_open, waiting, stamp = state[0], len(seats.records), 0, np.uint8(0)
+    fetched = by_word if wants_words else pointer(word_topic.view(np.float32))
     one = word_topic.dtype.type(1)
 
     while n_open > 0:
@@ -116,7 +117,7 @@ def collapsed_sweep(
             store(
                 scale, block, divide(spread(1), larger(load(totals, block), spread(_LEAST_TOTAL)))
             )
-        draw_round(records, reals, weights, sums, scale, rows, beta, width, n_seats)
+        draw_round(records, reals, weights, sums, scale, rows, fetched, beta, width, n_seats)
 
         others = np.float32(n_seats - 1)
         for seat in range(n_seats):
@@ -139,8 +140,6 @@ def collapsed_sweep(
                 record = shifted(records, seat * RECORD)
                 own, factor = shifted(sums, record[OFFSET]), 1 / reals[TOTAL + seat]
                 if wants_words:
-                    for block in range(0, width, LANES):
-                        prefetch(by_word, record[NEXT_ROW] + block)
                     add_conditional(own, factor, shifted(by_word, record[ROW]), width)
                 if wants_documents:
                     target = shifted(by_document, record[DOCUMENT] * width)

@@ -7,10 +7,11 @@ from scipy import sparse
 
 from topicdrift.runtime.seeds import derive, generator
 from topicdrift.static.counts import margins
+from topicdrift.static.priors import PRIOR_RANGE
 from topicdrift.static.whitened import whitened_topics
 
-_SAMPLE_DOCUMENTS = 5000
-_SAMPLE_TOKENS = 500_000
+_SAMPLE_DOCUMENTS = 6000
+_SAMPLE_TOKENS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ class Fit:
     alpha: np.ndarray
     beta: float
     trace: list[float]
+
+
+def first_priors(lengths: np.ndarray, n_topics: int, n_words: int) -> tuple[float, float]:
+    """Return a generous alpha and beta, under which rough topics trade tokens freely."""
+    total_alpha = np.clip(lengths[lengths > 0].mean() / 6, 0.5, 15)
+    mean_count = lengths.sum() / (n_topics * n_words)
+    return max(total_alpha / n_topics, PRIOR_RANGE[0]), float(np.clip(mean_count / 25, 0.01, 0.2))
 
 
 def first_topics(counts: sparse.csr_matrix, n_topics: int, seed: int) -> np.ndarray:

@@ -88,7 +88,7 @@ def fixed_sweeps(
                 recount(record, counts, weights, alpha, np.int64(topics[token]), -1)
             seat += 1
 
-        draw_round(records, reals, weights, sums, scale, rows, 0.0, width, n_seats)
+        draw_round(records, reals, weights, sums, scale, rows, rows, 0.0, width, n_seats)
 
         for seat in range(n_seats):
             record = shifted(records, seat * RECORD)

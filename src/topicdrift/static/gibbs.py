@@ -4,7 +4,6 @@ Each shard sweeps against its own copy of the word counts, and the changes are t
 Integer sums and seeds that follow the shards make the result the same on any workers.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from topicdrift.static.fitting import Fit, Plan, first_topics
 TRACE_INTERVAL = 10  # Sweeps between updates of the priors and of the trace.
 _PRIOR_STEPS = 10
 # A float32 sum of conditionals stalls as it grows, and so many samples need no such help.
-_FREQUENT = 2**18
+_MANY_SAMPLES = 2**20
 
 
 class _Shard(NamedTuple):
@@ -49,7 +48,7 @@ class _Swept(NamedTuple):
     word_topic: np.ndarray
     change: np.ndarray  # of the topics' sizes
     expected: np.ndarray | None
-    histogram: np.ndarray | None
+    histogram: np.ndarray  # of the documents' counts; empty unless the sweep is traced
 
 
 def fastest_sampler(n_topics: int, mean_length: float) -> str:
@@ -63,9 +62,9 @@ def fit_gibbs(counts: sparse.csr_matrix, plan: Plan, workers: Workers) -> Fit:
     n_topics, n_words = len(plan.alpha), counts.shape[1]
     shards = _first_shards(counts, plan, workers)
     shared = _counted(shards, n_words, plan)
-    frequent = np.flatnonzero(frequencies > _FREQUENT)
+    frequent = np.flatnonzero(frequencies * plan.n_averaged > _MANY_SAMPLES)
     frequent_sum = np.zeros((len(frequent), len(shared.sizes)))
-    summed = np.zeros(shared.word_topic.shape, np.float32)
+    summed = dense.aligned_zeros(shared.word_topic.shape, np.float32)
     trace = []
 
     with progress("Sampling", plan.n_iter) as advance:
@@ -74,13 +73,15 @@ def fit_gibbs(counts: sparse.csr_matrix, plan: Plan, workers: Workers) -> Fit:
             traced = sweep % TRACE_INTERVAL == 0 or sweep == plan.n_iter
             conditionals = summed if averaged and plan.method == "dense" else None
             seed = derive(plan.seed, "sweep", sweep)
-            shared, histograms = _sweep_all(shards, shared, seed, conditionals, traced, workers)
+            shared, by_document = _sweep_all(shards, shared, seed, conditionals, traced, workers)
             if averaged:
                 frequent_sum += shared.word_topic[frequent]
                 if conditionals is None:
                     np.add(summed, shared.word_topic, out=summed, casting="unsafe")
             if traced:
-                shared, log_joint = _learn(shared, np.concatenate(histograms), lengths, plan)
+                # Learned priors are small, and would lock in topics that are still rough.
+                settled = 2 * sweep > plan.n_iter
+                shared, log_joint = _assess(shared, by_document, lengths, plan, settled)
                 trace.append(log_joint)
             advance()
 
@@ -139,15 +140,14 @@ def _sweep_all(
     conditionals: np.ndarray | None,
     traced: bool,
     workers: Workers,
-) -> tuple[_Shared, list[np.ndarray]]:
+) -> tuple[_Shared, np.ndarray]:
     """Sweep every shard, whose topics are replaced; add the conditionals to the table given."""
+    if len(shards) == 1:  # Nobody else reads the tables, so they need no copies.
+        swept = _sweep_in_place(shards[0], shared, seed, conditionals, traced)
+        return replace(shared, sizes=shared.sizes + swept.change), swept.histogram
     wishes = conditionals is not None, traced
-    results: Iterator[_Swept]
-    if len(shards) == 1:  # Nobody else reads the counts, so they need no copy.
-        results = iter([_sweep_in_place(shards[0], shared, seed, *wishes)])
-    else:
-        jobs = [(shard, shared, seed + number, *wishes) for number, shard in enumerate(shards)]
-        results = workers.map(_sweep_copy, jobs)
+    jobs = [(shard, shared, seed + number, *wishes) for number, shard in enumerate(shards)]
+    results = workers.map(_sweep_copy, jobs)
     merged, sizes, histograms = shared.word_topic, shared.sizes.copy(), []
     for number, shard in enumerate(shards):
         swept = next(results)
@@ -159,46 +159,45 @@ def _sweep_all(
             _add_change(merged.reshape(-1), swept.word_topic.ravel(), shared.word_topic.ravel())
         if conditionals is not None:
             conditionals += swept.expected
-        if swept.histogram is not None:
-            histograms.append(swept.histogram)
+        histograms.append(swept.histogram)
         del swept  # Its tables would otherwise live on while the next shard's are made.
-    return replace(shared, word_topic=merged, sizes=sizes), histograms
+    return replace(shared, word_topic=merged, sizes=sizes), np.concatenate(histograms)
 
 
 def _sweep_copy(shard: _Shard, shared: _Shared, seed: int, averaged: bool, traced: bool) -> _Swept:
     word_topic = dense.aligned_copy(shared.word_topic)
     own = shard._replace(topics=shard.topics.copy())
-    return _sweep_in_place(own, replace(shared, word_topic=word_topic), seed, averaged, traced)
+    expected = dense.aligned_zeros(word_topic.shape, np.float32) if averaged else None
+    return _sweep_in_place(own, replace(shared, word_topic=word_topic), seed, expected, traced)
 
 
 def _sweep_in_place(
-    shard: _Shard, shared: _Shared, seed: int, averaged: bool, traced: bool
+    shard: _Shard, shared: _Shared, seed: int, expected: np.ndarray | None, traced: bool
 ) -> _Swept:
     word_topic, alpha, state = shared.word_topic, shared.alpha, dense.random_state(seed)
     before = shared.sizes + shared.beta * len(word_topic)
     totals = before.copy()
     chain = (*shard, word_topic, totals, shared.beta)
-    expected = dense.aligned_zeros(word_topic.shape, np.float32) if averaged else None
     if shared.method == "dense":
         dense.sweep_expected(*chain, *_one_prior(alpha, shard.starts), state, expected, None)
     else:
         (sparse_sweep if shared.method == "sparse" else alias_sweep)(*chain, alpha, state)
-    histogram = (
-        priors.document_histogram(shard.topics, shard.starts, len(alpha)) if traced else None
-    )
+    histogram = np.empty((0, 3), np.int64)
+    if traced:
+        histogram = priors.document_histogram(shard.topics, shard.starts, len(alpha))
     change = np.rint(totals - before).astype(np.int64)
     return _Swept(shard.topics, word_topic, change, expected, histogram)
 
 
-def _learn(
-    shared: _Shared, by_document: np.ndarray, lengths: np.ndarray, plan: Plan
+def _assess(
+    shared: _Shared, by_document: np.ndarray, lengths: np.ndarray, plan: Plan, settled: bool
 ) -> tuple[_Shared, float]:
     """Update the priors that are learned, and return log p(words, topics) under them."""
     alpha, beta, n_words = shared.alpha, shared.beta, len(shared.word_topic)
     by_word, sizes = priors.word_histogram(shared.word_topic), shared.sizes[: len(alpha)]
-    if plan.learns_alpha:
+    if settled and plan.learns_alpha:
         alpha = priors.fit_alpha(by_document, lengths, alpha, _PRIOR_STEPS)
-    if plan.learns_beta:
+    if settled and plan.learns_beta:
         beta = priors.fit_beta(by_word, sizes, n_words, beta, _PRIOR_STEPS)
     log_joint = priors.log_evidence(by_document, lengths, alpha, alpha.sum())
     log_joint += priors.log_evidence(by_word, sizes, np.array([beta]), beta * n_words)

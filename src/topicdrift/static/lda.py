@@ -12,16 +12,14 @@ from topicdrift.runtime.tasks import workers
 from topicdrift.static.counts import default_shards, margins, shard_bounds
 from topicdrift.static.dense import MOST_TOPICS
 from topicdrift.static.estimator import CountEstimator
-from topicdrift.static.fitting import Plan
+from topicdrift.static.fitting import Plan, first_priors
 from topicdrift.static.gibbs import fastest_sampler, fit_gibbs
 from topicdrift.static.inference import completion_log_likelihood, mixtures
-from topicdrift.static.polish import mixing_concentration
 from topicdrift.static.priors import PRIOR_RANGE
 from topicdrift.static.variational import fit_variational
 
 _METHODS = ("auto", "dense", "sparse", "alias", "variational")
 _SWEEPS, _EM_STEPS = 200, 30
-_FIRST_BETA = 0.05
 
 
 class LDA(CountEstimator):
@@ -127,11 +125,11 @@ class LDA(CountEstimator):
         n_shards = _whole_or(
             "n_shards", self.n_shards, default_shards(lengths.sum(), counts.shape[1])
         )
-        even = max(mixing_concentration(mean_length) / n_topics, PRIOR_RANGE[0])
+        alpha, beta = first_priors(lengths, n_topics, counts.shape[1])
         return Plan(
             method=fastest_sampler(n_topics, mean_length) if method == "auto" else method,
-            alpha=_alphas(even if self.alpha is None else self.alpha, n_topics),
-            beta=_FIRST_BETA if self.beta is None else _prior("beta", self.beta),
+            alpha=_alphas(alpha if self.alpha is None else self.alpha, n_topics),
+            beta=beta if self.beta is None else _prior("beta", self.beta),
             learns_alpha=self.alpha is None,
             learns_beta=self.beta is None,
             from_cosac=check_choice("init", self.init, ("cosac", "random")) == "cosac",

@@ -92,21 +92,27 @@ def draw_round(
     sums: Any,
     scale: Any,
     rows: Any,
+    fetched: Any,
     beta: float,
     width: int,
     n_seats: int,
 ) -> None:
-    """Set each seat's DRAWN, in proportion to weights * (its word's row + beta) * scale."""
+    """Set each seat's DRAWN, in proportion to weights * (its word's row + beta) * scale.
+
+    The word's row of `fetched`, a table of the same shape, is brought into the cache meanwhile.
+    """
     prior, least = spread(beta), spread(LEAST_WEIGHT)
     for seat in range(n_seats):
         record = shifted(records, seat * RECORD)
         row, next_row = shifted(rows, record[ROW]), shifted(rows, record[NEXT_ROW])
+        fetched_row = shifted(fetched, record[ROW])
         own_weights, own_sums = shifted(weights, record[OFFSET]), shifted(sums, record[OFFSET])
         reals[FRACTION + seat] = field(record[BITS], 0)
         running = spread(0)
         block = 0
         while block < width:
             prefetch(next_row, block)
+            prefetch(fetched_row, block)
             word = larger(add(load(row, block), prior), least)
             document = multiply(load(own_weights, block), load(scale, block))
             running = add(running, multiply(word, document))
