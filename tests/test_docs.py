@@ -1,0 +1,115 @@
+"""Run the examples of the README and the docs: page by page, in order, in a folder of samples.
+
+A page's ```python fences share one namespace, and its ```sh fences must all succeed. Examples that
+cannot run here are fenced as ```console or ```text.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import topicdrift as td
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+# .ci/run covers setting up; run from here, `make test` would start this suite again.
+SET_UP = re.compile(r"^\s*(make|git clone|(\S*python\S* -m )?(\S*pip install|venv))\b", re.M)
+THEMES = {
+    "war": "war army navy soldiers enemy peace treaty battle troops defense weapons victory",
+    "money": "tax budget deficit spending revenue debt bank inflation credit dollar income trade",
+    "school": "school education teachers students college children learning classroom skills books",
+    "health": "health insurance doctors hospital patients medicine care disease nurses coverage",
+    "farm": "farm crops harvest wheat cattle soil drought irrigation rural cotton grain prices",
+    "climate": "climate energy carbon emissions solar wind oil warming pollution renewable coal",
+}
+
+
+def fences(page):
+    """Yield (first line number, language, code) for each fence."""
+    text = page.read_text(encoding="utf-8")
+    for match in FENCE.finditer(text):
+        yield text.count("\n", 0, match.start(3)) + 1, match[2], textwrap.dedent(match[3])
+
+
+def runnable(page):
+    return [
+        (line, language, code)
+        for line, language, code in fences(page)
+        if language == "python" or (language == "sh" and not SET_UP.search(code))
+    ]
+
+
+def speeches(years, rng):
+    """Sixty speeches a year, each on two themes. Climate is a theme from 2008."""
+    rows = []
+    for year in years:
+        themes = [
+            words.split() for name, words in THEMES.items() if name != "climate" or year > 2007
+        ]
+        for number in range(60):
+            main, aside = rng.choice(len(themes), 2, replace=False)
+            words = [*rng.choice(themes[main], 40), *rng.choice(themes[aside], 10)]
+            date, party = (
+                f"{year}-{1 + number % 12:02}-15",
+                ["Democratic", "Republican"][number % 2],
+            )
+            rows.append((f"{year}-{number}", " ".join(rng.permutation(words)), date, party))
+    return pl.DataFrame(rows, ["id", "text", "date", "party"], orient="row")
+
+
+def edges(rng):
+    """Three communities of twenty nodes, over four years."""
+    community = np.arange(60) // 20
+    density = np.where(community[:, None] == community, 0.4, 0.02)
+    rows = [
+        (f"n{source}", f"n{target}", year)
+        for year in range(2020, 2024)
+        for source, target in np.argwhere(np.triu(rng.random(density.shape) < density, 1))
+    ]
+    return pl.DataFrame(rows, ["source", "target", "year"], orient="row")
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("samples"), np.random.default_rng(0)
+    speeches(range(2000, 2014), rng).write_csv(folder / "speeches.csv")
+    speeches([2014], rng).write_csv(folder / "new.csv")
+    edges(rng).write_csv(folder / "edges.tsv", separator="\t")
+    model = td.TopicEvolution(period="year")
+    model.fit(folder / "speeches.csv", text="text", time="date", group="party", id="id")
+    model.save(folder / "model")
+    return folder
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if runnable(p)], ids=lambda page: page.name)
+def test_examples_run(page, samples, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    namespace = {"__name__": "example"}
+    for line, language, code in runnable(page):
+        if language == "python":
+            exec(compile("\n" * (line - 1) + code, page, "exec"), namespace)
+        else:
+            done = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
+            assert done.returncode == 0, f"{page.name}:{line}\n{code}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_example_escapes_under_another_name(page):
+    assert not {language for _, language, _ in fences(page)} & {"py", "python3", "bash", "shell"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))
+    targets = [target for target in re.findall(r"\]\(([^)#\s]+)", prose) if ":" not in target]
+    assert [target for target in targets if not (page.parent / target).exists()] == []
