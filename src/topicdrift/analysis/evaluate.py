@@ -51,7 +51,7 @@ def evaluate(
         survey = _survey(fitted, pool)
         held_out = {}
         if new is not None:
-            shards = _by_period(new.catalog.shards(), new.position)
+            shards = _by_period(fitted, new.catalog.shards())
             held_out = _perplexities(fitted, shards, survey.unigram, pool)
     return {
         **held_out,
@@ -64,9 +64,7 @@ def evaluate(
 def _survey(fitted: Fitted, pool: Workers) -> _Survey:
     n_words = len(fitted.catalog.vocabulary)
     overall = scores.top_words(fitted.total_counts().toarray(), _COHERENCE_WORDS)
-    positions = {int(key): position for position, key in enumerate(fitted.period_keys)}
-    nearest = lambda key: positions.get(key, 0)  # noqa: E731
-    shards = _by_period(fitted.catalog.shards(), nearest)
+    shards = _by_period(fitted, fitted.catalog.shards())
     overall_joint, frequency, n_passages = np.zeros((), np.int64), np.zeros(n_words), 0
     npmis, diversities = [], []
     with progress("Scoring topics", len(shards)) as advance:
@@ -133,10 +131,10 @@ def _perplexities(
     }
 
 
-def _by_period(shards: list[Shard], position: Callable[[int], int]) -> dict[int, list[Shard]]:
+def _by_period(fitted: Fitted, shards: list[Shard]) -> dict[int, list[Shard]]:
     grouped = defaultdict(list)
     for shard in shards:
-        grouped[position(shard.period)].append(shard)
+        grouped[fitted.position(shard.period)].append(shard)
     return dict(sorted(grouped.items()))
 
 

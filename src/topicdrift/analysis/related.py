@@ -35,6 +35,7 @@ def predecessors(fitted: Fitted) -> pl.DataFrame:
     two have next to nothing in common).
     """
     birth = fitted.active.argmax(0)
+    birth[fitted.found_late] = 0
     rows = []
     for period in np.unique(birth[birth > 0]).tolist():
         newborn, elders = np.flatnonzero(birth == period), np.flatnonzero(fitted.active[period - 1])

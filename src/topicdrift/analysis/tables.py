@@ -105,7 +105,7 @@ def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     A group is followed through the periods in which it has documents.
     """
     if not by_group:
-        return _with_names(events_from(np.arange(len(fitted.periods)), fitted.active), fitted)
+        return _with_names(_events(fitted, np.arange(len(fitted.periods)), fitted.active), fitted)
     require_groups(fitted)
     cells = fitted.cells()
     # A cell with no active topic is no evidence: it holds only documents that came late.
@@ -114,7 +114,7 @@ def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     frames = []
     for group in range(len(fitted.catalog.groups)):
         own = judged[cells.group[judged] == group]
-        switches = events_from(cells.period[own], cells.active[own])
+        switches = _events(fitted, cells.period[own], cells.active[own])
         frames.append(switches.select("period", pl.lit(group).alias("group"), "topic", "event"))
     return _with_names(pl.concat(frames).sort("period", "group", "topic"), fitted)
 
@@ -218,6 +218,16 @@ def ranked_words(counts: pl.LazyFrame, keys: list[str], top: int) -> pl.LazyFram
         )
         .filter(pl.col("rank") <= top)
     )
+
+
+def _events(fitted: Fitted, periods: np.ndarray, active: np.ndarray) -> pl.DataFrame:
+    """A topic that an update found after it had begun was not born when it was found."""
+    active = active.copy()
+    for topic in fitted.found_late:
+        found = int(np.searchsorted(periods, fitted.active[:, topic].argmax()))
+        if found < len(periods):
+            active[:found, topic] = active[found, topic]
+    return events_from(periods, active)
 
 
 def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from topicdrift.analysis.labels import topic_labels
+from topicdrift.analysis.tables import events
 from topicdrift.cli import layout
 from topicdrift.cli.overview import summary
 from topicdrift.cli.terminal import say
-from topicdrift.evolution.events import events_from
 
 if TYPE_CHECKING:
     from topicdrift.evolution.state import Fitted
@@ -23,18 +23,18 @@ def print_news(before: Fitted, after: Fitted) -> None:
         say("No documents were added.")
         return
     layout.say_wrapped(f"Added {layout.counted(added, 'document')}. Now {summary(after)}.")
-    old, new = (set(events_from(f.periods, f.active).iter_rows()) for f in (before, after))
-    # A model of one period has no events, and can still gain topics.
-    new |= {
-        (after.periods[0], topic, "born")
-        for topic in range(before.n_topics, after.n_topics)
-        if after.active[0, topic]
-    }
+    old, new = (set(events(f).select("period", "topic", "event").rows()) for f in (before, after))
+    born = {topic for _, topic, event in new if event == "born"}
     place = {period: position for position, period in enumerate(after.periods)}
     sections = {
         heading: [(period, topic, "") for period, topic, event in new - old if event == kind]
         for kind, heading in _HEADINGS.items()
     }
+    sections["Newly found, though probably present before"] = [
+        (after.periods[after.active[:, topic].argmax()], topic, "")
+        for topic in range(before.n_topics, after.n_topics)
+        if topic not in born
+    ]
     sections["Withdrawn in the light of the new documents"] = [
         (period, topic, f" ({event})") for period, topic, event in old - new
     ]
