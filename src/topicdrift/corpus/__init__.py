@@ -1,0 +1,1 @@
+"""Files and tables to periods, tokens, a vocabulary and sparse count shards."""

@@ -1,0 +1,6 @@
+def is_bag(path):
+    return False
+
+
+def read_bags(paths, vocabulary):
+    raise NotImplementedError

@@ -1,0 +1,80 @@
+"""Turn cells of any type into text, so that the same rows read alike from every format."""
+
+from collections.abc import Iterable, Mapping, Set
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topicdrift.runtime.errors import TopicdriftError
+
+
+def as_series(values: Any, name: str) -> pl.Series:
+    """Take one value per document from a list, an array or any library's series."""
+    if isinstance(values, pl.Series):
+        return values.alias(name)
+    if not isinstance(values, Iterable) or isinstance(values, str | bytes | Mapping | Set):
+        raise TopicdriftError(
+            f"{name} must name a column or hold one value per document, not {values!r:.60}."
+        )
+    if len(getattr(values, "shape", [0])) != 1:
+        raise TopicdriftError(f"{name} must hold one value per document, not a table of them.")
+    if isinstance(kind := getattr(values, "dtype", None), np.dtype):
+        if kind.kind in "biuf":
+            return pl.Series(name, np.asarray(values))
+        if kind.kind == "M":
+            written = np.datetime_as_string(np.asarray(values))
+            return pl.Series(name, written, dtype=pl.String).replace("NaT", None)
+    cells = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
+    first = next((cell for cell in cells if cell_text(cell) is not None), None)
+    if isinstance(first, list | tuple | np.ndarray):
+        lists = [_token_list(cell, row, name) for row, cell in enumerate(cells)]
+        return pl.Series(name, lists, dtype=pl.List(pl.String))
+    return text_series(name, cells)
+
+
+def text_series(name: str, cells: list[Any]) -> pl.Series:
+    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+    try:
+        return pl.Series(name, texts, dtype=pl.String)
+    except (UnicodeError, TypeError):  # Half of an emoji, as left by cutting a tweet short.
+        whole = [text and text.encode(errors="replace").decode() for text in texts]
+        return pl.Series(name, whole, dtype=pl.String)
+
+
+def as_text(series: pl.Series) -> pl.Series:
+    """Write a column as a CSV file would hold it; 3.0 is "3", and NaN is missing."""
+    kind = series.dtype
+    if kind.is_float() or kind.is_decimal():
+        numbers = series.cast(pl.Float64) if kind.is_decimal() else series
+        return numbers.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if isinstance(kind, pl.Datetime):
+        return series.dt.replace_time_zone(None).dt.to_string("%Y-%m-%dT%H:%M:%S%.f")
+    if kind.is_nested() or kind in (pl.Object, pl.Binary, pl.Duration):
+        return text_series(series.name, series.to_list())
+    return series.cast(pl.String)
+
+
+def cell_text(cell: Any) -> str | None:
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(cell, float | np.floating):
+        return None if np.isnan(cell) else str(cell).removesuffix(".0")
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, list | tuple):
+        return "; ".join(filter(None, map(cell_text, cell)))
+    if hasattr(cell, "start_time") and cell.freqstr.startswith("W"):  # A pandas week is a range.
+        cell = cell.start_time
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def _token_list(cell: Any, row: int, name: str) -> list[str] | None:
+    if isinstance(cell, list | tuple | np.ndarray):
+        return [token if type(token) is str else cell_text(token) or "" for token in cell]
+    if cell_text(cell):
+        raise TopicdriftError(f"{name} mixes lists and single values; see row {row + 1:,}.")
+    return None

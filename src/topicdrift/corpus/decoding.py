@@ -1,0 +1,74 @@
+"""Open a file, gzipped or not, as text."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from topicdrift.runtime.errors import TopicdriftError
+
+_SAMPLE_BYTES = 1 << 20
+
+
+def suffix(path: Path) -> str:
+    """Return the ending that tells a file's format."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, and turn a failure to read it into a message that names it."""
+    try:
+        with path.open("rb") as file:
+            zipped = file.peek(2)[:2] == b"\x1f\x8b"
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if zipped else file
+    except FileNotFoundError:
+        raise TopicdriftError(f"There is no file {path}.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise TopicdriftError(f"{path} cannot be read: {error}.") from error
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+    """Open a file as text, with every kind of line end read as a newline."""
+    with open_bytes(path) as file:
+        try:
+            name = codecs.lookup(encoding or _detect(file, path)).name
+            text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name)
+        except LookupError:
+            raise TopicdriftError(f"encoding (--encoding) {encoding!r} is not known.") from None
+        try:
+            yield text
+        except UnicodeError as error:
+            raise TopicdriftError(
+                f"{path} is not {name} throughout. Name its encoding with --encoding, as in "
+                "--encoding cp1252, or save it as UTF-8."
+            ) from error
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    with open_text(path, encoding) as file:
+        return file.read()
+
+
+def _detect(file: IO[bytes], path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    # Plain ASCII tells nothing, so the sample is the first stretch that has something else.
+    while (sample := file.read(_SAMPLE_BYTES)) and sample.isascii() and b"\0" not in sample:
+        pass
+    if b"\0" not in sample:
+        sample += file.readline(_SAMPLE_BYTES)  # Do not end in the middle of a character.
+    file.seek(0)
+    allowed = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    found = from_bytes(sample, cp_isolation=allowed, preemptive_behaviour=False).best()
+    if found is None:
+        raise TopicdriftError(
+            f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with "
+            "--encoding, as in --encoding cp1251 or --encoding shift_jis."
+        )
+    return found.encoding

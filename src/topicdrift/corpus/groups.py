@@ -1,0 +1,43 @@
+"""Give each group a code. Codes that a model has given out stay as they are."""
+
+import unicodedata
+
+import polars as pl
+
+from topicdrift.corpus import limits
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+NO_GROUP = "(none)"
+
+
+def code_groups(texts: pl.Series, known: list[str]) -> tuple[pl.Series, list[str]]:
+    """Return each row's code and all names: `known`, then new ones in their commonest spelling."""
+    blank = texts.str.strip_chars().fill_null("") == ""
+    if blank.any():
+        notice(f"Rows without a group ({blank.sum():,}) form the group {NO_GROUP!r}.")
+    texts = texts.clone().scatter(blank.arg_true(), NO_GROUP)
+    tally = texts.alias("text").value_counts().sort("count", "text", descending=[True, False])
+    if tally.height > limits.GROUPS:
+        raise TopicdriftError(
+            f"There are {tally.height:,} groups, and the limit is {limits.GROUPS:,}. Check that "
+            "group (--group) names the right column."
+        )
+    spellings: dict[str, list[str]] = {_key(name): [name] for name in known}
+    for text in tally["text"]:
+        if text not in (listed := spellings.setdefault(_key(text), [])):
+            listed.append(text)
+    merged = [listed for listed in spellings.values() if len(listed) > 1]
+    if merged:
+        shown = "; ".join(" and ".join(map(repr, listed[:3])) for listed in merged[:3])
+        more = f"; and {len(merged) - 3:,} more" if len(merged) > 3 else ""
+        notice(f"Groups that differ only in letter case or spaces count as one: {shown}{more}.")
+    new = [listed[0].strip() for listed in list(spellings.values())[len(known) :]]
+    names = known + sorted(new, key=lambda name: (_key(name).zfill(20 * name.isdigit()), name))
+    codes = {_key(name): code for code, name in enumerate(names)}
+    found = pl.Series([codes[_key(text)] for text in tally["text"]], dtype=pl.Int32)
+    return texts.replace_strict(tally["text"], found).alias("group"), names
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())

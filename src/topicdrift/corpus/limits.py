@@ -1,0 +1,9 @@
+"""The sizes beyond which input is refused. All are well above real use; docs/input.md lists them."""
+
+CELL_BYTES = 100_000_000
+PERIODS = 10_000  # with documents
+PERIOD_SPAN = 100_000  # from the first to the last, gaps included
+GROUPS = 100_000
+WORDS = 1_000_000
+ROW_TOKENS = 20_000_000  # in one row of a count matrix
+BAG_ROWS = 200_000_000  # as announced by the header of a bag-of-words file

@@ -1,0 +1,55 @@
+"""A shard: the word counts of some of one period's documents, in one file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from topicdrift.store.files import read_arrays, write_arrays
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+
+class ShardData(NamedTuple):
+    counts: "csr_matrix"  # int32, passages x words
+    document: np.ndarray  # int32 per passage, ascending: an index into `rows`
+    rows: np.ndarray  # int64 per document: its row in the model's input order
+    groups: np.ndarray  # int32 per document
+
+
+@dataclass(frozen=True)
+class Shard:
+    name: str
+    path: Path
+    period: int
+    n_documents: int
+    n_passages: int
+    n_tokens: int
+    n_words: int = 0  # the size of the vocabulary that it was counted with
+
+    def load(self, n_words: int) -> ShardData:
+        """Read the counts with `n_words` columns, as the vocabulary may have grown since."""
+        from scipy.sparse import csr_matrix
+
+        stored = read_arrays(self.path)
+        cells = (stored["counts"].astype(np.int32), stored["words"].astype(np.int32))
+        if cells[1].max() >= n_words:
+            raise ValueError(f"{self.name} holds more than {n_words} words.")
+        counts = csr_matrix((*cells, stored["starts"]), shape=(self.n_passages, n_words))
+        return ShardData(counts, stored["document"], stored["rows"], stored["groups"])
+
+
+def write_shard(path: Path, data: ShardData) -> None:
+    """Store `data`, with words and counts in the narrowest type that holds them."""
+    words, counts = data.counts.indices, data.counts.data
+    write_arrays(
+        path,
+        starts=data.counts.indptr.astype(np.int32),
+        words=words.astype(np.min_scalar_type(int(words.max()))),
+        counts=counts.astype(np.min_scalar_type(int(counts.max()))),
+        document=data.document.astype(np.int32),
+        rows=data.rows.astype(np.int64),
+        groups=data.groups.astype(np.int32),
+    )

@@ -1,0 +1,52 @@
+"""Read a table from a file of any supported format, in batches."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from topicdrift.corpus.cells import as_text
+from topicdrift.corpus.decoding import open_bytes, suffix
+from topicdrift.corpus.layout import TableOptions
+from topicdrift.runtime.errors import TopicdriftError
+
+_BATCH_BYTES = 100_000_000
+
+
+def read_table(
+    path: Path,
+    *,
+    header: bool | None = None,
+    comment: str | None = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """Read a whole table as text. Lines that start with a character of `comment` are skipped."""
+    options = TableOptions(encoding, header=header is not False, comment=comment or "")
+    return pl.DataFrame([as_text(column) for column in read_whole(Path(path), options)])
+
+
+def read_whole(path: Path, options: TableOptions) -> pl.DataFrame:
+    batches = list(read_batches(path, options))
+    return pl.concat(batches, how="diagonal_relaxed") if batches else pl.DataFrame()
+
+
+def read_batches(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
+    with open_bytes(path) as file:
+        magic = file.read(4)
+    if magic == b"PAR1" or suffix(path) == ".parquet":
+        return _parquet(path)
+    from topicdrift.corpus.delimited import read_delimited
+
+    return read_delimited(path, options)
+
+
+def _parquet(path: Path) -> Iterator[pl.DataFrame]:
+    try:
+        table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        n_rows = table.select(pl.len()).collect().item()
+        # Rows are sized by their bytes on disk, which hold about a quarter of their text.
+        step = max(1, _BATCH_BYTES * n_rows // (4 * path.stat().st_size))
+        for start in range(0, n_rows, step):
+            yield table.slice(start, step).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise TopicdriftError(f"{path} cannot be read as Parquet: {error}") from error
