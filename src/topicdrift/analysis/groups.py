@@ -54,7 +54,7 @@ def group_words(fitted: Fitted, top: int = 10, topic: int | None = None) -> pl.D
         for span in (spans if topic is None else [(topic, topic)])
     ).collect()
     totals = fitted.total_counts()
-    topics, columns = (table[name].to_numpy(writable=True) for name in ("topic", "word"))
+    topics, columns = (table[name].to_numpy().copy() for name in ("topic", "word"))
     used = np.asarray(totals[topics, columns]).ravel() if table.height else np.zeros(0)
     overall = np.maximum(used, table["count"].to_numpy()) / np.asarray(totals.sum(1))[topics, 0]
     return table.select(
