@@ -109,9 +109,14 @@ class TopicEvolution(Results, Display, BaseEstimator):
         """
         if y is not None:
             raise TopicdriftError("Pass times and groups by name, as in fit(data, time=years).")
-        named = {"seed": root_seed(self.random_state), "local_model": local_model_name(self.local_model)}
+        named = {
+            "seed": root_seed(self.random_state),
+            "local_model": local_model_name(self.local_model),
+        }
         settings = Settings(**self._arguments(Settings, named))
-        fitting = self._fitting(Source(data, **source), Reading(**self._arguments(Reading, {})), settings)
+        fitting = self._fitting(
+            Source(data, **source), Reading(**self._arguments(Reading, {})), settings
+        )
         if folder is None:
             return self._replace(fitting.in_memory(Snapshot()))
         check_writable(folder, overwrite)
@@ -165,7 +170,9 @@ class TopicEvolution(Results, Display, BaseEstimator):
         if period is not None and str(period) not in periods:
             listed = periods if len(periods) <= 6 else [*periods[:3], "...", *periods[-2:]]
             raise TopicdriftError(f"There is no period {period!r}; there are {', '.join(listed)}.")
-        return self._fitted.topic_word(periods.index(periods[-1] if period is None else str(period)))
+        return self._fitted.topic_word(
+            periods.index(periods[-1] if period is None else str(period))
+        )
 
     @property
     def periods_(self) -> list[str]:

@@ -11,13 +11,15 @@ from topicdrift.evolution.activity import SWITCH, follow, presence_odds, usual_r
 from topicdrift.evolution.blocks import Block, plan_blocks
 from topicdrift.evolution.candidates import find_candidates
 from topicdrift.evolution.cells import pools, thin_cell
+from topicdrift.evolution.concentration import best_concentration, completion_scores
 from topicdrift.evolution.evidence import Evidence, gather_evidence
 from topicdrift.evolution.history import History
 from topicdrift.evolution.job import Job, stage
 from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.neighbours import Neighbours
+from topicdrift.evolution.neighbours import Neighbours, WordPrior
 from topicdrift.evolution.record import Outcome
-from topicdrift.evolution.refinement import Refined, Refinement
+from topicdrift.evolution.refinement import Refined, Refinement, sorting_concentration
+from topicdrift.evolution.sampling import mean_length
 from topicdrift.evolution.settings import MOST_TOPICS
 from topicdrift.evolution.settling import Settled, settle
 from topicdrift.evolution.smoothing import Smoothing
@@ -26,6 +28,7 @@ _TASK_TOKENS = 700_000
 # An update adds a topic only if this many documents are plainly about it.
 _HITS_TO_JOIN = 8
 _EVEN_SHARE = 0.2
+_PROBE_TOKENS = 60_000
 
 
 def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: bool) -> Outcome:
@@ -37,21 +40,30 @@ def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: 
     with stage(job.timings, "refine"):
         chain = refinement.run(Smoothing(**learned.get("smoothing", {})))
     with stage(job.timings, "activity"):
-        priors = [chain.neighbours.prior(at, own=1) for at in range(len(blocks))]
+        priors = [chain.neighbours.reading(at) for at in range(len(blocks))]
         runs = [(block.shards, prior) for block, prior in zip(blocks, priors, strict=True)]
-        evidence = gather_evidence(runs, chain.alpha.sum(), job)
+        concentration = _concentration(blocks, priors, job)
+        evidence = gather_evidence(runs, concentration, job)
         found_late: list[int] = []
         if history:
-            chain, evidence, found_late = _admit(refinement, chain, evidence, context)
+            chain, evidence, found_late = _admit(
+                refinement, chain, evidence, context, concentration
+            )
         active, odds = _activity(evidence, history, found_late)
-    alpha = _period_alpha(evidence, active, chain.alpha.sum())
+    alpha = _period_alpha(evidence, active, concentration)
     with stage(job.timings, "assign"):
-        settled = _settle(blocks, chain.neighbours, dict(zip(keys, alpha, strict=True)), job)
+        settled = _settle(
+            blocks,
+            chain.neighbours,
+            dict(zip(keys, alpha, strict=True)),
+            sorting_concentration(shards),
+            job,
+        )
     smoothing = chain.neighbours.smoothing
     meta = {
         "learned": (history.earlier.snapshot.meta["learned"] if history else {})
         | refinement.candidates.learned
-        | {"matcher": job.matcher, "alpha": chain.alpha.sum(), "smoothing": asdict(smoothing)},
+        | {"matcher": job.matcher, "alpha": concentration, "smoothing": asdict(smoothing)},
         "found_late": [*(history.earlier.found_late if history else []), *found_late],
     }
     return Outcome(keys, active, alpha, odds, settled, smoothing, meta)
@@ -67,23 +79,37 @@ def _plan(
         candidates = find_candidates(shards, nothing, n_topics, job)
         return Refinement(blocks, candidates, None, n_topics or 1, n_topics or MOST_TOPICS, job), []
     size = sum(shard.n_passages for shard in shards)
-    thin = thin_cell(sum(shard.n_tokens for shard in shards) / size)
+    thin = thin_cell(mean_length(shards))
     searched = [*history.context(thin - size), *shards] if grow else []
     candidates = find_candidates(searched, history.recent, None, job)
     most = MOST_TOPICS if grow else candidates.n_known
     return Refinement(blocks, candidates, history.past, 1, most, job), history.context(2 * thin)
 
 
+def _concentration(blocks: Sequence[Block], priors: Sequence[WordPrior], job: Job) -> float:
+    picked = range(len(blocks) - 1, -1, -max(1, len(blocks) // 2))
+    tasks = []
+    for at in picked:
+        part = min(1, _PROBE_TOKENS / len(picked) / blocks[at].n_tokens)
+        slices = [replace(piece, fraction=piece.fraction * part) for piece in blocks[at].slices]
+        tasks.append((slices, priors[at], job.seed("concentration", at)))
+    return best_concentration(np.sum(list(job.workers.map(completion_scores, tasks)), axis=0))
+
+
 def _admit(
-    refinement: Refinement, chain: Refined, evidence: Evidence, context: Sequence[Shard]
+    refinement: Refinement,
+    chain: Refined,
+    evidence: Evidence,
+    context: Sequence[Shard],
+    concentration: float,
 ) -> tuple[Refined, Evidence, list[int]]:
     """Keep the new topics that enough documents bear out, and list those that are not newborn."""
     job, n_known = refinement.job, refinement.candidates.n_known
-    new = np.arange(len(chain.alpha)) >= n_known
+    new = np.arange(chain.neighbours.n_topics) >= n_known
     hits, older = evidence.hits.sum(axis=0), np.zeros(len(new), bool)
     if context and new.any():
         run = (context, chain.neighbours.prior(0, own=1))
-        before = gather_evidence([run], chain.alpha.sum(), job)
+        before = gather_evidence([run], concentration, job)
         pooled = before.hits.sum(axis=0, keepdims=True), before.exposure.sum(keepdims=True)
         older = new & (presence_odds(*pooled, usual_rates(evidence.hits, evidence.exposure))[0] > 0)
         hits = hits + np.minimum(pooled[0][0], 2 * hits)
@@ -131,7 +157,11 @@ def _period_alpha(evidence: Evidence, active: np.ndarray, concentration: float) 
 
 
 def _settle(
-    blocks: Sequence[Block], neighbours: Neighbours, alpha: dict[int, np.ndarray], job: Job
+    blocks: Sequence[Block],
+    neighbours: Neighbours,
+    alpha: dict[int, np.ndarray],
+    sorting: float,
+    job: Job,
 ) -> list[Settled]:
     tasks = []
     for at, block in enumerate(blocks):
@@ -142,9 +172,10 @@ def _settle(
             tasks.append(
                 (
                     [Settled(shard, job.directory) for shard in run],
-                    neighbours.prior(at, own=1),
+                    neighbours.reading(at),
                     neighbours.prior(at, own=others),
                     {shard.period: alpha[shard.period] for shard in run},
+                    sorting,
                     job.seed("settle", len(tasks)),
                 )
             )

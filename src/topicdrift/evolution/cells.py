@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from topicdrift.corpus.shard import Shard
-from topicdrift.evolution.sampling import Slice, by_period, thinned
+from topicdrift.evolution.sampling import Slice, by_period, mean_length, thinned
 from topicdrift.runtime.tasks import Workers
 
 _Key = TypeVar("_Key")
@@ -45,7 +45,7 @@ def pooled_stretches(shards: Sequence[Shard], n_words: int, workers: Workers) ->
     periods = by_period(shards)
     census = _census(periods, n_words, workers)
     total = sum(shard.n_passages for shard in shards)
-    length = sum(shard.n_tokens for shard in shards) / total
+    length = mean_length(shards)
     least = max(thin_cell(length), total / _MOST_CELLS)
     stretches = []
     for keys in pools({key: sizes.total() for key, sizes in census.items()}, least):

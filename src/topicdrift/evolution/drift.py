@@ -17,7 +17,9 @@ _BOUNDS = np.log([(100, 1e9), (1e-4, 0.9), (1e-3, 0.5)])
 _INERTIA = 1.0
 
 
-def probe(chain: Chain, document: np.ndarray, n_probes: int, rng: np.random.Generator) -> np.ndarray:
+def probe(
+    chain: Chain, document: np.ndarray, n_probes: int, rng: np.random.Generator
+) -> np.ndarray:
     """Pick tokens; return their word, topic, and their document's count of both and of the topic."""
     edges = chain.starts[np.flatnonzero(np.diff(document, prepend=-1, append=-1))]
     picked = np.sort(rng.choice(len(chain.words), min(n_probes, len(chain.words)), replace=False))
@@ -42,7 +44,9 @@ def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smo
         mass = (weights * neighbours.masses.T).sum(axis=2)[block, topic] - own_mass
         beta = trial.smoothing.beta
         likelihood = (np.maximum(count, 0) + beta) / (np.maximum(mass, 0) + beta * shape[0])
-        return float(_INERTIA * np.square(logs - start).sum() - np.log(likelihood).sum()) / len(word)
+        return float(_INERTIA * np.square(logs - start).sum() - np.log(likelihood).sum()) / len(
+            word
+        )
 
     best = minimize(surprise, start, method="L-BFGS-B", bounds=_BOUNDS, options=_SEARCH)
     # Rounding keeps the last bits of a sum, which vary between machines, out of the result.

@@ -16,6 +16,7 @@ from topicdrift.evolution.matrices import column_sums, write_matrix
 from topicdrift.evolution.neighbours import Neighbours, Tally
 from topicdrift.evolution.paper import paper_step
 from topicdrift.evolution.record import Outcome, record, write_timeline
+from topicdrift.evolution.refinement import sorting_concentration
 from topicdrift.evolution.sampling import by_period
 from topicdrift.evolution.settling import Settled, settle
 from topicdrift.evolution.smoothing import Smoothing
@@ -41,13 +42,18 @@ def extend(snapshot: Snapshot, shards: Sequence[Shard], job: Job) -> Snapshot:
         _check_size(steps[0], job, later=len(steps) > 1)
     elif len(by_period(steps[0] if steps else [])) > 1 and steps[0][0].period == latest:
         # The period being extended goes alone, so that its words do not depend on the next ones.
-        steps = [[s for s in shards if s.period == latest], [s for s in shards if s.period > latest]]
+        steps = [
+            [s for s in shards if s.period == latest],
+            [s for s in shards if s.period > latest],
+        ]
     grow = not (first_fit and job.settings.n_topics)
     with progress("Following periods" if len(steps) > 2 else None, len(steps)) as advance:
         for step in filter(None, steps):
             key = step[0].period
             n_words = max(shard.n_words for shard in step)
-            own = replace(job, directory=job.directory / f"step{key}", first_key=key, n_words=n_words)
+            own = replace(
+                job, directory=job.directory / f"step{key}", first_key=key, n_words=n_words
+            )
             snapshot = _step(snapshot, step, own, grow)
             advance()
     return snapshot
@@ -83,8 +89,10 @@ def _top_up(fresh: Sequence[Shard], history: History, job: Job) -> Outcome:
     held = Tally(path, column_sums(counts), job.first_key)
     prior = Neighbours([held], history.past, smoothing, job.n_words).prior(0, own=1)
     settled = [Settled(shard, job.directory) for shard in fresh]
-    alpha = {job.first_key: line.alpha[0]}
-    tasks = [([done], prior, prior, alpha, job.seed("top up", done.stem)) for done in settled]
+    alpha, sorting = {job.first_key: line.alpha[0]}, sorting_concentration(fresh)
+    tasks = [
+        ([done], prior, prior, alpha, sorting, job.seed("top up", done.stem)) for done in settled
+    ]
     with stage(job.timings, "assign"):
         list(job.workers.map(settle, tasks, "Assigning documents"))
     decided = line.keys, line.active, line.alpha, line.odds
@@ -105,7 +113,9 @@ def _add_late(snapshot: Snapshot, shards: Sequence[Shard], job: Job) -> Snapshot
     for done in settled:
         add[f"{parts.MIXTURES}{done.stem}.npz"] = done.mixtures
         add[f"{parts.CELLS}late-{done.stem}.npz"] = done.cells
-    span = " to ".join(map(fitted.catalog.calendar.label, np.unique([min(keys), max(keys)]).tolist()))
+    span = " to ".join(
+        map(fitted.catalog.calendar.label, np.unique([min(keys), max(keys)]).tolist())
+    )
     notice(
         f"{sum(shard.n_documents for shard in shards):,} late documents belong to closed periods "
         f"({span}). They join prevalence and documents; those periods' words and events stay."

@@ -70,7 +70,14 @@ class Fitting:
             snapshot, catalog = batch.snapshot.changed(meta=meta), Catalog(batch.snapshot)
             matcher = matcher_name(catalog.has_time, bool(catalog.groups))
             job = Job(
-                self.settings, self.local_model, matcher, pool, directory, catalog.n_words, 0, timings
+                self.settings,
+                self.local_model,
+                matcher,
+                pool,
+                directory,
+                catalog.n_words,
+                0,
+                timings,
             )
             snapshot = self.finish(extend(snapshot, batch.shards, job))
         n_batches = base.meta.get("n_batches", 0) + 1
@@ -79,7 +86,9 @@ class Fitting:
     def _key(self, base: Snapshot) -> str:
         settings = [asdict(self.settings), self.reading.to_meta(), repr(self.local_model)]
         held = [base.meta, sorted(base.ancestors)]
-        return json.dumps([version("topicdrift"), self.source.fingerprint(), settings, held], default=str)
+        return json.dumps(
+            [version("topicdrift"), self.source.fingerprint(), settings, held], default=str
+        )
 
 
 def _keep_only_parts(directory: Path, snapshot: Snapshot) -> None:

@@ -55,7 +55,9 @@ def trace_lineages(
     n_cells = np.zeros(0, np.int64)
     for stretch, locals_ in zip(stretches, found, strict=True):
         embedded = [directions(local, centre) for local in locals_]
-        ids = np.concatenate(matcher.step(stretch, embedded, directions(memory, centre)).assignments)
+        ids = np.concatenate(
+            matcher.step(stretch, embedded, directions(memory, centre)).assignments
+        )
         counts.append(sum_rows(sparse.vstack(locals_, format="csr"), ids, matcher.n_topics))
         found_now = np.bincount(ids, minlength=matcher.n_topics)
         n_cells = np.pad(n_cells, (0, len(found_now) - len(n_cells))) + found_now

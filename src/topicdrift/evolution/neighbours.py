@@ -1,7 +1,7 @@
 """The word prior of a block of documents: the weighted counts of the other blocks and the past."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -37,6 +37,7 @@ class WordPrior:
     weights: np.ndarray  # tallies x topics
     beta: float
     n_words: int
+    discounted: int | None = None  # a tally whose every count is read as one less
 
     @property
     def n_topics(self) -> int:
@@ -46,9 +47,12 @@ class WordPrior:
         """Return the table, words x padded topics, and its column sums."""
         table = flat_table(self.n_words, self.n_topics, self.beta)
         totals = np.full(table.shape[1], self.beta * self.n_words)
-        for tally, weights in zip(self.tallies, self.weights, strict=True):
+        for at, (tally, weights) in enumerate(zip(self.tallies, self.weights, strict=True)):
             if weights.any():
-                add_counts(table, read_matrix(tally.path), weights)
+                counts = read_matrix(tally.path)
+                if at == self.discounted:
+                    counts.data = np.maximum(counts.data - 1, 0)
+                add_counts(table, counts, weights)
                 totals[: self.n_topics] += weights * widened(tally.masses, self.n_topics)
         return table, totals
 
@@ -100,3 +104,12 @@ class Neighbours:
         weights = self.weights(block)
         weights[block - len(self.blocks)] = own
         return WordPrior(self.tallies, weights, self.smoothing.beta, self.n_words)
+
+    def reading(self, block: int) -> WordPrior:
+        """Return the topics with which to read the documents of `block` itself.
+
+        A token must not vouch for itself, or an absent topic lives on the noise it has memorised.
+        """
+        return replace(
+            self.prior(block, own=1), discounted=len(self.tallies) - len(self.blocks) + block
+        )

@@ -18,7 +18,7 @@ from topicdrift.evolution.matcher import Matcher
 from topicdrift.evolution.matrices import column_sums, widened, write_matrix
 from topicdrift.evolution.neighbours import Tally, WordPrior
 from topicdrift.evolution.record import Outcome
-from topicdrift.evolution.sampling import by_period
+from topicdrift.evolution.sampling import by_period, mean_length
 from topicdrift.evolution.settling import Settled, settle
 from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.matching.sphere import to_simplex, to_sphere
@@ -99,8 +99,7 @@ def paper_step(
     stream.write(state := job.directory / "matcher.npz")
 
     active = np.array([widened(row, n_topics) for row in rows])
-    length = sum(shard.n_tokens for shard in shards) / sum(shard.n_passages for shard in shards)
-    alpha = mixing_concentration(length) * active / active.sum(axis=1, keepdims=True)
+    alpha = mixing_concentration(mean_length(shards)) * active / active.sum(axis=1, keepdims=True)
     with stage(job.timings, "assign"):
         settled = _settle(shards, tallies, dict(zip(tallies, alpha, strict=True)), job)
     tau0, tau1, gamma0 = _hyperparameters(job)
@@ -114,7 +113,8 @@ def paper_step(
         Smoothing(),
         {"learned": learned | {"gamma0": gamma0}},
         [tally.path for tally in tallies.values()],
-        {parts.MATCHER: state} | {f"{parts.WORDING}{key}.npz": t.path for key, t in tallies.items()},
+        {parts.MATCHER: state}
+        | {f"{parts.WORDING}{key}.npz": t.path for key, t in tallies.items()},
     )
 
 
@@ -128,11 +128,15 @@ def _opened(history: History | None, job: Job, grow: bool) -> _Stream:
     fixed = not grow if history else job.settings.n_topics is not None
     prior = Prior(tau0, tau1, _NO_NEW_TOPIC if fixed else log(gamma0))
     if history is None:
-        return _Stream(Matcher(job.matcher, prior), np.zeros((0, job.n_words)), np.zeros(job.n_words))
+        return _Stream(
+            Matcher(job.matcher, prior), np.zeros((0, job.n_words)), np.zeros(job.n_words)
+        )
     saved = history.earlier.snapshot.arrays(parts.MATCHER)
     used = dict(zip(saved["groups"].tolist(), saved["used"], strict=True))
     matcher = Matcher(job.matcher, prior, int(saved["t"]), len(saved["topics"]), used)
-    return _Stream(matcher, *(widened(saved[name], job.n_words) for name in ("topics", "document_sum")))
+    return _Stream(
+        matcher, *(widened(saved[name], job.n_words) for name in ("topics", "document_sum"))
+    )
 
 
 def _document_sum(shard: Shard, n_words: int) -> np.ndarray:
@@ -149,6 +153,8 @@ def _settle(
         key = done.shard.period
         weights = np.full((1, len(alpha[key])), _FIXED_MASS)
         fixed = WordPrior([tallies[key]], weights, _FLOOR * _FIXED_MASS / job.n_words, job.n_words)
-        tasks.append(([done], fixed, fixed, {key: alpha[key]}, job.seed("settle", at)))
+        tasks.append(
+            ([done], fixed, fixed, {key: alpha[key]}, alpha[key].sum(), job.seed("settle", at))
+        )
     list(job.workers.map(settle, tasks, "Assigning documents"))
     return settled

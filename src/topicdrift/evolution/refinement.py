@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from topicdrift.corpus.shard import Shard
 from topicdrift.evolution.blocks import Block
 from topicdrift.evolution.candidates import Candidates
 from topicdrift.evolution.drift import learn_smoothing
@@ -16,19 +17,18 @@ from topicdrift.evolution.job import Job
 from topicdrift.evolution.matrices import read_matrix, summed
 from topicdrift.evolution.neighbours import Neighbours, Past, Tally
 from topicdrift.evolution.rounds import Review, open_block, rename_block, sweep_block
+from topicdrift.evolution.sampling import mean_length
 from topicdrift.evolution.selection import select_topics, topic_pairs
 from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.runtime.progress import progress
-from topicdrift.static.polish import mixing_concentration
-from topicdrift.static.priors import fit_alpha
 from topicdrift.store.files import read_arrays, write_arrays
 
-_ROUNDS = 12
-_SWEEPS = 3
-_REVIEWS = (2, 4, 7, 10)
+_ROUNDS = 10
+_SWEEPS = 2
+_REVIEWS = (2, 4, 8)
 _PROBES = 20_000
-_EVEN = 0.5
-_LEARN_A = True
+_DIV = 5
+_EVEN = 0.15
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,6 @@ class Refined:
 
     round: int
     neighbours: Neighbours
-    alpha: np.ndarray
     replicated: np.ndarray
 
 
@@ -65,8 +64,7 @@ class Refinement:
         return chain
 
     def _opened(self, smoothing: Smoothing) -> Refined:
-        job, n_topics = self.job, len(self.candidates.replicated)
-        alpha = np.full(n_topics, mixing_concentration(self._mean_length()) / n_topics)
+        job, alpha = self.job, self._alpha(np.ones(len(self.candidates.replicated)))
         tasks = [
             (
                 block,
@@ -80,7 +78,7 @@ class Refinement:
         ]
         tallies = list(job.workers.map(open_block, tasks))
         neighbours = Neighbours(tallies, self.past, smoothing, job.n_words)
-        return Refined(0, neighbours, alpha, self.candidates.replicated)
+        return Refined(0, neighbours, self.candidates.replicated)
 
     def _round(self, chain: Refined, number: int) -> Refined:
         probe_rate = _PROBES / sum(block.n_tokens for block in self.blocks)
@@ -89,7 +87,7 @@ class Refinement:
                 self._file("sample", at),
                 tally,
                 chain.neighbours.prior(at, own=0),
-                chain.alpha,
+                self._alpha(tally.masses),
                 _SWEEPS,
                 1 + int(probe_rate * self.blocks[at].n_tokens) if number in _REVIEWS else 0,
                 self.job.seed("round", number, at),
@@ -102,15 +100,11 @@ class Refinement:
         return self._reviewed(chain, reviews) if number in _REVIEWS else chain
 
     def _reviewed(self, chain: Refined, reviews: Sequence[Review]) -> Refined:
-        neighbours, n_topics = chain.neighbours, len(chain.alpha)
+        neighbours, n_topics = chain.neighbours, chain.neighbours.n_topics
         histogram = np.concatenate([review.histogram for review in reviews])
         lengths = np.concatenate([review.lengths for review in reviews])
         smoothing = learn_smoothing(neighbours, [review.probes for review in reviews])
-        alpha = fit_alpha(histogram, lengths, chain.alpha, 10)
-        if not _LEARN_A: alpha *= chain.alpha.sum()/alpha.sum()
-        # Half of the prior stays even, so that a topic which is rare now can still be found.
-        alpha = (1 - _EVEN) * alpha + _EVEN * alpha.mean()
-        chain = replace(chain, alpha=alpha, neighbours=replace(neighbours, smoothing=smoothing))
+        chain = replace(chain, neighbours=replace(neighbours, smoothing=smoothing))
 
         shape = (self.job.n_words, n_topics)
         # Surplus topics go in two steps, so that the second sees how the rest took up the slack.
@@ -145,7 +139,6 @@ class Refinement:
         return Refined(
             chain.round,
             replace(chain.neighbours, blocks=tallies),
-            np.bincount(names[kept], chain.alpha[kept]),
             np.bincount(names[kept], chain.replicated[kept]) > 0,
         )
 
@@ -154,7 +147,6 @@ class Refinement:
         write_arrays(
             checkpoint,
             round=chain.round,
-            alpha=chain.alpha,
             replicated=chain.replicated,
             smoothing=astuple(chain.neighbours.smoothing),
             files=[tally.path.name for tally in tallies],
@@ -174,11 +166,20 @@ class Refinement:
             return None
         smoothing = Smoothing(*saved["smoothing"].tolist())
         neighbours = Neighbours(tallies, self.past, smoothing, self.job.n_words)
-        return Refined(int(saved["round"]), neighbours, saved["alpha"], saved["replicated"])
+        return Refined(int(saved["round"]), neighbours, saved["replicated"])
 
-    def _mean_length(self) -> float:
+    def _alpha(self, masses: np.ndarray) -> np.ndarray:
         shards = [shard for block in self.blocks for shard in block.shards]
-        return sum(shard.n_tokens for shard in shards) / sum(shard.n_passages for shard in shards)
+        mean = (1 - _EVEN) * masses / masses.sum() + _EVEN / len(masses)
+        return sorting_concentration(shards) * mean
 
     def _file(self, name: str, block: int) -> Path:
         return self.job.directory / f"{name}-{block}.npz"
+
+
+def sorting_concentration(shards: Sequence[Shard]) -> float:
+    """Return the total alpha under which words are sorted into topics.
+
+    It is generous on purpose. Under the learned one, each topic takes its passages' filler too.
+    """
+    return float(np.clip(mean_length(shards) / _DIV, 0.5, 20))

@@ -39,6 +39,11 @@ def by_period(shards: Iterable[Shard]) -> dict[int, list[Shard]]:
     return {key: list(own) for key, own in groupby(ordered, key=lambda shard: shard.period)}
 
 
+def mean_length(shards: Sequence[Shard]) -> float:
+    """Return the mean number of tokens in a passage."""
+    return sum(shard.n_tokens for shard in shards) / sum(shard.n_passages for shard in shards)
+
+
 def thinned(shards: Sequence[Shard], fraction: float, turn: int = 0) -> list[Slice]:
     """Take `fraction` of one period's tokens from few shards; `turn` picks which.
 

@@ -17,9 +17,10 @@ from topicdrift.static.chain import Chain, flat_table
 from topicdrift.static.dense import tokens
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 
-_START = 2
-_BURN = 2
+_START = 1
+_BURN = 1
 _AVERAGED = 8
+_FOLD = (3, 5)
 _NEGLIGIBLE_SHARE = 0.002
 
 
@@ -56,6 +57,7 @@ def settle(
     guess: WordPrior,
     prior: WordPrior,
     alpha: Mapping[int, np.ndarray],
+    sorting: float,
     seed: int,
 ) -> None:
     """Sample the shards together, starting from `guess`, under `prior` and each period's alpha."""
@@ -64,24 +66,26 @@ def settle(
     n_topics = prior.n_topics
     loaded = [output.shard.load(prior.n_words) for output in outputs]
     sizes = [len(data.document) for data in loaded]
+    priors = np.array([alpha[output.shard.period] for output in outputs])
     chain = Chain.over(
         *tokens(sparse.vstack([data.counts for data in loaded], format="csr")),
-        np.array([alpha[output.shard.period] for output in outputs]),
+        priors * (sorting / priors.sum(axis=1, keepdims=True)),
         np.repeat(np.arange(len(outputs)), sizes),
         seed,
     )
-    chain.start(guess.probabilities(), _START)
+    probabilities = guess.probabilities()
+    chain.start(probabilities, _START)
     table, totals = prior.table()
     chain.join(table, totals)
     chain.sweep(table, totals, _BURN)
     expected = flat_table(prior.n_words, n_topics)
     for output, data, end, size in zip(outputs, loaded, np.cumsum(sizes), sizes, strict=True):
-        part = chain.part(end - size, end)
-        doc_topic = np.zeros((size, table.shape[1]), np.float32)
-        part.sweep(table, totals, _AVERAGED, expected, doc_topic)
+        part, key = chain.part(end - size, end), output.shard.period
+        part.sweep(table, totals, _AVERAGED, expected)
         write_matrix(output.counts, part.drain(expected, n_topics, _AVERAGED))
-        write_table(output.group_counts, _group_counts(part, data, n_topics, output.shard.period))
-        _write_documents(output, data, doc_topic[:, :n_topics] / _AVERAGED)
+        write_table(output.group_counts, _group_counts(part, data, n_topics, key))
+        mixing = Chain.over(part.words, part.starts, alpha[key][None], None, seed)
+        _write_documents(output, data, mixing.fold_in(probabilities, *_FOLD)[:, :n_topics])
 
 
 def place(output: Settled, topic_word: Path, alpha: np.ndarray, seed: int) -> None:
