@@ -91,7 +91,7 @@ def fit(
     with executor_at(scheduler, out) as executor:
         model = TopicEvolution(
             n_topics=topics,
-            period=_width(period),
+            period=period,
             preset=preset,
             random_state=seed,
             n_jobs=jobs,
@@ -109,11 +109,3 @@ def fit(
         model.fit(paths, folder=out, overwrite=overwrite, **source.keywords())
     say(f"Found {summary(model._fitted)}.")
     say(f"See them with `topicdrift show {as_typed(out)}` or `topicdrift report {as_typed(out)}`.")
-
-
-def _width(period: str) -> str | float:
-    try:
-        number = float(period)
-    except ValueError:
-        return period
-    return int(number) if number.is_integer() else number

@@ -35,21 +35,21 @@ class Input:
     text
         The column of text. Repeat it to join several, such as a title and an abstract.
     time
-        The column of dates or numbers.
+        The column of dates or numbers; none to fit without time.
     group
         The column of outlets, parties or the like.
     id
         The column that names each document.
     date_format
-        How dates are written, such as %d/%m/%Y.
+        day-first, month-first, year-first, excel, unix, number, or a pattern such as %d/%m/%Y.
     encoding
         The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.
     delimiter
-        What separates a CSV file's cells, if that is unclear.
+        What separates a CSV file's cells, if not a comma, semicolon, tab or bar.
     sheet
         The sheet of a workbook.
     metadata
-        A table that describes a folder's files or a bag of words' rows.
+        A table with the time and group of a folder's files, or of a bag of words' rows.
     vocabulary
         The words of a bag of words, one a line.
     """

@@ -1,0 +1,74 @@
+"""A small corpus of texts whose topics, events and groups are known, and its model."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+import topicdrift as td
+
+THEMES = {
+    "farm": "harvest wheat barley tractor cattle orchard plough meadow dairy silo fodder acre",
+    "sea": "harbour vessel anchor sailor tide cargo lighthouse mast voyage dock keel reef",
+    "court": "verdict jury witness appeal statute judge plaintiff bail lawyer trial oath docket",
+    "weather": "climate_change carbon warming emissions glacier drought flood ozone methane ice",
+    "rail": "railway locomotive steam carriage platform timetable sleeper junction tunnel coal",
+    "health": "vaccine hospital nurse fever clinic surgeon epidemic ward patient dose pulse virus",
+}
+YEARS = range(2000, 2012)
+ABSENT = {"weather": range(2000, 2006), "rail": range(2007, 2100), "health": range(2003, 2007)}
+COLUMNS = {"text": "text", "time": "year", "group": "party", "id": "id"}
+EVENTS = {
+    ("2003", "health", "dormant"),
+    ("2006", "weather", "born"),
+    ("2007", "health", "returned"),
+    ("2007", "rail", "dormant"),
+}
+
+
+def speeches(years=YEARS, per_year=120, seed=0, themes=THEMES):
+    """Each text is mostly one theme. Only the party "Coast" speaks of the sea."""
+    rng = np.random.default_rng(seed)
+    rows = []
+    for year in years:
+        for number in range(per_year):
+            party = ("Coast", "Inland")[number % 2]
+            offered = [name for name in themes if year not in ABSENT.get(name, ())]
+            offered = [name for name in offered if name != "sea" or party == "Coast"]
+            main, other = rng.choice(offered, 2, replace=False)
+            words = [*_draw(rng, themes[main], 34), *_draw(rng, themes[other], 6)]
+            text = " ".join(rng.permutation(words)).replace("_", " ")
+            rows.append((f"{seed}-{year}-{number}", year, party, text, str(main)))
+    return pl.DataFrame(rows, schema=["id", "year", "party", "text", "theme"], orient="row")
+
+
+def _draw(rng, theme, size):
+    words = theme.split()
+    weights = 1 / np.arange(2, len(words) + 2)
+    return rng.choice(words, size, p=weights / weights.sum())
+
+
+@cache
+def table():
+    """The speeches out of order, with two rows that cannot be fitted."""
+    unusable = pl.DataFrame(
+        [("blank", 2004, "Coast", "", None), ("undated", None, "Coast", "harvest wheat", None)],
+        schema=speeches(per_year=1).schema,
+        orient="row",
+    )
+    return pl.concat([speeches(), unusable]).sample(fraction=1, shuffle=True, seed=0)
+
+
+@cache
+def fitted_model():
+    """Shared by all tests, which must not change it."""
+    return td.TopicEvolution(len(THEMES), period="year", n_jobs=1).fit(table(), **COLUMNS)
+
+
+def topic_ids(model):
+    """The id of each theme's topic."""
+    leaders = [words.split(", ")[0] for words in model.topics()["words"]]
+    return {
+        name: next(k for k, word in enumerate(leaders) if word in words.replace("_", " ").split())
+        for name, words in THEMES.items()
+    }

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from topicdrift.analysis.intervals import pooled_dispersion, share_intervals
+
+
+def intervals(shares):
+    """`shares` is cells x documents x topics."""
+    measures = np.full(len(shares), shares.shape[1]), shares.sum(1), (shares**2).sum(1)
+    return share_intervals(*measures, pooled_dispersion(*measures))
+
+
+def test_documents_of_one_topic_give_wilsons_interval():
+    low, high = intervals(np.eye(2)[[0] * 7 + [1] * 33][None])
+    exact = binomtest(7, 40).proportion_ci(method="wilson")
+    assert (low[0, 0], high[0, 0]) == pytest.approx((exact.low, exact.high))
+
+
+def test_dirichlet_mixtures_have_their_known_dispersion():
+    shares = np.random.default_rng(0).dirichlet([0.2, 1, 2.8], (1, 20_000))
+    pooled = pooled_dispersion(np.array([20_000]), shares.sum(1), (shares**2).sum(1))
+    assert pooled == pytest.approx(1 / 5, rel=0.03)
+
+
+@pytest.mark.parametrize("documents", [3, 10, 100, 1000])
+def test_coverage_of_skewed_shares(documents):
+    alpha = np.array([0.02, 0.08, 0.4, 1.5])
+    low, high = intervals(np.random.default_rng(0).dirichlet(alpha, (600, documents)))
+    covered = ((low <= alpha / 2) & (alpha / 2 <= high)).mean(0)
+    assert covered.min() > 0.92
+    if documents == 1000:
+        assert covered.mean() < 0.97
+
+
+def test_one_document_gives_a_wide_interval():
+    low, high = intervals(np.array([[[0.3, 0.7]]]))
+    assert (high - low > 0.8).all()
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.integers(1, 30), st.integers(1, 6), st.sampled_from([0.001, 1, 1e9]), st.integers(0, 99))
+def test_intervals_are_finite_and_hold_the_mean(documents, topics, alpha, seed):
+    shares = np.random.default_rng(seed).dirichlet(np.full(topics, alpha), (3, documents))
+    low, high = intervals(shares)
+    mean = np.clip(shares.sum(1) / documents, 0, 1)
+    assert ((low >= 0) & (low <= mean) & (mean <= high) & (high <= 1)).all()

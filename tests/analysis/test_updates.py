@@ -1,0 +1,46 @@
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from tests.analysis.corpora import THEMES, speeches
+
+SPACE = {"space": "rocket orbit satellite astronaut launch lunar comet telescope probe capsule"}
+
+
+def closed(model):
+    tables = [get(by_group=by) for get in (model.words, model.events) for by in (False, True)]
+    return [table.filter(pl.col("period") < "2011") for table in tables]
+
+
+def test_an_update_keeps_labels_and_the_rows_of_closed_periods(own_model):
+    own_model.label(0, "Mine")
+    labels, before = own_model.topics()["label"].to_list(), closed(own_model)
+    late = speeches([2003], 30, seed=1).with_columns(party=pl.Series(["Coast", "Hill"] * 15))
+    new = speeches([2011, 2012], seed=1, themes=THEMES | SPACE)
+    own_model.partial_fit(pl.concat([late, new]))
+
+    for old, now in zip(before, closed(own_model), strict=True):
+        assert_frame_equal(old, now, check_exact=True)
+    assert own_model.topics()["label"].to_list()[: len(labels)] == labels
+    assert "rocket" in own_model.topics()["label"][-1]
+    prevalence = own_model.prevalence()
+    assert set(prevalence.filter("provisional")["period"]) == {"2012"}
+    assert set(prevalence.filter(period="2003")["documents"]) == {150}
+    hill = own_model.prevalence(by_group=True).filter(group="Hill")
+    assert hill["share"].sum() == pytest.approx(1)
+
+
+def test_a_topic_found_after_it_began_has_no_birth(own_model, ids):
+    own_model._fitted.found_late = [ids["weather"]]
+    for by_group in (False, True):
+        events = own_model.events(by_group=by_group)
+        assert set(events["topic"]) == {ids["rail"], ids["health"]}
+
+
+def test_documents_of_a_period_that_the_model_lacks_can_be_read_back(own_model):
+    own_model.partial_fit(speeches([1990], 10, seed=2))
+    added = own_model.documents().tail(10)
+    assert set(added["period"]) == {"1990"}
+    counted = own_model.prevalence().filter(topic=0)["documents"].sum()
+    assert counted == own_model.documents()["topic"].count()
+    assert -1 <= own_model.evaluate()["npmi"] <= 1
