@@ -14,6 +14,7 @@ from topicdrift.corpus.shard import Shard
 from topicdrift.corpus.source import Source
 from topicdrift.evolution.settling import Settled, place
 from topicdrift.evolution.state import Fitted, Mixtures
+from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.tasks import Workers, workers
 from topicdrift.store.files import read_arrays, write_arrays
 from topicdrift.store.scratch import Scratch
@@ -49,6 +50,8 @@ def assign(
     """Read `source` as the model read its own input, and place each document in its period."""
     scratch, reading = Scratch(), fitted.catalog.reading(tokenizer)
     with workers(n_jobs, executor) as pool:
+        if executor is not None:
+            check_shared(pool, scratch.path)
         batch = ingest(
             source, reading, fitted.snapshot, mode="assign", directory=scratch.path, workers=pool
         )

@@ -17,7 +17,8 @@ from topicdrift.evolution.neighbours import Tally, WordPrior
 from topicdrift.evolution.settings import MOST_TOPICS
 from topicdrift.runtime.errors import TopicdriftError
 
-_SPARE = 1.3
+_SPARE = 1.1
+_FEW = 2
 _GUESS_DECAY = 0.6
 _GUESS_BETA = 0.02
 
@@ -60,9 +61,7 @@ def find_candidates(
             )
         n_cells = sum(len(stretch.cells) for stretch in stretches)
         replicated = lineages.cells >= max(2, n_cells / 8)
-        size = n_topics or max(local.shape[0] for own in found for local in own)
-        room = _SPARE * (n_topics or max(size, (lineages.cells > 1).sum(), known.shape[0]))
-        kept = _best_supported(lineages.counts, known.shape[0], min(int(room) + 4, MOST_TOPICS))
+        kept = _best_supported(lineages.counts, known.shape[0], n_topics)
         times = [float(np.mean(stretch.keys)) for stretch in stretches]
         sightings = list(zip(lineages.counts, times, strict=True))
         if known.shape[0]:
@@ -82,10 +81,16 @@ def _tally(counts: sparse.csr_matrix, time: float, path: Path) -> Tally:
     return Tally(path, column_sums(by_word), time)
 
 
-def _best_supported(counts: Sequence[sparse.csr_matrix], n_known: int, room: int) -> np.ndarray:
-    """Keep the known topics, then those that were large somewhere or found often."""
+def _best_supported(
+    counts: Sequence[sparse.csr_matrix], n_known: int, n_topics: int | None
+) -> np.ndarray:
+    """Keep the known topics, then those that were large somewhere or found often, and spares."""
     masses = np.array([np.asarray(own.sum(axis=1)).ravel() for own in counts])
-    relative = masses / masses.sum(axis=1, keepdims=True) * (masses > 0).sum(axis=1, keepdims=True)
-    support = relative.sum(axis=0)
+    sizes = (masses > 0).sum(axis=1, keepdims=True)
+    # A topic scores 1 for each stretch in which it was of average size.
+    support = (masses / masses.sum(axis=1, keepdims=True) * sizes).sum(axis=0)
     support[:n_known] = np.inf
-    return np.sort(np.argsort(-support, kind="stable")[: max(room, n_known)])
+    needed = max(1, np.sqrt(len(counts)) / 3)
+    room = _SPARE * (n_topics or max(np.median(sizes), (support >= needed).sum()))
+    kept = max(min(int(room) + _FEW, MOST_TOPICS), n_known)
+    return np.sort(np.argsort(-support, kind="stable")[:kept])

@@ -17,6 +17,7 @@ from topicdrift.evolution.extension import extend
 from topicdrift.evolution.job import Job, stage
 from topicdrift.evolution.matcher import matcher_name
 from topicdrift.evolution.settings import Settings
+from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.tasks import workers
 from topicdrift.store.folder import commit
 from topicdrift.store.scratch import Scratch
@@ -54,6 +55,8 @@ class Fitting:
     def _extended(self, base: Snapshot, directory: Path) -> Snapshot:
         timings: dict[str, float] = {}
         with workers(self.n_jobs, self.executor) as pool:
+            if self.executor is not None:
+                check_shared(pool, directory)
             with stage(timings, "count"):
                 batch = ingest(
                     self.source,

@@ -6,7 +6,7 @@ from scipy import sparse
 from topicdrift.evolution.lineages import background, directions
 from topicdrift.evolution.matrices import column_sums
 
-_TWIN_COSINE = 0.6
+_TWIN_COSINE = 0.55
 _DIFFUSE = 0.5  # of the typical topic's focus
 _LEAST_TOKENS = 5
 

@@ -10,6 +10,7 @@ from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
 
+from topicdrift.runtime.cluster import adopted
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import progress
 
@@ -57,7 +58,8 @@ def workers(n_jobs: int | None = -1, executor: Executor | None = None) -> Iterat
     threads = thread_count(n_jobs)
     with _blas().limit(limits=1):
         if executor is not None:
-            yield Workers(executor, _CLUSTER_WINDOW)
+            with adopted(executor) as borrowed:
+                yield Workers(borrowed, _CLUSTER_WINDOW)
             return
         with ThreadPoolExecutor(threads, thread_name_prefix="topicdrift") as pool:
             yield Workers(pool, 2 * threads + 1)

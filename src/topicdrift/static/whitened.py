@@ -53,8 +53,8 @@ def _cone_members(
     points = found.coordinates[:, : max(wanted, 2)]
     norms = np.linalg.norm(points, axis=1)
     points = points / np.maximum(norms, 1e-12)[:, None]
-    axes = _scan(points, norms)[:wanted]
-    axes = _filled(axes, points, norms, n_topics or 1, rng)
+    least = n_topics or found.rank + 1
+    axes = _filled(_scan(points, norms, least)[:wanted], points, norms, least, rng)
     for _ in range(4):  # spherical k-means
         members = _nearest(points, axes)
         moved = members @ points
@@ -63,13 +63,14 @@ def _cone_members(
     return members
 
 
-def _scan(points: np.ndarray, norms: np.ndarray) -> np.ndarray:
+def _scan(points: np.ndarray, norms: np.ndarray, least: int) -> np.ndarray:
     """Cover the documents with cones, from the farthest out; return the axes, fullest first."""
     order = np.argsort(-norms, kind="stable")
     left, left_norms = points[order], norms[order]
     median = np.median(norms)
     axes, sizes = [], []
-    while len(left) and left_norms[0] > median:
+    # A common topic lies near the mean, so the scan goes further in while some are missing.
+    while len(left) and (left_norms[0] > median or len(axes) < least):
         axis, inside = _settle_cone(left)
         if inside.sum() >= _SMALLEST_CONE:
             axes.append(axis)
