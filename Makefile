@@ -17,7 +17,7 @@ check: $(VENV)/.installed-dev
 	$(BIN)/mypy
 
 benchmark: $(VENV)/.installed-rivals
-	$(BIN)/python -m benchmarks.compare $(ARGS)
+	$(BIN)/python benchmarks/compare.py $(ARGS)
 
 # Dependency groups need pip 25.1.
 $(VENV)/.created:

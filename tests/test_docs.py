@@ -17,20 +17,13 @@ import polars as pl
 import pytest
 
 import topicdrift as td
+from tests.speeches import COLUMNS, speeches
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 # .ci/run covers setting up; run from here, `make test` would start this suite again.
 SET_UP = re.compile(r"^\s*(make|git clone|(\S*python\S* -m )?(\S*pip install|venv))\b", re.M)
-THEMES = {
-    "war": "war army navy soldiers enemy peace treaty battle troops defense weapons victory",
-    "money": "tax budget deficit spending revenue debt bank inflation credit dollar income trade",
-    "school": "school education teachers students college children learning classroom skills books",
-    "health": "health insurance doctors hospital patients medicine care disease nurses coverage",
-    "farm": "farm crops harvest wheat cattle soil drought irrigation rural cotton grain prices",
-    "climate": "climate energy carbon emissions solar wind oil warming pollution renewable coal",
-}
 
 
 def fences(page):
@@ -46,24 +39,6 @@ def runnable(page):
         for line, language, code in fences(page)
         if language == "python" or (language == "sh" and not SET_UP.search(code))
     ]
-
-
-def speeches(years, rng):
-    """Sixty speeches a year, each on two themes. Climate is a theme from 2008."""
-    rows = []
-    for year in years:
-        themes = [
-            words.split() for name, words in THEMES.items() if name != "climate" or year > 2007
-        ]
-        for number in range(60):
-            main, aside = rng.choice(len(themes), 2, replace=False)
-            words = [*rng.choice(themes[main], 40), *rng.choice(themes[aside], 10)]
-            date, party = (
-                f"{year}-{1 + number % 12:02}-15",
-                ["Democratic", "Republican"][number % 2],
-            )
-            rows.append((f"{year}-{number}", " ".join(rng.permutation(words)), date, party))
-    return pl.DataFrame(rows, ["id", "text", "date", "party"], orient="row")
 
 
 def edges(rng):
@@ -85,7 +60,7 @@ def samples(tmp_path_factory):
     speeches([2014], rng).write_csv(folder / "new.csv")
     edges(rng).write_csv(folder / "edges.tsv", separator="\t")
     model = td.TopicEvolution(period="year")
-    model.fit(folder / "speeches.csv", text="text", time="date", group="party", id="id")
+    model.fit(folder / "speeches.csv", **COLUMNS)
     model.save(folder / "model")
     return folder
 

@@ -1,6 +1,7 @@
 """Fail at the n-th step that changes the disk, as a kill, Ctrl-C or a full disk would."""
 
 import errno
+import math
 import os
 import shutil
 import signal
@@ -20,8 +21,9 @@ _REMOVALS = [(os, "unlink"), (os, "rmdir")]
 class Fault:
     """Counts steps. A disk that has filled stays full, though files can still be removed."""
 
-    def __init__(self, kind, step):
+    def __init__(self, kind, step, watcher):
         self.kind, self.step, self.steps = kind, step, 0
+        self._watcher, self._watching = watcher, False
         self._lock = threading.Lock()
 
     @property
@@ -30,6 +32,12 @@ class Fault:
 
     def wrap(self, real, *, tears=False, frees=False):
         def faulty(*arguments, **keywords):
+            if self._watching:
+                return real(*arguments, **keywords)
+            if self._watcher:
+                self._watching = True
+                self._watcher()
+                self._watching = False
             with self._lock:
                 number, self.steps = self.steps, self.steps + 1
             full = self.kind == "full disk"
@@ -53,9 +61,12 @@ def _tear(file):
 
 
 @contextmanager
-def failing(kind, step):
-    """Yield a Fault that strikes at `step`, from 0. A write that it strikes is left half done."""
-    fault = Fault(kind, step)
+def failing(kind=None, step=math.inf, watcher=None):
+    """Yield a Fault that strikes at `step`, from 0. A write that it strikes is left half done.
+
+    `watcher` is called before each step of a single thread; its own steps do not count.
+    """
+    fault = Fault(kind, step, watcher)
     with ExitStack() as stack:
         for target in _WRITES + _OTHERS + _REMOVALS:
             faulty = fault.wrap(
