@@ -27,15 +27,17 @@ def as_series(values: Any, name: str) -> pl.Series:
             written = np.datetime_as_string(np.asarray(values))
             return pl.Series(name, written, dtype=pl.String).replace("NaT", None)
     cells = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
-    first = next((cell for cell in cells if cell_text(cell) is not None), None)
-    if isinstance(first, list | tuple | np.ndarray):
-        lists = [_token_list(cell, row, name) for row, cell in enumerate(cells)]
+    listed = [isinstance(cell, list | tuple | np.ndarray) for cell in cells]
+    others = (cell for cell, is_list in zip(cells, listed, strict=True) if not is_list)
+    if any(listed) and not any(map(cell_text, others)):
+        pairs = zip(cells, listed, strict=True)
+        lists = [_texts(cell) if is_list else None for cell, is_list in pairs]
         return pl.Series(name, lists, dtype=pl.List(pl.String))
     return text_series(name, cells)
 
 
 def text_series(name: str, cells: list[Any]) -> pl.Series:
-    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+    texts = _texts(cells)
     try:
         return pl.Series(name, texts, dtype=pl.String)
     except (UnicodeError, TypeError):  # Half of an emoji, as left by cutting a tweet short.
@@ -72,9 +74,5 @@ def cell_text(cell: Any) -> str | None:
     return cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
-def _token_list(cell: Any, row: int, name: str) -> list[str] | None:
-    if isinstance(cell, list | tuple | np.ndarray):
-        return [token if type(token) is str else cell_text(token) or "" for token in cell]
-    if cell_text(cell):
-        raise TopicdriftError(f"{name} mixes lists and single values; see row {row + 1:,}.")
-    return None
+def _texts(cells: Iterable[Any]) -> list[str | None]:
+    return [cell if type(cell) is str else cell_text(cell) for cell in cells]

@@ -24,6 +24,10 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", name).casefold()
 
 
+def is_usual_name(plain: str) -> bool:
+    return plain in _TEXT_NAMES or plain in ("id", "title") or bool(_TIME_NAME.fullmatch(plain))
+
+
 def find_column(name: str, columns: list[str], role: str, where: str) -> str:
     found = [name] if name in columns else [c for c in columns if plain_name(c) == plain_name(name)]
     if len(found) == 1:

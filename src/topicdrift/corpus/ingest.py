@@ -128,7 +128,7 @@ def _write_batch(
         write_table(folder / Path(name).name, table)
     shards = [[prefix + name, *rest] for name, *rest in sharder.shards]
     if model is None:
-        meta["input"] = "text" if chunks else "counts"
+        meta["input"] = "tokens" if given.has_tokens else "text" if chunks else "counts"
         meta["passage_tokens"] = PASSAGE_TOKENS if chunks else None
         meta |= {"columns": given.columns, "ids_are_paths": given.ids_are_paths}
     meta |= plan.meta | {

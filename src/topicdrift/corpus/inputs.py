@@ -7,14 +7,16 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from topicdrift.corpus.bags import is_bag, read_bags
+from topicdrift.corpus.bags import bag_format, read_bags
 from topicdrift.corpus.cells import as_series, as_text
 from topicdrift.corpus.columns import find_column, obvious_text, obvious_time, text_of
-from topicdrift.corpus.folders import FILE, read_folder, text_files
+from topicdrift.corpus.folders import FILE, read_folder, read_lines, sort_files
+from topicdrift.corpus.layout import TableOptions
 from topicdrift.corpus.matrices import Counts, checked_counts, is_matrix
 from topicdrift.corpus.source import Source
-from topicdrift.corpus.tables import TableOptions, read_batches, read_whole
+from topicdrift.corpus.tables import read_batches, read_whole
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
 
 ROLES = ("time", "group", "id")
 _BARE = "\0bare"  # marks input that has no columns to choose from
@@ -27,7 +29,7 @@ class Input:
         self.source, self.earlier, self.assigning = source, earlier, assigning
         self.counts: Counts | None = None
         self.names: list[str] = []  # of the files or other parts, as messages call them
-        self.ids_are_paths = False
+        self.ids_are_paths = self.has_tokens = False
         given = {role: getattr(source, role) for role in ROLES}
         self.columns: dict[str, Any] = {
             role: value if isinstance(value, str) else None for role, value in given.items()
@@ -46,8 +48,10 @@ class Input:
     def frames(self) -> Iterator[pl.DataFrame]:
         """Yield `part` (an index into `names`), `text` unless there are counts, and the roles."""
         n_rows = 0
+        empty: list[str] = []
         for name, batches in self._parts():
             self.names.append(name)
+            rows_before = n_rows
             for frame in batches:
                 if frame.height == 0:
                     continue
@@ -59,9 +63,13 @@ class Input:
                 n_rows += frame.height
                 if all(len(column) == frame.height for column in columns.values()):
                     part = pl.repeat(len(self.names) - 1, frame.height, dtype=pl.Int32, eager=True)
+                    self.has_tokens |= "text" in columns and columns["text"].dtype != pl.String
                     yield pl.DataFrame({"part": part, **columns})
+            empty += [name] * (n_rows == rows_before)
         if n_rows == 0:
-            raise TopicdriftError(f"There are no documents in {', '.join(self.names)}.")
+            raise TopicdriftError(f"There are no documents in {', '.join(empty)}.")
+        if empty:
+            notice(f"There are no documents in {', '.join(empty)}.")
         for role, values in self._values.items():
             if len(values) != n_rows:
                 raise TopicdriftError(
@@ -78,7 +86,7 @@ class Input:
         if is_matrix(source.data):
             self.counts = checked_counts(source.data, source.vocabulary)
             yield "the count matrix", [self._described(metadata)]
-        elif any(map(is_bag, paths)):
+        elif any(map(bag_format, paths)):
             self.counts, slices = read_bags(paths, source.vocabulary)
             if slices is not None and source.time is None and metadata is None:
                 self._values["time"] = as_text(pl.Series(slices))
@@ -92,8 +100,7 @@ class Input:
         elif (frame := _as_frame(source.data)) is not None:
             yield "the table", [frame]
         elif isinstance(source.data, Iterable):
-            texts = as_series(source.data, "data")
-            yield "the list of texts", [pl.DataFrame({"text": texts, _BARE: texts.is_null()})]
+            yield "the list of texts", [_bare(as_series(source.data, "data"))]
         else:
             raise TopicdriftError(
                 "The data must be files, a data frame, texts, token lists or a count matrix, "
@@ -103,16 +110,19 @@ class Input:
     def _files(
         self, paths: list[Path], metadata: pl.DataFrame | None
     ) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
-        skip = Path(self.source.metadata) if isinstance(self.source.metadata, str | Path) else None
-        texts, tables = text_files(paths, skip, self._options)
-        if texts:
+        files = sort_files(paths, self.source.metadata, self._options)
+        if files.metadata is not None:
+            metadata = read_whole(files.metadata, self._options)
+        alone = len(paths) == 1 and files.texts == paths and metadata is None
+        if alone and (not self.earlier or self.earlier["columns"]["text"] is None):
+            yield str(paths[0]), [_bare(read_lines(paths[0], self.source.encoding))]
+        elif files.texts:
             self.ids_are_paths = self.source.id is None
             self.columns["text"] = self.columns["text"] or ["text"]
-            name = str(paths[0]) if len(paths) == 1 else "the list of text files"
-            yield name, read_folder(texts, metadata, self.source.encoding)
+            yield f"the folder {files.root}", read_folder(files, metadata, self.source.encoding)
         elif metadata is not None:
             raise TopicdriftError("metadata describes a folder's files or the rows of counts.")
-        for path in tables:
+        for path in files.tables:
             yield str(path), read_batches(path, self._options)
 
     def _metadata(self) -> pl.DataFrame | None:
@@ -175,6 +185,10 @@ class Input:
             found = [find_column(name, frame.columns, "text", where) for name in names]
             selected["text"] = text_of(frame, found)
         return selected
+
+
+def _bare(texts: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame({"text": texts, _BARE: texts.is_null()})
 
 
 def _has(frame: pl.DataFrame, name: str) -> bool:

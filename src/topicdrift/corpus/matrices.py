@@ -93,14 +93,19 @@ def _check_block(block: sparse.csr_matrix, first_row: int) -> None:
         )
 
 
-def _checked_words(vocabulary: Any, n_columns: int) -> pl.Series:
+def read_words(vocabulary: Any) -> pl.Series:
+    """Take the words from a list, a mapping, or a file with one a line."""
     if isinstance(vocabulary, str | os.PathLike):
         vocabulary = [line.strip() for line in read_text(Path(vocabulary)).rstrip().split("\n")]
     elif hasattr(vocabulary, "items") and not hasattr(vocabulary, "dtype"):
         # scikit-learn maps words to columns, gensim columns to words.
         pairs = [pair if isinstance(pair[1], str) else pair[::-1] for pair in vocabulary.items()]
         vocabulary = [word for _, word in sorted(pairs)]
-    words = as_text(as_series(vocabulary, "vocabulary")).fill_null("")
+    return as_text(as_series(vocabulary, "vocabulary")).fill_null("")
+
+
+def _checked_words(vocabulary: Any, n_columns: int) -> pl.Series:
+    words = read_words(vocabulary)
     if len(words) != n_columns:
         raise TopicdriftError(
             f"The vocabulary has {len(words):,} words, but the counts have {n_columns:,} columns."

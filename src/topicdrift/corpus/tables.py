@@ -1,5 +1,6 @@
 """Read a table from a file of any supported format, in batches."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,9 +8,16 @@ import polars as pl
 
 from topicdrift.corpus.cells import as_text
 from topicdrift.corpus.decoding import open_bytes, suffix
+from topicdrift.corpus.delimited import read_delimited
 from topicdrift.corpus.layout import TableOptions
+from topicdrift.corpus.records import read_records
+from topicdrift.corpus.sheets import read_workbook
 from topicdrift.runtime.errors import TopicdriftError
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
+_UNREADABLE = re.compile(
+    r"\.(zip|tar|bz2|xz|zst|7z|pdf|docx?|rtf|html?|xml|rds|dta|sav|pkl|np[yz])"
+)
 _BATCH_BYTES = 100_000_000
 
 
@@ -32,17 +40,27 @@ def read_whole(path: Path, options: TableOptions) -> pl.DataFrame:
 
 def read_batches(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
     with open_bytes(path) as file:
-        magic = file.read(4)
-    if magic == b"PAR1" or suffix(path) == ".parquet":
+        opening = file.read(4)
+    ending = suffix(path)
+    if opening == b"PAR1" or ending == ".parquet":
         return _parquet(path)
-    from topicdrift.corpus.delimited import read_delimited
-
+    if _UNREADABLE.fullmatch(ending):
+        raise TopicdriftError(
+            f"{path}: {ending} files cannot be read. Give CSV, TSV, xlsx, Parquet, JSON or JSON "
+            "Lines, a folder of .txt files, or a bag of words."
+        )
+    if opening in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0") or ending == ".xlsx":
+        return read_workbook(path, options)
+    if ending in (".json", ".jsonl", ".ndjson") or opening[:2] in (b'{"', b"[{"):
+        return read_records(path, options)
     return read_delimited(path, options)
 
 
 def _parquet(path: Path) -> Iterator[pl.DataFrame]:
     try:
-        table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        with open_bytes(path) as file:
+            source = file.read() if path.suffix.lower() == ".gz" else path
+        table = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         n_rows = table.select(pl.len()).collect().item()
         # Rows are sized by their bytes on disk, which hold about a quarter of their text.
         step = max(1, _BATCH_BYTES * n_rows // (4 * path.stat().st_size))
