@@ -29,11 +29,11 @@ def thin_limit(documents: np.ndarray) -> int:
 
 
 def recent_windows(documents: np.ndarray) -> tuple[range, range]:
-    """Two runs of periods to compare, the earlier first: the last fifths of those not thin."""
+    """Two runs of periods to compare, the earlier first: the last eighths of those not thin."""
     solid = np.flatnonzero(documents >= thin_limit(documents))
     if len(solid) < 2:
         solid = np.arange(len(documents))
-    length = max(1, round(len(solid) / 5))
+    length = max(1, round(len(solid) / 8))
     return range(solid[-2 * length], solid[-length]), range(solid[-length], len(documents))
 
 

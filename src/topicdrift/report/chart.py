@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from os import PathLike
+from textwrap import wrap
 
 import polars as pl
 
@@ -34,7 +35,11 @@ class Chart:
         return {
             "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
             **_sized(self.design, _WIDTH),
-            "title": {"text": printable(self.title), "limit": _WIDTH},
+            "title": {
+                "text": printable(self.title),
+                "subtitle": wrap(printable(self.note), 150),
+                "limit": _WIDTH,
+            },
             "config": CONFIG,
             "padding": 12,
             "data": {"values": rows},

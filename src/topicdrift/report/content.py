@@ -112,7 +112,6 @@ def _groups_that_fit(findings: Findings) -> pl.DataFrame:
 def _groups(findings: Findings, groups: pl.DataFrame, cells: np.ndarray) -> dict[str, Any]:
     contrasts = group_contrasts(findings.cells).rename({"group": "code"})
     spread = contrasts.group_by("topic").agg(pl.col("excess").sum()).sort("topic")
-    users = findings.group_shares.group_by("topic").agg(pl.col("active").sum()).sort("topic")
     pairs = (
         groups.select("code", "group")
         .join(contrasts, on="code", maintain_order="left_right")
@@ -126,7 +125,6 @@ def _groups(findings: Findings, groups: pl.DataFrame, cells: np.ndarray) -> dict
         "total": len(findings.groups),
         "shown": columns(groups),
         "unevenness": spread["excess"].round(4).to_list(),
-        "users": users["active"].to_list(),
         "pairs": packed(columns(pairs)),
         "cells": packed(columns(pl.DataFrame(places))),
         "units": _SHARE_UNITS,

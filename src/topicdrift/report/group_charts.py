@@ -11,7 +11,7 @@ _MOST_LIFT = 8
 
 def heat_map(rows: pl.DataFrame) -> Chart:
     """Rows: topic, label, group, share, lift; group by group, in the order of the columns."""
-    cell = f"({style.ROOM} - min(290, {style.ROOM} * 0.44)) / datum.columns"
+    cell = f"({style.ROOM} - {style.LABEL_ROOM}) / datum.columns"
     x = {"field": "column", "type": "ordinal", "axis": None}
     tooltip = [
         *style.tips("label", "group", percents=("share",)),
@@ -22,7 +22,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
         scale={
             "type": "log",
             "domain": [1 / _MOST_LIFT, 1, _MOST_LIFT],
-            "range": [style.BAND, "#f7f7f5", style.ORANGE],
+            "range": [style.PALE, "#f7f7f5", style.ORANGE],
             "interpolate": "lab",
         },
         legend={
@@ -100,10 +100,10 @@ def heat_map(rows: pl.DataFrame) -> Chart:
 def comparison(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     """A panel for each group. Rows: group, period, position, share, documents, overall."""
     bars = {
-        "transform": period_edges(0.45),
+        "transform": [{"filter": "datum.documents > 0"}, *period_edges(0.45)],
         "mark": {"type": "rect", "color": style.BAND},
         "encoding": {
-            "x": timeline.x("start", width=240),
+            "x": timeline.x("start", width=240, zoom=True),
             "x2": {"field": "end"},
             "y": style.percent_axis("share", ticks=3),
             "y2": {"datum": 0},
@@ -112,14 +112,17 @@ def comparison(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     }
     overall = {
         "transform": [{"filter": "isValid(datum.overall)"}],
-        "mark": {"type": "line", "color": style.INK, "strokeWidth": 1.2, "strokeJoin": "round"},
-        "encoding": {"x": timeline.x(width=240), "y": style.percent_axis("overall", ticks=3)},
+        "mark": {"type": "line", "color": style.INK, "strokeWidth": 0.9, "strokeJoin": "round"},
+        "encoding": {
+            "x": timeline.x(width=240, zoom=True),
+            "y": style.percent_axis("overall", ticks=3),
+        },
     }
     # Without it, a period with no documents would look like one with none of the topic.
     present = {
         "transform": [{"filter": "datum.documents > 0"}, *period_edges()],
         "mark": {"type": "rule", "color": style.BLUE, "strokeWidth": 2.5, "y": "height"},
-        "encoding": {"x": timeline.x("start", width=240), "x2": {"field": "end"}},
+        "encoding": {"x": timeline.x("start", width=240, zoom=True), "x2": {"field": "end"}},
     }
     design = style.panels("group", "group", [bars, overall, present], height=105, narrowest=290)
     note = (

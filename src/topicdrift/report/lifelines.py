@@ -35,7 +35,8 @@ def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") ->
     """
     if "position" not in rows.columns:
         rows = rows.join(timeline.frame(), on="period", maintain_order="left")
-    x = timeline.x("start", orient="top", grid=True)
+    # The blank title keeps a line free for the legend.
+    x = timeline.x("start", zoom=True, orient="top", grid=True, title="\u00a0", titlePadding=14)
     tooltip = style.tips("label", "period", percents=("share",))
     band = {
         "transform": [{"filter": "datum.active"}],

@@ -64,22 +64,26 @@ def _text(fitted: Fitted) -> list[str]:
     size = f"{_count(facts['n_words'], 'distinct word')} and {_count(facts['n_tokens'], 'token')}"
     if facts["input"] == "counts":
         return [f"The input was a matrix of word counts, with {size}."]
-    if facts["input"] == "tokens":
-        steps = ["Texts came as lists of tokens"]
-    elif facts["tokenizer"]:
-        steps = [f"Texts were split into words by {facts['tokenizer']}"]
-    else:
-        steps = ["Texts were split into lower-case words"]
+    splitter = f" by {facts['tokenizer']}" if facts["tokenizer"] else ""
+    steps = [f"Texts were read as lower-case words{splitter}"]
     if facts["language"] != "none":
         steps.append(f"stop words were removed (language: {facts['language']})")
     if facts["stop_words"]:
         steps.append(f"our own list of {_count(len(facts['stop_words']), 'word')} was removed")
     if facts["stem"]:
         steps.append("words were stemmed")
-    sentences = [f"{'; '.join(steps)}.", f"Pruning left {size}."]
+    pruning = facts["pruning"]
+    if pruning["too_common"]:
+        steps.append(f"words in over {pruning['max_share']:.0%} of passages were dropped")
+    if pruning["min_passages"] > 1:
+        steps.append(
+            f"the commonest words found in at least {pruning['min_passages']} passages were kept, "
+            "as were those frequent in a single period"
+        )
+    sentences = [f"{'; '.join(steps)}.", f"That left {size}."]
     if facts["n_passages"] > facts["n_documents"]:
         sentences.append(
-            f"Long documents were cut into passages of about {facts['passage_tokens']} tokens "
+            f"Long documents were cut into passages of at most {facts['passage_tokens']} tokens "
             "for fitting, and are reported whole."
         )
     return sentences

@@ -14,6 +14,7 @@ _SOLID = {"filter": "!datum.thin"}
 
 def prevalence(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     """A panel for each topic. Rows: topic, label, period, position, share, low, high, ..."""
+    timeline = timeline.around(rows.filter(~pl.col("thin"))["position"])
     layers = _curve(timeline.x(width=200), ticks=2, stroke=1.6)
     layers.append(_hover(timeline.x("start", width=200)))
     design = style.panels("topic", "label", layers, height=78, narrowest=250, own_scales=True)
@@ -177,7 +178,7 @@ def _curve(x: Spec, ticks: int, stroke: float) -> list[Spec]:
 def _hover(start: Spec) -> Spec:
     """Unseen columns, so that a tooltip needs no aim."""
     return {
-        "transform": period_edges(),
+        "transform": [_SOLID, *period_edges()],
         "mark": {"type": "rect", "opacity": 0},
         "encoding": {"x": start, "x2": {"field": "end"}, "tooltip": _TOOLTIP},
     }

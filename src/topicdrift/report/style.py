@@ -16,6 +16,7 @@ ORANGE = "#c2570c"
 
 # Whoever draws a chart sets this parameter to the width at hand.
 ROOM = "room"
+LABEL_ROOM = f"min(320, {ROOM} * 0.44)"
 # What a panel's own axis and the gap to the next panel take of a row's width.
 PANEL_AXIS = 38
 PANEL_GAP = 20
@@ -42,7 +43,14 @@ CONFIG: Spec = {
         "columnPadding": 14,
     },
     "text": {"color": INK, "fontSize": 12},
-    "title": {"anchor": "start", "color": INK, "fontSize": 15, "offset": 14},
+    "title": {
+        "anchor": "start",
+        "color": INK,
+        "fontSize": 15,
+        "offset": 14,
+        "subtitleColor": MUTED,
+        "subtitlePadding": 6,
+    },
 }
 
 
@@ -81,10 +89,10 @@ ROWS: Spec = {"field": "order", "type": "ordinal", "axis": None}
 
 def row_labels(field: str, **mark: Any) -> Spec:
     """A layer that writes `field` to the left of each row."""
-    limit = {"expr": f"min(290, {ROOM} * 0.44)"}
+    limit = {"expr": LABEL_ROOM}
     return {
         "transform": [ONCE_EACH],
-        "mark": {"type": "text", "align": "right", "x": -8, "limit": limit, **mark},
+        "mark": {"type": "text", "align": "right", "x": -10, "limit": limit, **mark},
         "encoding": {"text": {"field": field}, "tooltip": {"field": field}},
     }
 

@@ -10,6 +10,7 @@ import polars as pl
 from topicdrift.report.style import ROOM, Spec, quantity
 
 _ROUND_STEPS = [base * 10**power for power in range(19) for base in (1, 2, 5)]
+_AXIS_WIDTHS = (200, 500, 1200, 3000)
 _PER_YEAR = {"month": (1, 3, 6, 12), "quarter": (1, 2, 4)}
 
 
@@ -43,22 +44,38 @@ class Timeline:
             return f"{years[1]}–{years[2]}"
         return start if start == end else f"{start} to {end}"
 
-    def x(self, field: str = "position", *, width: int | None = None, **axis: object) -> Spec:
-        """The x encoding, for a panel of about `width` pixels or else for the chart's own."""
-        if width is None:
-            ticks, few = self._ticks(640), self._ticks(230)
-            values: object = {"expr": f"{ROOM} < 640 ? {list(few)} : {list(ticks)}"}
-            ticks |= few
-        else:
-            ticks = self._ticks(width)
-            values = list(ticks)
-        domain = [int(self.keys[0]) - 0.5, int(self.keys[-1]) + 0.5]
+    def x(
+        self,
+        field: str = "position",
+        *,
+        width: int | None = None,
+        zoom: bool = False,
+        **axis: object,
+    ) -> Spec:
+        """The x encoding, for a panel of about `width` pixels or else for the chart's own.
+
+        With `zoom`, the axis starts where the marks do.
+        """
+        start, end = int(self.keys[0]) - 0.5, int(self.keys[-1]) + 0.5
+        # The ticks are chosen as the chart is drawn, by the room that the whole span would have.
+        room = str(width) if width else f"({ROOM} * 0.65)"
+        if zoom:
+            room += f" * {end - start} / span(domain('x'))"
+        first, *wider = _AXIS_WIDTHS
+        labels = self._ticks(first)
+        values = str(list(labels))
+        for least in wider:
+            if zoom or least <= (width or 700):
+                ticks = self._ticks(least)
+                labels |= ticks
+                values = f"{room} >= {least} ? {list(ticks)} : {values}"
+        extent = {"domainMax": end} if zoom else {"domain": [start, end]}
         return quantity(
             field,
-            scale={"domain": domain, "nice": False, "zero": False},
+            scale={**extent, "nice": False, "zero": False},
             axis={
-                "values": values,
-                "labelExpr": f"{json.dumps(ticks)}[datum.value]",
+                "values": {"expr": values},
+                "labelExpr": f"{json.dumps(labels)}[datum.value]",
                 "labelOverlap": "parity",
                 "labelSeparation": 6,
                 "labelFlush": 12,
@@ -70,7 +87,7 @@ class Timeline:
         """As many round positions as have room for their labels."""
         names = {int(key): period for key, period in zip(self.keys, self.periods, strict=True)}
         first, last = min(names), max(names)
-        most = max(2, width // (6 * max(map(len, self.periods)) + 24))
+        most = max(2, width // (6 * max(len(_tick(period)) for period in self.periods) + 16))
         within_year = _PER_YEAR.get(self.unit, (1,))
         steps = [*within_year, *(within_year[-1] * step for step in _ROUND_STEPS)]
         spaced = (range(-(-first // step) * step, last + 1, step) for step in steps)
@@ -78,7 +95,14 @@ class Timeline:
         ticks = {key: names[key] for key in keys if key in names}
         if self.label is not None:
             ticks = {key: self.label(key) for key in keys}
-        return ticks if len(ticks) > 1 else {key: names[key] for key in (first, last)}
+        if len(ticks) < 2:
+            ticks = {key: names[key] for key in (first, last)}
+        return {key: _tick(period) for key, period in ticks.items()}
+
+
+def _tick(period: str) -> str:
+    """A range of years is marked by its first, which takes half the room."""
+    return re.sub(r"^(\d{4})-\d{4}$", r"\1", period)
 
 
 def period_edges(half: float = 0.5) -> list[Spec]:

@@ -36,8 +36,8 @@ def curves(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     design["usermeta"]["fewest"] = 2
     note = (
         "Each word's part of the topic while it is active, from early words to late ones. "
-        "Each panel has its own scale. Curves are the model's estimates, and are zero where a "
-        "word does not occur."
+        "Each panel has its own scale. These are the model's estimates, which draw on other "
+        "periods too; they are zero in a period whose documents lack the word."
     )
     return Chart("Words over time", design, rows, note)
 

@@ -23,8 +23,11 @@ const section = (heading, ...children) => h("section", {}, h("h2", {}, heading),
 const note = (...children) => h("p.note", {}, children);
 const whole = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (share) =>
-  share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+
+function percent(share) {
+  if (share < 0.0005) return share > 0 ? "<0.1%" : "0%";
+  return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+}
 
 // "a, b and c", of strings or elements.
 const listed = (items) =>

@@ -15,7 +15,14 @@ function showTooltip(_handler, event, _item, value) {
   tooltip.style.top = `${above > 0 ? above : event.clientY + 18}px`;
 }
 
-const EMBEDDING = { mode: "vega-lite", renderer: "svg", actions: false, tooltip: showTooltip };
+const EMBEDDING = {
+  mode: "vega-lite",
+  renderer: "svg",
+  actions: false,
+  tooltip: showTooltip,
+  // Vega warns of every layer without rows, such as a topic's events when it has none.
+  logLevel: vega.Error,
+};
 
 // The twin of `_sized` in chart.py.
 function sized(design, room) {

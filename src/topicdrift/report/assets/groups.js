@@ -43,7 +43,11 @@ function sharedSection() {
   const length = Math.min(6, Math.floor(topics.length / 2));
   const shared = uneven.slice(-length).reverse();
   const own = uneven.filter((topic) => !shared.includes(topic) && peculiar(usesOf(topic)).length);
-  const users = (topic) => `taken up by ${DATA.groups.users[topic.topic]} of ${DATA.groups.total} groups`;
+  const range = (topic) => {
+    const shares = usesOf(topic).slice(0, 10).map((use) => use.share);
+    const among = `the ${shares.length} ${groups.length > shares.length ? "largest " : ""}groups`;
+    return `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))} in ${among}`;
+  };
   const owner = (topic) => {
     const [use] = peculiar(usesOf(topic));
     return [h("bdi", {}, use.group), `: ${percent(use.share)}, or ${times(use.lift)} its share overall`];
@@ -53,7 +57,7 @@ function sharedSection() {
     h(
       "div.columns",
       {},
-      h("div", {}, h("h3", {}, "Spread most evenly"), topicList(shared, users)),
+      h("div", {}, h("h3", {}, "Spread most evenly"), topicList(shared, range)),
       h("div", {}, h("h3", {}, "Most peculiar to some"), own.length ? topicList(own.slice(0, length), owner) : note("No group clearly favours a topic.")),
     ),
   );
@@ -105,7 +109,7 @@ async function groupsView() {
       "p.lede",
       {},
       use
-        ? ["The strongest leaning is that of ", h("bdi", {}, use.group), " to ", topicLink(topics[use.topic]), `, which takes ${percent(use.share)} of its documents against ${percent(topics[use.topic].share)} overall.`]
+        ? ["The strongest leaning is that of ", h("bdi", {}, use.group), " to ", topicLink(topics[use.topic]), `, which takes ${percent(use.share)} of its average document, against ${percent(topics[use.topic].share)} overall.`]
         : "No group clearly favours any topic.",
     ),
     DATA.timed && note("Shares here pool all periods, so groups that wrote at different times differ for that reason too."),

@@ -35,8 +35,9 @@ const topicLink = (topic) =>
 const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}, word)]);
 
 function sparkline(topic) {
-  const [first, last] = [periods[0].position, periods.at(-1).position];
-  const rows = topic.rows.filter((row) => !row.thin);
+  const solid = topic.rows.filter((row) => !row.thin);
+  const rows = solid.length > 1 ? solid : topic.rows;
+  const [first, last] = [rows[0].position, rows.at(-1).position];
   const top = Math.max(...rows.map((row) => row.share)) || 1;
   const x = (row) => ((100 * (row.position - first)) / (last - first)).toFixed(1);
   const line = rows.map((row) => `${x(row)},${(23 - (22 * row.share) / top).toFixed(1)}`).join("L");

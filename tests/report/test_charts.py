@@ -1,0 +1,107 @@
+"""Charts in files and notebooks."""
+
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from tests.analysis.corpora import fitted_model, topic_ids
+from tests.report.models import FORMULA, MARKUP, fit, hostile
+from topicdrift.corpus.calendar import Calendar
+from topicdrift.report.timeline import Timeline
+from topicdrift.runtime.errors import TopicdriftError
+
+
+def texts(svg):
+    return [node.text for node in ElementTree.fromstring(svg).iter() if node.text]
+
+
+def test_figures_are_written_in_every_format(tmp_path):
+    folder = tmp_path / "figures"
+    fit(n_topics=1).report(tmp_path / "report.html", figures=folder)
+    stems = ["prevalence", "lifelines", "documents", "groups"]
+    stems += [f"topic-0-{name}" for name in ("share", "words", "wording", "comparison")]
+    assert len(list(folder.iterdir())) == 4 * len(stems)
+    for stem in stems:
+        assert len(texts((folder / f"{stem}.svg").read_text(encoding="utf-8"))) > 3
+        assert (folder / f"{stem}.png").read_bytes().startswith(b"\x89PNG")
+        assert (folder / f"{stem}.pdf").read_bytes().startswith(b"%PDF")
+    assert pl.read_csv(folder / "documents.csv")["documents"].to_list() == [120] * 4
+
+
+def test_a_topics_chart_holds_its_prevalence_and_names_its_events():
+    model = fitted_model()
+    health = topic_ids(model)["health"]
+    chart, columns = model.chart("share", topic=health), ["period", "share", "low", "high"]
+    assert_frame_equal(chart.data[columns], model.prevalence().filter(topic=health)[columns])
+    assert {"dormant 2003", "returned 2007"} <= set(texts(chart._repr_svg_()))
+
+
+def test_word_curves_are_the_models_and_break_while_it_sleeps():
+    model = fitted_model()
+    health = topic_ids(model)["health"]
+    curve = model.chart("words", topic=health).data.filter(word="vaccine")
+    assert curve.filter(pl.col("probability").is_null())["position"].to_list() == [
+        *range(2003, 2007)
+    ]
+    expected = model.topic_word("2009")[health, list(model.vocabulary_).index("vaccine")]
+    assert curve.filter(period="2009")["probability"].item() == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_model_without_time_has_bars_instead_of_curves():
+    model = fit("time")
+    assert set(model.topics()["words"][0].split(", ")) <= set(
+        texts(model.chart("words", topic=0)._repr_svg_())
+    )
+    assert model.chart("prevalence").data["share"].is_sorted(descending=True)
+
+
+def test_users_text_stays_text_in_files(tmp_path):
+    hostile().chart("groups").save(tmp_path / "groups.svg", tmp_path / "groups.csv")
+    shown = texts((tmp_path / "groups.svg").read_text(encoding="utf-8"))
+    assert "1 · bell\ufffd __proto__" in shown
+    assert any(text.startswith("0 · </script><img") for text in shown)
+    assert set(pl.read_csv(tmp_path / "groups.csv")["group"]) == {MARKUP, f"'{FORMULA}"}
+
+
+def test_thin_periods_are_marked():
+    chart = hostile().chart("documents")
+    assert chart.data.filter("thin")["period"].to_list() == ["2008"]
+    assert {"thin", "2006"} <= set(texts(chart._repr_svg_()))
+
+
+@pytest.mark.parametrize(
+    ("without", "name", "options", "message"),
+    [
+        ("time", "pie", {}, "must be one of"),
+        ("time", "lifelines", {}, "more than one period"),
+        ("group", "wording", {"topic": 0}, "more than one group"),
+        ("time", "words", {}, "topic=0"),
+        ("time", "words", {"topic": 99}, "no topic 99"),
+        ("time", "groups", {"topic": 0}, "topic is for"),
+        ("time", "groups", {"groups": ["Hills"]}, "no group 'Hills'"),
+        ("time", "groups", {"groups": []}, "empty"),
+        ("time", "prevalence", {"groups": ["Coast"]}, "groups is for"),
+    ],
+)
+def test_a_chart_that_the_model_lacks_is_refused(without, name, options, message):
+    with pytest.raises(TopicdriftError, match=message):
+        fit(without).chart(name, **options)
+
+
+@pytest.mark.parametrize(
+    ("unit", "width", "keys", "span", "ticks"),
+    [
+        ("year", 1, [1946, 2024], "1946–2024", ["1960", "1980", "2000", "2020"]),
+        ("decade", 10, [179, 202], "1790–2029", ["1800", "1850", "1900", "1950", "2000"]),
+        ("month", 1, [600, 635], "2020-01 to 2022-12", ["2020-01", "2021-01", "2022-01"]),
+        ("year", 1, [2020], "2020", ["2020"]),
+        ("number", 1, [-3, 1], "-3 to 1", ["-3", "-2", "-1", "0", "1"]),
+    ],
+)
+def test_the_time_axis_has_round_ticks_even_in_gaps(unit, width, keys, span, ticks):
+    calendar = Calendar(unit, width)
+    timeline = Timeline([calendar.label(key) for key in keys], keys, unit, calendar.label)
+    assert timeline.span(0, -1) == span
+    assert list(timeline._ticks(200).values()) == ticks

@@ -1,0 +1,97 @@
+"""What goes into the report's file, and the command that writes it."""
+
+import subprocess
+import sys
+
+import pytest
+
+import topicdrift as td
+from tests.analysis.corpora import COLUMNS, fitted_model, speeches
+from tests.report.models import MARKUP, data_of, fit, hostile
+from topicdrift.cli.report import report
+from topicdrift.report import content, examples
+from topicdrift.report.findings import Findings
+from topicdrift.report.methods import methods
+from topicdrift.runtime.errors import TopicdriftError
+
+
+def test_no_text_can_close_the_element_that_holds_the_data(tmp_path):
+    path = hostile().report(tmp_path / "report.html")
+    assert data_of(path)["topics"][0]["label"] == MARKUP
+    assert path.read_text(encoding="utf-8").count("</script") == 3
+
+
+def test_excerpts_can_be_left_out(tmp_path):
+    quoted = data_of(fitted_model().report(tmp_path / "quoted.html"))["documents"]
+    path = fitted_model().report(tmp_path / "plain.html", excerpts=False)
+    assert all(quoted["excerpt"])
+    assert data_of(path)["documents"] == {**quoted, "excerpt": [None] * len(quoted["id"])}
+    assert quoted["excerpt"][0][:40] not in path.read_text(encoding="utf-8")
+
+
+def test_a_model_without_excerpts_still_lists_ids(tmp_path):
+    model = td.TopicEvolution(period="year", excerpts=False, n_jobs=1)
+    model.fit(speeches([2000, 2001]), **COLUMNS)
+    documents = data_of(model.report(tmp_path / "report.html"))["documents"]
+    assert documents["id"]
+    assert not any(documents["excerpt"])
+
+
+def test_text_keeps_to_its_budget_while_every_active_period_keeps_an_id(monkeypatch):
+    monkeypatch.setattr(examples, "_TEXT_BYTES", 15_000)
+    model = fitted_model()
+    by_topic, documents = examples.example_documents(model._fitted, excerpts=True)
+    assert 14_000 < documents["excerpt"].str.len_bytes().sum() <= 15_000
+    assert [rows["period"].n_unique() for rows in by_topic] == model.active_.sum(0).tolist()
+    for rows in by_topic:
+        assert documents["excerpt"][rows.sort("score")["document"][-1]]
+
+
+def test_with_too_many_groups_the_page_holds_the_largest(monkeypatch):
+    table = speeches([2000, 2001]).with_columns(party=speeches([2000, 2001])["theme"])
+    model = td.TopicEvolution(period="year", n_jobs=1).fit(table, **COLUMNS)
+    monkeypatch.setattr(content, "_MOST_PAIRS", 3 * len(model.topics()))
+    groups = content.page_content(Findings(model._fitted), excerpts=True)["groups"]
+    sizes = sorted(table["party"].value_counts()["count"], reverse=True)
+    assert (groups["total"], groups["shown"]["documents"]) == (len(sizes), sizes[:3])
+
+
+def test_methods_give_the_real_settings():
+    default = methods(fitted_model()._fitted)
+    for fact in ("1,440 documents", "2 groups", "12 periods", "2 rows", "seed 0", "adapts"):
+        assert fact in default["paragraph"]
+    assert "Unlike in that paper" in default["paragraph"]
+    assert "Yurochkin" in default["references"][0]
+    paper = methods(fit("group", preset="paper")._fitted)["paragraph"]
+    assert "Streaming Dynamic Matching (τ₀ = 2, τ₁ = 1, γ₀ = 1)" in paper
+    assert "Unlike" not in paper
+    static = methods(fit("time", "group", "id", n_topics=1)._fitted)["paragraph"]
+    assert "We set the number of topics to 1." in static
+    assert "Matching" not in static
+
+
+def test_the_command_writes_beside_the_model(tmp_path, capsys):
+    fit("time").save(tmp_path / "my.model")
+    report(tmp_path / "my.model")
+    assert capsys.readouterr().out == f"{tmp_path / 'my.model.html'}\n"
+    assert data_of(tmp_path / "my.model.html")["title"].endswith("480 documents")
+
+
+def test_a_name_that_is_not_a_page_is_refused_and_left_alone(tmp_path):
+    table = tmp_path / "speeches.csv"
+    table.write_text("precious")
+    model = fit("time")
+    with pytest.raises(TopicdriftError, match=r"\.html"):
+        model.report(table)
+    with pytest.raises(TopicdriftError, match="is a folder"):
+        model.report(tmp_path)
+    with pytest.raises(TopicdriftError, match="Name a folder"):
+        model.report(tmp_path / "report.html", figures=table)
+    with pytest.raises(TopicdriftError, match="Cannot write"):
+        model.report(table / "report.html")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_the_report_needs_no_compiler():
+    code = "import sys, topicdrift.report.page; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
