@@ -20,8 +20,8 @@ const EMBEDDING = {
   renderer: "svg",
   actions: false,
   tooltip: showTooltip,
-  // Vega warns of every layer without rows, such as a topic's events when it has none.
-  logLevel: vega.Error,
+  // Errors only: Vega warns of every layer without rows, as when a topic has no events.
+  logLevel: 1,
 };
 
 // The twin of `_sized` in chart.py.
