@@ -1,7 +1,11 @@
 """Graphs whose blocks are known."""
 
 import numpy as np
+import polars as pl
 from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+
+from topicdrift.evolution.events import events_from
 
 
 def planted(sizes, rates, seed=0, *, directed=False, activity=None):
@@ -73,3 +77,25 @@ def evolving(n_nodes=2000, n_blocks=15, n_periods=12, degree=30, seed=0, *, idle
         rows.append(np.column_stack([graph.row, graph.col, np.full(graph.nnz, period)]))
         history.append(np.where(awake[labels], labels, -1))
     return np.concatenate(rows), active, np.array(history)
+
+
+def as_table(rows):
+    return pl.DataFrame(rows, ["source", "target", "period"], orient="row")
+
+
+def event_f1(model, active, history):
+    """Score events that have the right community, period and kind."""
+    labels = model.labels_[:, np.argsort(model.nodes_)]
+    truth = history[:, np.sort(model.nodes_)]
+    overlap = np.zeros((labels.max() + 2, active.shape[1] + 1))
+    np.add.at(overlap, (labels + 1, truth + 1), 1)
+    names = dict(zip(*linear_sum_assignment(-overlap[1:, 1:]), strict=True))
+    found = [(period, names.get(block), event) for period, block, event in model.events().rows()]
+    true = set(events_from([str(period) for period in range(len(active))], active).rows())
+    return 2 * len(true.intersection(found)) / (len(true) + len(found))
+
+
+def correlation(truth, found):
+    """The mean correlation of true and found memberships, with the blocks best paired."""
+    each = np.corrcoef(truth.T, found.T)[: truth.shape[1], truth.shape[1] :]
+    return each[linear_sum_assignment(-each)].mean()

@@ -55,7 +55,7 @@ class BlockModel(GraphEstimator):
             whole = partition.relabelled(np.zeros_like(partition.labels))
             if whole.length() <= partition.length():
                 notice(f"One block describes this graph as well as {n_blocks}: they may be chance.")
-        degrees = network.degrees[network.linked]
+        degrees = partition.links.lists.degrees.sum(axis=0)
         means = np.bincount(partition.labels, degrees) / np.bincount(partition.labels)
         by_degree = partition.n_blocks > 1 and means[partition.labels].var() > degrees.var() / 2
         if by_degree and not partition.form.degree_corrected and self.form == "auto":

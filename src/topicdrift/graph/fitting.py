@@ -42,7 +42,7 @@ def best_partition(
     hints: Sequence[np.ndarray] = (),
 ) -> Partition:
     """Partition the nodes that have edges."""
-    adjacency = network.among_linked()
+    adjacency = network.among_linked(network.evidence)
     # Structure not yet found passes for noise, so this first estimate errs on the side of caution.
     dispersion = estimate_dispersion(adjacency, np.zeros(adjacency.shape[0], np.int32))
     with one_thread():

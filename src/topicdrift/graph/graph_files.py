@@ -82,7 +82,7 @@ def _read_pajek(path: Path, encoding: str | None) -> Any:
                 for number, *rest in map(shlex.split, lines):
                     graph.nodes[number]["label"] = rest[0] if rest else number
             elif kind in ("edges", "arcs"):
-                edges = list(nx.parse_pajek([f"*{kind}", *lines]).edges(data=True))
+                edges = list(nx.parse_pajek(["*vertices 0", f"*{kind}", *lines]).edges(data=True))
                 if len(edges) < len(lines) or not all(
                     e[0] in graph and e[1] in graph for e in edges
                 ):
@@ -112,9 +112,10 @@ def _named(graph: Any, *attributes: str) -> Any:
 def _parsing(path: Path, kind: str) -> Iterator[None]:
     import networkx as nx
 
+    faults = nx.NetworkXError, ParseError, ValueError, LookupError, TypeError, AttributeError
     try:
         yield
-    except (nx.NetworkXError, ParseError, ValueError, LookupError, TypeError) as error:
+    except faults as error:
         raise TopicdriftError(f"{path} cannot be read as {kind}: {error}.") from error
 
 

@@ -24,7 +24,7 @@ def read_edges(graph: Any, **keywords: Any) -> EdgeList:
         raise TopicdriftError(f"There is no option {name!r}. The options are {', '.join(known)}.")
     options = Options(**keywords)
     if isinstance(graph, str | PathLike):
-        path = Path(graph)
+        path = Path(graph).expanduser()
         if reader := READERS.get(suffix(path)):
             return networkx_edges(reader(path, options.encoding), options)
         return table_edges(path, options)
@@ -34,7 +34,7 @@ def read_edges(graph: Any, **keywords: Any) -> EdgeList:
         if list(getattr(graph, "index", [None])) == list(graph.columns) and not options.source:
             return _matrix_edges(graph.to_numpy(), options, list(graph.columns))
         return table_edges(graph, options)
-    if isinstance(graph, list) and graph and isinstance(graph[0], tuple):
+    if isinstance(graph, list) and all(isinstance(row, tuple) for row in graph):
         return table_edges(graph, options)
     return _matrix_edges(graph, options)
 

@@ -94,7 +94,8 @@ class Links:
         weights = self.adjacency.data
         fine = float(weights.mean() / np.clip(_TABLE_SIZE / len(weights), 4, 64))
         least = float(weights.min())
-        return least if least >= fine and not (weights % least).any() else fine
+        whole = least >= fine and np.allclose(np.rint(weights / least) * least, weights)
+        return least if whole else fine
 
     @cached_property
     def _quanta(self) -> sparse.csr_array:

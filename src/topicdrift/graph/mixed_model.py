@@ -92,7 +92,7 @@ class MixedMembership(GraphEstimator):
                 mixtures += chain.mixtures
                 rates += chain.rates / (n_iter - n_iter // 3)
         order = self._share(network, network.linked, mixtures)
-        weight_per_contact = links.adjacency.sum() / (len(chain.ends) * (2 - links.directed))
+        weight_per_contact = network.adjacency.sum() / (len(chain.ends) * (2 - links.directed))
         self.rates_ = weight_per_contact * rates[np.ix_(order, order)]
 
 

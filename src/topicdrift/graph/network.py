@@ -11,6 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from topicdrift.runtime.errors import TopicdriftError
 
+# Fitted weights have at most this variance / mean², and none exceeds this multiple of the mean.
+_MOST_SPREAD, _HEAVIEST = 0.5, 3.5
+
 
 @dataclass(frozen=True)
 class Network:
@@ -37,10 +40,30 @@ class Network:
         """The indices of the nodes that have an edge."""
         return np.flatnonzero(self.degrees)
 
-    def among_linked(self) -> sparse.csr_array:
-        if len(self.linked) == len(self.nodes):
-            return self.adjacency
-        return self.adjacency[self.linked][:, self.linked]
+    @cached_property
+    def evidence(self) -> sparse.csr_array:
+        """The adjacency matrix as the models fit it, in which the unit of weight plays no part.
+
+        Contacts come in bursts, so the thousandth on an edge says far less than the first. Very
+        uneven weights are therefore damped, or the heaviest edges would each get a block.
+        """
+        matrix = self.adjacency
+        relative = matrix.data / matrix.data.max()
+        for power in np.arange(20, 0, -1) / 20:
+            if (weights := relative**power).var() <= _MOST_SPREAD * weights.mean() ** 2:
+                break
+        weights = np.clip(weights, 1e-9, _HEAVIEST * weights.mean())
+        return sparse.csr_array((weights, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+    @property
+    def damped(self) -> bool:
+        given, fitted = self.adjacency.data, self.evidence.data
+        return not np.allclose(given / given.max(), fitted)
+
+    def among_linked(self, matrix: sparse.csr_array) -> sparse.csr_array:
+        """Drop the rows and columns of the isolated nodes."""
+        everyone = len(self.linked) == len(self.nodes)
+        return matrix if everyone else matrix[self.linked][:, self.linked]
 
     def remarks(self) -> list[str]:
         """Say, in a sentence each, what is irregular in the graph and what is done about it."""
@@ -48,7 +71,7 @@ class Network:
         _, component = connected_components(self.adjacency, directed=False)
         sizes = np.bincount(component)
         n_components = int((sizes > 1).sum())
-        remarks = edge_remarks(self.n_repeats, self.n_self_loops)
+        remarks = edge_remarks([self])
         if isolated:
             remarks.append(f"{counted(isolated, 'isolated node')} cannot be placed by links.")
         if n_components > 1:
@@ -96,12 +119,14 @@ class EdgeList:
         return Network(self.nodes, adjacency, self.directed, n_repeats, int(loops.sum()))
 
 
-def edge_remarks(n_repeats: int, n_self_loops: int) -> list[str]:
+def edge_remarks(networks: Sequence[Network]) -> list[str]:
     remarks = []
-    if n_repeats:
-        remarks.append(f"Added the weight of {counted(n_repeats, 'repeated edge')} to the first.")
-    if n_self_loops:
+    if n_repeats := sum(network.n_repeats for network in networks):
+        remarks.append(f"Counted {counted(n_repeats, 'repeated edge')} as extra weight.")
+    if n_self_loops := sum(network.n_self_loops for network in networks):
         remarks.append(f"Left out {counted(n_self_loops, 'self-loop')}.")
+    if any(network.n_edges and network.damped for network in networks):
+        remarks.append("Damped the heaviest edges for the fit; densities use the weights as given.")
     return remarks
 
 

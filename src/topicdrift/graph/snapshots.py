@@ -27,7 +27,7 @@ def period_labels(
 
 def observations(network: Network, dispersion: float) -> sparse.csr_array:
     """The edges without direction, in units that vary as Poisson counts do."""
-    matrix = network.adjacency
+    matrix = network.evidence
     return (matrix + matrix.T if network.directed else matrix) / dispersion
 
 

@@ -1,13 +1,11 @@
 """Starting partitions from the eigenvectors of the regularised adjacency matrix."""
 
-import warnings
 from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from topicdrift.runtime.compile import kernel
@@ -74,10 +72,9 @@ def cluster_rows(points: np.ndarray, n_clusters: int, rng: np.random.Generator) 
     sample = points[rng.permutation(len(points))[: max(4000, 50 * n_clusters)]]
     n_starts = int(np.clip(60 // n_clusters, 1, 5))
     means = KMeans(n_clusters, n_init=n_starts, max_iter=30, random_state=rng.integers(2**31))
-    with warnings.catch_warnings():
-        # Fewer distinct points than clusters: callers split blocks to make up the number.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return np.asarray(means.fit(sample).predict(points), np.int32)
+    # Twin nodes would leave k-means with fewer distinct points than clusters.
+    means.fit(sample + 1e-4 * rng.standard_normal(sample.shape))
+    return np.asarray(means.predict(points.astype(float)), np.int32)
 
 
 def halves(

@@ -15,6 +15,7 @@ from topicdrift.graph.fitting import NO_BLOCK, check_blocks, forms_named, size_o
 from topicdrift.graph.inputs import read_dated_edges
 from topicdrift.graph.network import EdgeList, Network, edge_remarks
 from topicdrift.graph.snapshots import observations, period_labels, uncovered, without_background
+from topicdrift.matching.sphere import unit_rows
 from topicdrift.matching.step import Prior, match_sdm
 from topicdrift.runtime.errors import NotFittedError
 from topicdrift.runtime.progress import notice
@@ -125,9 +126,7 @@ def _networks(edges: EdgeList, keys: np.ndarray, calendar: Any) -> Mapping[int, 
     networks = dict(
         zip(present.tolist(), map(edges.network, np.split(order, starts[1:])), strict=True)
     )
-    repeats = sum(network.n_repeats for network in networks.values())
-    loops = sum(network.n_self_loops for network in networks.values())
-    for remark in edge_remarks(repeats, loops):
+    for remark in edge_remarks([*networks.values()]):
         notice(remark)
     usual = float(np.median([network.n_edges for network in networks.values()]))
     thin = [key for key, network in networks.items() if network.n_edges <= min(usual / 20, 200)]
@@ -160,6 +159,10 @@ def _matched(networks: list[Network], labels: list[np.ndarray]) -> np.ndarray:
         degrees = network.degrees[nodes]
         local = np.zeros((len(kept), n_nodes), np.float32)
         local[blocks, nodes] = np.sqrt(degrees / np.bincount(blocks, degrees)[blocks])
+        # Any two large blocks overlap by chance. Most of that is removed, but not all of it, or a
+        # period's only block would have no direction left.
+        everyone = np.sqrt(network.degrees / network.degrees.sum()).astype(np.float32)
+        local = unit_rows(local - 0.9 * np.outer(local @ everyone, everyone))
         matched = match_sdm(local, directions, used, period + 1, _PRIOR)
         directions, assignment = matched.directions, matched.assignments[0]
         used = np.pad(used, (0, len(directions) - len(used)))

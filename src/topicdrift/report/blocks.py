@@ -43,7 +43,7 @@ _METHODS = {
 def write_blocks_page(model: Any, tables: dict[str, pl.DataFrame], path: Path, name: str) -> Path:
     """Write the page of the graph called `name`, from the tables of analysis/blocks.py."""
     if "events" in tables:
-        latest = model._networks[-1], model.labels_[-1], f" in {model.periods_[-1]}"
+        latest = model._networks[-1], model.labels_[-1], f" in period {model.periods_[-1]}"
         charts = [_lifelines(model, tables), matrix_chart(*latest), drawing(*latest)]
         remarks = []
     else:

@@ -14,8 +14,8 @@ from topicdrift.report.chart import Chart
 from topicdrift.report.style import Spec
 
 _MOST_CELLS, _MOST_EDGES, _MOST_NUMBERED = 15_000, 2_500, 40
-_SIDE: Spec = {"expr": f"min({style.ROOM} - 110, 720)"}
-_SQUARE: Spec = {"params": [{"name": "side", **_SIDE}], "width": _SIDE, "height": _SIDE}
+_SIDE = 700
+_SQUARE: Spec = {"width": _SIDE, "height": _SIDE}
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's.
 _COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99"
 _SHADES: Spec = {"type": "log", "range": ["#d3e2f1", "#0b3563"], "nice": False}
@@ -23,7 +23,7 @@ _SHADES: Spec = {"type": "log", "range": ["#d3e2f1", "#0b3563"], "nice": False}
 
 def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
     """The adjacency matrix with nodes ordered by block, pooled into cells when they are many."""
-    linked, adjacency = network.linked, network.among_linked()
+    linked, adjacency = network.linked, network.among_linked(network.adjacency)
     blocks = np.where(labels == NO_BLOCK, labels.max() + 1, labels)[linked]
     order, n = np.lexsort([-network.degrees[linked], blocks]), len(linked)
     for n_bins in (min(n, 240), min(n, 120)):
@@ -56,7 +56,7 @@ def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
             {**box, "tooltip": style.tips("block", "nodes")},
         ),
         _layer(
-            "datum.nodes && (datum.y2 - datum.y) * side > 11",
+            f"datum.nodes && (datum.y2 - datum.y) * {_SIDE} > 11",
             {"type": "text", "align": "right", "x": -5, "baseline": "top", "fontSize": 11},
             {"y": _plane()["y"], "text": {"field": "block"}},
         ),
@@ -74,7 +74,7 @@ def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
 
 def drawing(network: Network, labels: np.ndarray, when: str = "") -> Chart:
     """The graph itself, or a fair sample of its edges and the nodes that they join."""
-    adjacency, labels = network.among_linked(), labels[network.linked]
+    adjacency, labels = network.among_linked(network.adjacency), labels[network.linked]
     symmetric = adjacency + adjacency.T
     edges = sparse.triu(symmetric, format="coo")
     shown = np.random.default_rng(0).permutation(edges.nnz)[:_MOST_EDGES]
@@ -125,6 +125,7 @@ def drawing(network: Network, labels: np.ndarray, when: str = "") -> Chart:
     note = "Colour and number give the block, and size the degree."
     if len(labels) > MOST_SPRUNG:
         note = "Each block is a disc, with its best-connected nodes in the middle."
+    note += " Grey nodes link at random." * bool((labels == NO_BLOCK).any())
     if len(shown) < edges.nnz:
         note += f" A random {len(shown):,} of the {edges.nnz:,} linked pairs are drawn"
         note += ", with their nodes." if len(drawn) < len(labels) else "."
@@ -136,7 +137,7 @@ def density_chart(densities: pl.DataFrame) -> Chart:
     """Edges per pair of nodes, between the first blocks."""
     rows = densities.filter(pl.max_horizontal("source", "target") < _MOST_NUMBERED)
     n_blocks = rows["source"].n_unique()
-    side = {"expr": f"min({style.ROOM} - 110, {min(720, 70 * n_blocks)})"}
+    side = min(_SIDE, 40 * max(n_blocks, 5))
     axis = {"labelAngle": 0, "labelOverlap": True, "domain": False, "ticks": False}
     place = {"type": "ordinal", "scale": {"domain": list(range(n_blocks))}}
     encoding = {
