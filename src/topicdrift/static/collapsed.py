@@ -183,14 +183,14 @@ def _confirm(
     topic = record[DRAWN]
     if field(record[BITS], 2) < 1 - 1 / (scale[topic] * max(totals[topic], _LEAST_TOTAL)):
         row, own = shifted(rows, record[ROW]), shifted(weights, record[OFFSET])
-        left = 0.0
+        left, beta = 0.0, max(beta, LEAST_WEIGHT)
         for k in range(width):
-            left += own[k] * max(row[k] + beta, LEAST_WEIGHT) / max(totals[k], _LEAST_TOTAL)
+            left += own[k] * (max(row[k], 0) + beta) / max(totals[k], _LEAST_TOTAL)
         left *= np.int64(bits >> np.uint64(11)) * 2.0**-53
         for k in range(width):
             if own[k] > 0:
                 topic = k
-                left -= own[k] * max(row[k] + beta, LEAST_WEIGHT) / max(totals[k], _LEAST_TOTAL)
+                left -= own[k] * (max(row[k], 0) + beta) / max(totals[k], _LEAST_TOTAL)
                 if left < 0:
                     break
     for later in range(1, n_later + 1):

@@ -59,6 +59,10 @@ def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, LANES), order))
 
 
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
@@ -100,6 +104,19 @@ def load(_: Any, base: Any, offset: Any) -> Any:
 
     readable = base.dtype in (types.int32, types.float32, types.float64)
     return (_lanes(base, types.intp), emit) if readable else None
+
+
+@intrinsic
+def load_counts(_: Any, base: Any, offset: Any) -> Any:
+    """Read sixteen int32 counts, or float32 ones, which rounding may have left just below 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.load(_vector_address(context, builder, base.dtype, *arguments), align=4)
+        if base.dtype == types.int32:
+            return builder.sitofp(values, _VECTOR)
+        return _larger(builder, values, _ZEROS)
+
+    return (_lanes(base, types.intp), emit) if base.dtype in (types.int32, types.float32) else None
 
 
 @intrinsic
@@ -146,7 +163,7 @@ add = _lane_by_lane(ir.IRBuilder.fadd)
 subtract = _lane_by_lane(ir.IRBuilder.fsub)
 multiply = _lane_by_lane(ir.IRBuilder.fmul)
 divide = _lane_by_lane(ir.IRBuilder.fdiv)
-larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+larger = _lane_by_lane(_larger)
 
 
 @intrinsic

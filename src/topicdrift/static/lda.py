@@ -31,7 +31,7 @@ class LDA(CountEstimator):
     method : "dense", "sparse" or "alias" (collapsed Gibbs samplers), "auto" (the fastest of
         those for the data), or "variational" (EM, which also takes fractional counts).
     n_iter : exactly how many sweeps or EM steps to run. None means 200 sweeps or 30 steps.
-    n_averaged : how many of the last sweeps the topics are averaged over. None means half.
+    n_averaged : how many of the last sweeps the topics are averaged over. None: a quarter.
     alpha : the prior on a document's topics: one number, or one for each topic. None learns it.
     beta : the prior on a topic's words. None learns it.
     init : "cosac" starts from whitened CoSAC's topics, "random" from none.
@@ -134,7 +134,7 @@ class LDA(CountEstimator):
             learns_beta=self.beta is None,
             from_cosac=check_choice("init", self.init, ("cosac", "random")) == "cosac",
             n_iter=n_iter,
-            n_averaged=_whole_or("n_averaged", self.n_averaged, (n_iter + 1) // 2, n_iter),
+            n_averaged=_whole_or("n_averaged", self.n_averaged, (n_iter + 3) // 4, n_iter),
             bounds=shard_bounds(lengths, n_shards),
             seed=root_seed(self.random_state),
         )

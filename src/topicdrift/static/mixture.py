@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp
+from sklearn.utils import ClassifierTags
 
 from topicdrift.runtime.errors import TopicdriftError, check_choice, check_positive, check_whole
 from topicdrift.runtime.seeds import generator, root_seed
@@ -98,6 +99,11 @@ class MultinomialMixture(CountEstimator):
     def score(self, X: Any, y: Any = None) -> float:
         """Return the mean log probability of a document's words. `y` is ignored."""
         return float(self._explained(X)[1].mean())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags = ClassifierTags()  # scikit-learn reads them with `predict_proba`.
+        return tags
 
     def _explained(self, matrix: Any) -> tuple[np.ndarray, np.ndarray]:
         counts = self._counts_to_score(matrix)

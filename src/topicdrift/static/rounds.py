@@ -17,8 +17,8 @@ from topicdrift.static.lanes import (
     add,
     aligned_zeros,
     choose_lanes,
-    larger,
     load,
+    load_counts,
     multiply,
     prefetch,
     shifted,
@@ -101,7 +101,7 @@ def draw_round(
 
     The word's row of `fetched`, a table of the same shape, is brought into the cache meanwhile.
     """
-    prior, least = spread(beta), spread(LEAST_WEIGHT)
+    prior = spread(max(beta, LEAST_WEIGHT))
     for seat in range(n_seats):
         record = shifted(records, seat * RECORD)
         row, next_row = shifted(rows, record[ROW]), shifted(rows, record[NEXT_ROW])
@@ -113,7 +113,7 @@ def draw_round(
         while block < width:
             prefetch(next_row, block)
             prefetch(fetched_row, block)
-            word = larger(add(load(row, block), prior), least)
+            word = add(load_counts(row, block), prior)
             document = multiply(load(own_weights, block), load(scale, block))
             running = add(running, multiply(word, document))
             store(own_sums, block, running)

@@ -1,0 +1,34 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from topicdrift.static.alias_table import alias_table, draw_alias
+from topicdrift.static.random import below, next_bits, random_state
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.just(0.0) | st.floats(1e-6, 1e6), min_size=1, max_size=40).filter(any))
+def test_a_table_holds_exactly_its_weights(weights):
+    weights = np.array(weights)
+    keep, alias = alias_table(weights)
+    keep = np.clip(keep, 0, 1)
+    held = (keep + np.bincount(alias, 1 - keep, len(weights))) / len(weights)
+    np.testing.assert_allclose(held, weights / weights.sum(), atol=1e-12)
+    assert not held[weights == 0].any()
+
+
+def test_draws_follow_their_distributions():
+    table, state = alias_table(np.array([1.0, 0, 6, 3])), random_state(0)
+    drawn = np.bincount([draw_alias(*table, state) for _ in range(20_000)]) / 20_000
+    np.testing.assert_allclose(drawn, [0.1, 0, 0.6, 0.3], atol=0.012)
+    even = np.bincount([below(state, 5) for _ in range(20_000)]) / 20_000
+    np.testing.assert_allclose(even, [0.2] * 5, atol=0.012)
+
+
+def test_the_generator_is_splitmix64():
+    mask, counter, state = 2**64 - 1, 7, np.array([7], np.uint64)
+    for _ in range(3):
+        bits = counter = (counter + 0x9E3779B97F4A7C15) & mask
+        bits = ((bits ^ bits >> 30) * 0xBF58476D1CE4E5B9) & mask
+        bits = ((bits ^ bits >> 27) * 0x94D049BB133111EB) & mask
+        assert next_bits(state) == bits ^ bits >> 31
