@@ -58,6 +58,11 @@ def as_text(series: pl.Series) -> pl.Series:
     return series.cast(pl.String)
 
 
+def without_point_zero(texts: pl.Series) -> pl.Series:
+    """Read 101.0 as 101 if the whole column is like that, as when pandas has met a blank."""
+    return texts.str.strip_suffix(".0") if texts.str.contains(r"^\d+\.0$").all() else texts
+
+
 def cell_text(cell: Any) -> str | None:
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         return None

@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_matrix
 
-from topicdrift.corpus.counting import cut_passages, read_frame
+from topicdrift.corpus.counting import cut_passages
 from topicdrift.corpus.phrases import chunk_phrases
 from topicdrift.corpus.shard import ShardData, write_shard
 from topicdrift.corpus.staging import Chunk
-from topicdrift.store.files import read_arrays, whole
+from topicdrift.runtime.compile import kernel
+from topicdrift.store.files import whole
 
 SHARD_TOKENS = 1_000_000
 
@@ -44,22 +45,16 @@ def encode_chunk(
 
     A row may use only the first `n_words` words of the vocabulary.
     """
-    stored, words = read_arrays(chunk.file("tokens.npz")), read_frame(chunk, "words")
-    keys = pl.read_parquet(vocabulary, columns=["key"], glob=False).with_row_index("index")
-    keys = keys.unique("key", keep="first")
-    found = words.join(keys, on="key", how="left", maintain_order="left")["index"]
-    indices = found.cast(pl.Int32).fill_null(-1).to_numpy()
-    tokens, lengths = indices[stored["tokens"] >> 2], stored["lengths"]
-    known = tokens >= 0
-    if n_words.min() <= indices.max(initial=-1):
-        known &= tokens < np.repeat(n_words, lengths)
-    ends = np.cumsum(lengths)
-    ends -= np.searchsorted(np.flatnonzero(~known), ends)
-    lengths = np.diff(ends, prepend=0)
-    ordered = _gather(tokens[known], lengths, np.argsort(shards, kind="stable"))
-    with whole(chunk.file("encoded.bin")) as draft:
-        draft.write_bytes(ordered.data)
-    return lengths, chunk_phrases(stored["tokens"], words["word"], indices)
+    (lengths, tokens), words = chunk.arrays("tokens", 2), chunk.frame("words")
+    keys = pl.read_ipc(vocabulary.read_bytes()).with_row_index("index").unique("key", keep="first")
+    found = words.select("key").join(keys, on="key", how="left", maintain_order="left")["index"]
+    indices = found.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+    starts, order = np.cumsum(np.append(0, lengths)), np.argsort(shards, kind="stable")
+    encoded, kept = np.empty(len(tokens) + 1, np.int32), np.zeros_like(lengths)
+    _encode(tokens, starts, order, indices, np.array(n_words), encoded, kept)
+    with whole(chunk.file("encoded")) as draft:
+        draft.write_bytes(encoded[: kept.sum()].data)
+    return kept, chunk_phrases(tokens, words, indices)
 
 
 def shard_from_tokens(
@@ -74,19 +69,56 @@ def shard_from_tokens(
         return
     read = [np.fromfile(file, np.int32, count, offset=4 * first) for file, first, count in slices]
     order = np.argsort(groups, kind="stable")
-    tokens = _gather(np.concatenate(read), lengths, order)
-    document, starts = cut_passages(lengths[order])
-    cells = (np.ones(len(tokens), np.int32), tokens, starts)
+    tokens, (document, starts) = np.concatenate(read), cut_passages(lengths[order])
+    shifts = (np.cumsum(lengths)[order] - np.cumsum(lengths[order]))[document]
+    n_words = int(tokens.max()) + 1
+    words, counts = np.empty((2, len(tokens) + 1), np.int32)
+    cell_starts = np.zeros_like(starts)
+    _count_words(tokens, starts, shifts, np.zeros(n_words, np.int32), words, counts, cell_starts)
+    cells = (counts[: cell_starts[-1]], words[: cell_starts[-1]], cell_starts)
     # Transposing twice sorts each passage's words in linear time.
-    by_word = csr_matrix(cells, shape=(len(document), int(tokens.max()) + 1)).tocsc()
-    by_word.sum_duplicates()
-    write_shard(path, ShardData(by_word.tocsr(), document, rows[order], groups[order]))
+    matrix = csr_matrix(cells, shape=(len(document), n_words)).tocsc().tocsr()
+    write_shard(path, ShardData(matrix, document, rows[order], groups[order]))
 
 
-def _gather(tokens: np.ndarray, lengths: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Put texts, which lie end to end in `tokens`, into `order`."""
-    if (np.diff(order) > 0).all():
-        return tokens
-    sizes = lengths[order]
-    shifts = np.cumsum(lengths)[order] - np.cumsum(sizes)
-    return tokens[np.repeat(shifts, sizes) + np.arange(len(tokens))]
+@kernel
+def _encode(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    indices: np.ndarray,  # by the chunk's word: its index in the vocabulary, or -1
+    n_words: np.ndarray,
+    encoded: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    size = 0
+    for text in order:
+        before = size
+        for position in range(starts[text], starts[text + 1]):
+            index = indices[np.uint64(tokens[np.uint64(position)] >> 2)]
+            encoded[np.uint64(size)] = index
+            size += (index >= 0) & (index < n_words[text])
+        kept[text] = size - before
+
+
+@kernel
+def _count_words(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    shifts: np.ndarray,  # by passage: from its place in the shard to its place in `tokens`
+    tally: np.ndarray,  # by word: scratch, all zero
+    words: np.ndarray,
+    counts: np.ndarray,
+    cell_starts: np.ndarray,
+) -> None:
+    size = 0
+    for passage in range(len(shifts)):
+        for position in range(starts[passage], starts[passage + 1]):
+            word = np.uint64(tokens[np.uint64(position + shifts[passage])])
+            words[np.uint64(size)] = word
+            size += tally[word] == 0
+            tally[word] += 1
+        for cell in range(cell_starts[passage], size):
+            word = np.uint64(words[np.uint64(cell)])
+            counts[np.uint64(cell)], tally[word] = tally[word], 0
+        cell_starts[passage + 1] = size

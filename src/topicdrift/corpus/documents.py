@@ -35,7 +35,7 @@ def write_documents(
     table = rows.with_columns(length=pl.Series(lengths[positions])).select(
         "position", "row", "id", "period", "group", status.alias("status"), "length"
     )
-    spans = [(chunk.rows, chunk.file("excerpts.parquet")) for chunk in chunks]
+    spans = [(chunk.rows, chunk.file("excerpts")) for chunk in chunks]
     jobs = []
     for span, excerpts in spans or [(slice(0, len(lengths)), folder / "none")]:
         start, stop = np.searchsorted(positions, [span.start, span.stop]).tolist()
@@ -70,7 +70,7 @@ def _write_part(path: Path, table: pl.DataFrame, first_position: int, excerpts: 
     if not path.exists():
         excerpt: pl.Series | pl.Expr = pl.lit(None, pl.String)
         if excerpts.exists():
-            stored = pl.read_parquet(excerpts, glob=False).to_series()
+            stored = pl.read_ipc(excerpts.read_bytes()).to_series()
             excerpt = stored.gather(table["position"] - first_position)
         ids = pl.col("id").fill_null(pl.col("row").cast(pl.String))
         write_table(path, table.drop("position").with_columns(ids, excerpt=excerpt))

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.catalog import Catalog
+from topicdrift.corpus.packing import hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
@@ -14,8 +15,6 @@ _MANY = 0.05
 
 def content_marks(rows: pl.DataFrame, groups: list[str]) -> dict[int, str]:
     """Mark each part of the input by its rows, whatever their order, format or file's name."""
-    from topicdrift.corpus.scanning import hash_texts
-
     names = np.append(hash_texts(pl.Series(groups, dtype=pl.String)), np.uint64(0))
     marks = {}
     for (part,), own in rows.group_by("part", maintain_order=True):

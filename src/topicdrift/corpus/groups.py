@@ -40,4 +40,4 @@ def code_groups(texts: pl.Series, known: list[str]) -> tuple[pl.Series, list[str
 
 
 def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

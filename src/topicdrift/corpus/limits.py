@@ -1,4 +1,4 @@
-"""The sizes beyond which input is refused. All are well above real use; docs/input.md lists them."""
+"""The sizes beyond which input is refused. All are well above real use."""
 
 CELL_BYTES = 100_000_000
 PERIODS = 10_000  # with documents

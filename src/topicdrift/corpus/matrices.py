@@ -11,7 +11,7 @@ from scipy import sparse
 from topicdrift.corpus import limits
 from topicdrift.corpus.cells import as_series, as_text
 from topicdrift.corpus.decoding import read_text
-from topicdrift.corpus.scanning import hash_texts
+from topicdrift.corpus.packing import hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 
 _BLOCK_ROWS = 50_000

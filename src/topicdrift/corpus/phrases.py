@@ -4,25 +4,27 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.tokens import JOINTS
+from topicdrift.runtime.compile import kernel
 
 _LEAST_IN_CHUNK = 3
-_LEAST_LIFT = 4  # times as often as if the words were independent
+_LEAST_LIFT = 2  # times as often as if the words were independent
+_LEAST_SHARE = 0.02  # of the rarer word's uses
 _MOST_PHRASES = 20_000
 
 
-def chunk_phrases(tokens: np.ndarray, words: pl.Series, indices: np.ndarray) -> pl.DataFrame:
+def chunk_phrases(tokens: np.ndarray, words: pl.DataFrame, indices: np.ndarray) -> pl.DataFrame:
     """Count a chunk's likely phrases. `indices` gives each of `words` its index, or -1."""
-    joined = np.flatnonzero(tokens[1:] & 3)
-    pairs = (tokens[joined].astype(np.int64) >> 2 << 32) | tokens[joined + 1]
-    pairs, counts = np.unique(pairs, return_counts=True)
-    pairs, counts = pairs[counts >= _LEAST_IN_CHUNK], counts[counts >= _LEAST_IN_CHUNK]
+    pairs = np.empty(len(tokens), np.int64)
+    pairs = pairs[: _joined_pairs(tokens, pairs)]
+    pairs.sort()
+    # In sorted order, a pair that occurs often enough equals the one that many places on.
+    reach = _LEAST_IN_CHUNK - 1
+    pairs, counts = np.unique(pairs[reach:][pairs[reach:] == pairs[:-reach]], return_counts=True)
+    counts += reach
     first, second = pairs >> 32, (pairs & 0xFFFFFFFF) >> 2
-    uses = np.bincount(tokens >> 2, minlength=len(words))
-    likely = (
-        counts * float(len(joined))
-        >= _LEAST_LIFT * uses[first] * uses[second] * (len(joined) / max(1, len(tokens))) ** 2
-    )
-    likely &= counts >= 0.02 * np.minimum(uses[first], uses[second])
+    uses = words["count"].to_numpy().astype(np.float64)
+    likely = counts * float(len(tokens)) >= _LEAST_LIFT * uses[first] * uses[second]
+    likely &= counts >= _LEAST_SHARE * np.minimum(uses[first], uses[second])
     likely &= (indices[first] >= 0) & (indices[second] >= 0) & (indices[first] != indices[second])
     first, second = first[likely], second[likely]
     joints = pl.Series(JOINTS).gather(pairs[likely] & 3)
@@ -30,7 +32,7 @@ def chunk_phrases(tokens: np.ndarray, words: pl.Series, indices: np.ndarray) -> 
         {
             "first": indices[first],
             "second": indices[second],
-            "text": words.gather(first) + joints + words.gather(second),
+            "text": words["word"].gather(first) + joints + words["word"].gather(second),
             "count": counts[likely],
         },
         schema={"first": pl.Int32, "second": pl.Int32, "text": pl.String, "count": pl.Int64},
@@ -50,3 +52,12 @@ def best_phrases(table: pl.DataFrame) -> pl.DataFrame:
         .sort("count", "text", descending=[True, False])
         .head(_MOST_PHRASES)
     )
+
+
+@kernel
+def _joined_pairs(tokens: np.ndarray, pairs: np.ndarray) -> int:
+    size = 0
+    for position in range(1, len(tokens)):
+        pairs[size] = np.int64(tokens[position - 1] >> 2) << 32 | tokens[position]
+        size += tokens[position] & 3 != 0
+    return size

@@ -8,11 +8,12 @@ import polars as pl
 
 from topicdrift.corpus.calendar import Calendar
 from topicdrift.corpus.catalog import Catalog
+from topicdrift.corpus.cells import without_point_zero
 from topicdrift.corpus.duplicates import content_marks, new_rows, repeated_parts, warn_of_repeats
 from topicdrift.corpus.groups import code_groups
 from topicdrift.corpus.inputs import Input
+from topicdrift.corpus.packing import hash_texts
 from topicdrift.corpus.periods import bin_column, check_span
-from topicdrift.corpus.scanning import hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
@@ -27,7 +28,8 @@ class Plan:
 
 def plan_rows(staged: pl.DataFrame, source: Input, period: Any, model: Catalog | None) -> Plan:
     earlier = source.earlier or {"groups": [], "marks": [], "n_rows": 0}
-    rows = staged.with_row_index("position")
+    labels = [without_point_zero(column) for column in staged if column.name in ("id", "group")]
+    rows = staged.with_row_index("position").with_columns(labels)
     rows, meta = _with_periods(rows, source, period, model)
     rows, meta["groups"] = _with_groups(rows, source, earlier["groups"])
     ids = rows["id"].str.strip_chars() if "id" in rows.columns else None

@@ -1,36 +1,46 @@
-"""Compiled passes over UTF-8 bytes: hashing texts, and cutting them into pieces at white space."""
+"""Cut texts at white space into pieces, and put each distinct piece's tokens in its place."""
 
 import numpy as np
 import polars as pl
+from numba.cpython.unsafe.numbers import trailing_zeros
 
+from topicdrift.corpus.packing import SPACE, Packed, split_bytes
 from topicdrift.runtime.compile import kernel
 
-# 64-bit FNV-1a. Hashes are stored with models, so this must never change.
-_BASIS = np.uint64(0xCBF29CE484222325)
-_PRIME = np.uint64(0x100000001B3)
-_SPACE = 32  # This byte and all below it are white space or control characters.
+# The kernel takes eight bytes at a time, the first in the lowest bits.
+_EACH = 0x0101010101010101
+_TOP_BITS, _LOW_BITS = np.uint64(0x80 * _EACH), np.uint64(0x7F * _EACH)
+_ABOVE_SPACE = np.uint64((SPACE + 1) * _EACH)
+_FROM_A, _PAST_Z = np.uint64((0x80 - ord("A")) * _EACH), np.uint64((0x7F - ord("Z")) * _EACH)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
+_CLOSING = np.isin(np.arange(256), list(b'.,;:!?)"')).astype(np.int64)
 
 
-def hash_texts(texts: pl.Series) -> np.ndarray:
-    """Return a uint64 for each text that ignores its white space; 0 if there is nothing else."""
-    hashes = np.zeros(len(texts), np.uint64)
-    _hash(*_as_bytes(texts), hashes)
-    return hashes
+def split_pieces(
+    texts: Packed, wanted: np.ndarray, *, fold_case: bool
+) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+    """Return the distinct pieces, every piece of the wanted texts, and each text's start.
 
-
-def split_pieces(texts: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
-    """Return the distinct pieces, the index of each piece of each text, and each text's start."""
-    data, ends = _as_bytes(texts)
-    pieces = np.empty(len(data) // 2 + 1, np.int32)
-    starts = np.zeros(len(texts) + 1, np.int64)
-    spelled = np.empty(len(data) + 1, np.uint8)
-    n_slots, n_bytes = 1 << max(8, min(19, len(data).bit_length())), -1
+    A piece is its index times 2, plus 1 if it lost a closing punctuation mark. With `fold_case`,
+    pieces that differ only in the case of ASCII letters may be the same.
+    """
+    data = texts.data
+    eights = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
+    pieces, spelled = np.empty(len(data) // 2, np.int32), np.empty(len(data), np.uint8)
+    starts = np.zeros_like(texts.starts)
+    n_slots, n_bytes, fold = (
+        1 << min(18, len(data).bit_length()),
+        -1,
+        _TOP_BITS * np.uint64(fold_case),
+    )
     while n_bytes < 0:
-        slots, offsets = np.zeros(n_slots, np.int32), np.zeros(n_slots // 2 + 2, np.int64)
-        n_bytes = _intern(data, ends, slots, offsets, spelled, pieces, starts)
+        slots, keys = np.zeros(n_slots, np.int32), np.empty((n_slots // 2 + 1, 2), np.uint64)
+        n_bytes = _intern(
+            data, eights, texts.starts, wanted, fold, slots, keys, spelled, pieces, starts
+        )
         n_slots *= 4
-    distinct = pl.Series([spelled[:n_bytes].tobytes().decode()]).str.split(" ")[0]
-    return distinct[:-1], pieces[: starts[-1]], starts
+    return split_bytes(spelled[:n_bytes], " "), pieces[: starts[-1]], starts
 
 
 def expand(
@@ -39,122 +49,123 @@ def expand(
     first_token: np.ndarray,
     tokens: np.ndarray,
     open_ended: np.ndarray,
+    n_tokens: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Replace piece i by `tokens[first_token[i]:first_token[i + 1]]`, and return the new starts.
 
     A token is its word times 4 plus its joint to the token before. That joint is cleared unless
     the piece before is `open_ended`: it ends in a kept word, with no punctuation after it.
     """
-    n_tokens = np.bincount(pieces, minlength=len(open_ended)) @ np.diff(first_token)
-    expanded, new_starts = np.empty(n_tokens, np.int32), np.zeros_like(starts)
-    _expand(pieces, starts, first_token, tokens, open_ended, expanded, new_starts)
-    return expanded, new_starts
+    tokens = np.append(tokens, 0).astype(np.int32)
+    columns = [tokens[first_token[:-1]], np.diff(first_token), first_token[:-1], open_ended]
+    table = np.stack(columns, axis=1).astype(np.int32)
+    expanded, new_starts = np.empty(n_tokens + 1, np.int32), np.zeros_like(starts)
+    _expand(pieces, starts, table, tokens, expanded, new_starts)
+    return expanded[:-1], new_starts
 
 
-def _as_bytes(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Return the texts' bytes with a space after each text, and where each of them ends."""
-    texts = texts.fill_null("")
-    joined = pl.concat([texts, pl.Series([""])]).str.join(" ").cast(pl.Binary).item()
-    ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
-    return np.frombuffer(joined, np.uint8), ends
+def count_codes(values: np.ndarray, shift: int, n_codes: int) -> np.ndarray:
+    """Like `np.bincount(values >> shift)`, without its two copies."""
+    counts = np.zeros(n_codes, np.int64)
+    _count(values, shift, counts)
+    return counts
 
 
 @kernel
-def _hash(data: np.ndarray, ends: np.ndarray, hashes: np.ndarray) -> None:
-    start = 0
-    for text in range(len(ends)):
-        value = _BASIS
-        for byte in data[start : ends[text]]:
-            value = (value ^ np.uint64(byte)) * _PRIME if byte > _SPACE else value
-        hashes[text] = np.uint64(0) if value == _BASIS else value
-        start = ends[text]
+def _count(values: np.ndarray, shift: int, counts: np.ndarray) -> None:
+    for value in values:
+        counts[np.uint64(value >> shift)] += 1
+
+
+@kernel
+def _spaces(eight: np.uint64) -> np.uint64:
+    """Set the top bit of the first byte that is white space, if any, and of no earlier byte."""
+    return (eight - _ABOVE_SPACE) & ~eight & _TOP_BITS
+
+
+@kernel
+def _key(eight: np.uint64, length: int, fold: np.uint64) -> np.uint64:
+    """Keep the first `length` bytes, with ASCII capitals made small if `fold` has their bit."""
+    eight &= _FIRST_BYTES[np.uint64(max(0, min(8, length)))]
+    low = eight & _LOW_BITS
+    return eight | ((low + _FROM_A) & ~(low + _PAST_Z) & ~eight & fold) >> np.uint64(2)
 
 
 @kernel
 def _intern(
     data: np.ndarray,
-    ends: np.ndarray,
+    eights: np.ndarray,  # the eight bytes from each position of `data`
+    text_starts: np.ndarray,
+    wanted: np.ndarray,
+    fold: np.uint64,
     slots: np.ndarray,  # an open-addressed table of piece numbers, from 1
-    offsets: np.ndarray,  # by piece: where it starts in `spelled`
-    spelled: np.ndarray,  # the distinct pieces, each followed by a space
+    keys: np.ndarray,  # by piece number: its 16 bytes, or its first 8 and a hash of the rest
+    spelled: np.ndarray,  # (out) the distinct pieces, each followed by a space
     pieces: np.ndarray,
     starts: np.ndarray,
 ) -> int:
     """Return the bytes used in `spelled`, or -1 if `slots` is too small."""
-    mask = len(slots) - 1
-    n_distinct = n_pieces = position = 0
-    for text in range(len(ends)):
-        while position < ends[text]:
-            begin, value = position, _BASIS
-            while data[np.uint64(position)] > _SPACE:
-                value = (value ^ np.uint64(data[np.uint64(position)])) * _PRIME
-                position += 1
-            length = position - begin
-            position += 1
+    mask = np.uint64(len(slots) - 1)
+    n_distinct = n_pieces = n_bytes = 0
+    for text in range(len(wanted)):
+        position, stop = text_starts[text], text_starts[text + 1] * wanted[text]
+        while position < stop:
+            begin = position
+            head, tail = eights[np.uint64(begin)], eights[np.uint64(begin + 8)]
+            length = np.int64(trailing_zeros(_spaces(head))) >> 3
+            length += (length >> 3) * (np.int64(trailing_zeros(_spaces(tail))) >> 3)
+            if length == 16:
+                while data[begin + length] > SPACE:
+                    length += 1
+            position += length + 1
             if length == 0:
                 continue
-            slot = np.int64((value ^ (value >> np.uint64(29))) & np.uint64(mask))
-            while slots[slot]:
-                known = offsets[slots[slot] - 1]
-                if offsets[slots[slot]] - known == length + 1:
-                    same = 0
-                    while spelled[np.uint64(known + same)] == data[np.uint64(begin + same)]:
-                        same += 1
-                        if same >= length:
-                            break
-                    if same >= length:
-                        break
-                slot = (slot + 1) & mask
-            if not slots[slot]:
-                if 2 * n_distinct >= len(slots):
-                    return -1
-                free = offsets[n_distinct]
-                for step in range(length):
-                    spelled[free + step] = data[begin + step]
-                spelled[free + length] = _SPACE
+            closed = _CLOSING[data[np.uint64(position - 2)]] & (length > 1)
+            length -= closed
+            head, tail = _key(head, length, fold), _key(tail, length - 8, fold)
+            for offset in range(16, length, 8):
+                tail = (tail ^ (tail >> np.uint64(29))) * _MIXER
+                tail ^= _key(eights[begin + offset], length - offset, fold)
+            slot = (((head * _MIXER) ^ tail) * _MIXER >> np.uint64(36)) & mask
+            number = np.uint64(slots[slot])
+            while number and (keys[number, 0] ^ head) | (keys[number, 1] ^ tail):
+                slot = (slot + np.uint64(1)) & mask
+                number = np.uint64(slots[slot])
+            if not number:
                 n_distinct += 1
-                offsets[n_distinct] = free + length + 1
-                slots[slot] = n_distinct
-            pieces[n_pieces] = slots[slot] - 1
+                if n_distinct == len(keys):
+                    return -1
+                number = np.uint64(n_distinct)
+                slots[slot], keys[number, 0], keys[number, 1] = n_distinct, head, tail
+                for offset in range(length):
+                    spelled[n_bytes + offset] = data[begin + offset]
+                spelled[n_bytes + length] = SPACE
+                n_bytes += length + 1
+            pieces[np.uint64(n_pieces)] = 2 * (np.int64(number) - 1) + closed
             n_pieces += 1
         starts[text + 1] = n_pieces
-    return offsets[n_distinct]
+    return n_bytes
 
 
 @kernel
 def _expand(
     pieces: np.ndarray,
     starts: np.ndarray,
-    first_token: np.ndarray,
+    table: np.ndarray,  # by piece: its first token, its number of tokens, their start, open-ended
     tokens: np.ndarray,
-    open_ended: np.ndarray,
     expanded: np.ndarray,
     new_starts: np.ndarray,
 ) -> None:
-    n_tokens = 0
+    size = 0
     for text in range(len(starts) - 1):
-        joined = False
-        for piece in pieces[starts[text] : starts[text + 1]]:
-            for index in range(first_token[piece], first_token[piece + 1]):
-                expanded[n_tokens] = tokens[index] if joined else tokens[index] & ~3
-                n_tokens += 1
-                joined = True
-            joined = open_ended[piece]
-        new_starts[text + 1] = n_tokens
-
-
-@kernel
-def tally_passages(
-    keys: np.ndarray,  # by token
-    starts: np.ndarray,  # by passage
-    weights: np.ndarray,  # by passage
-    passages: np.ndarray,  # by key (out): how many passages hold it
-    weighted: np.ndarray,  # by key (out): their summed weights
-    last_seen: np.ndarray,  # by key: scratch, filled with -1
-) -> None:
-    for passage in range(len(starts) - 1):
-        for key in keys[starts[passage] : starts[passage + 1]]:
-            new = last_seen[key] != passage
-            last_seen[key] = passage
-            passages[key] += new
-            weighted[key] += new * weights[passage]
+        joined = 0
+        for index in range(starts[text], starts[text + 1]):
+            value = pieces[np.uint64(index)]
+            piece = np.uint64(value >> 1)
+            # A stop word is written too, and then written over: that is cheaper than a branch.
+            expanded[np.uint64(size)] = table[piece, 0] & (3 * joined - 4)
+            for step in range(1, table[piece, 1]):
+                expanded[size + step] = tokens[table[piece, 2] + step]
+            size += table[piece, 1]
+            joined = table[piece, 3] & ~value & 1
+        new_starts[text + 1] = size

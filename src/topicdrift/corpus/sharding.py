@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_matrix
 
-from topicdrift.corpus.counting import PASSAGE_TOKENS, WHOLE_PERIOD, count_chunk, read_frame
+from topicdrift.corpus.counting import PASSAGE_TOKENS, WHOLE_PERIOD, count_chunk
 from topicdrift.corpus.dealing import deal, encode_chunk, members, shard_from_tokens
 from topicdrift.corpus.languages import check_language
 from topicdrift.corpus.matrices import Counts, numbered_words
@@ -20,7 +20,6 @@ from topicdrift.corpus.tokens import Rules, word_keys
 from topicdrift.corpus.vocabulary import Vocabulary
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import Workers
-from topicdrift.store.files import write_table
 
 _MERGE_EVERY = 8  # chunks
 
@@ -94,11 +93,11 @@ class Sharder:
         lengths, tallies, spellings = [], [], []
         counted = self.workers.map(count_chunk, jobs, "Counting words")
         for own, chunk in zip(counted, chunks, strict=True):
-            chunk.file("texts.arrow").unlink()
+            chunk.discard("texts", "lists")
             lengths.append(own)
-            tallies.append(read_frame(chunk, "tally"))
+            tallies.append(chunk.frame("tally"))
             if chunk.number % -(-len(chunks) // _MERGE_EVERY) == 0:  # A sample tells the language.
-                spellings.append(read_frame(chunk, "words").select("word", "count"))
+                spellings.append(chunk.frame("words").select("word", "count"))
             if len(tallies) > _MERGE_EVERY or (chunk is chunks[-1] and len(tallies) > 1):
                 tallies = [pl.concat(tallies).group_by("era", "word", "key").sum()]
         return np.concatenate(lengths), tallies[0], pl.concat(spellings).group_by("word").sum()
@@ -114,8 +113,8 @@ class Sharder:
         return n_words
 
     def _encode(self, chunks: list[Chunk], shards: np.ndarray, n_words: np.ndarray) -> np.ndarray:
-        listing = chunks[0].folder / "vocabulary.parquet"
-        write_table(listing, self.vocabulary.words)
+        chunks[0].write_frame("vocabulary", self.vocabulary.words.select("key"))
+        listing = chunks[0].file("vocabulary")
         jobs = [(chunk, listing, shards[chunk.rows], n_words[chunk.rows]) for chunk in chunks]
         lengths, phrases = [], []
         for own, found in self.workers.map(encode_chunk, jobs, "Sorting by period"):
@@ -129,7 +128,7 @@ class Sharder:
     def _shard_jobs(
         self, chunks: list[Chunk], shards: np.ndarray, lengths: np.ndarray, n_words: np.ndarray
     ) -> Iterator[tuple[Any, ...]]:
-        files = [chunk.file("encoded.bin") for chunk in chunks]
+        files = [chunk.file("encoded") for chunk in chunks]
         stops = np.array([chunk.rows.stop for chunk in chunks])
         used = np.zeros(len(chunks), np.int64)  # tokens of each chunk that earlier shards took
         for own in members(shards):

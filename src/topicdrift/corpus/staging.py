@@ -10,7 +10,7 @@ import polars as pl
 from topicdrift.corpus import limits
 from topicdrift.corpus.inputs import Input
 from topicdrift.corpus.matrices import hash_rows
-from topicdrift.corpus.scanning import hash_texts
+from topicdrift.corpus.packing import Packed, hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import whole
@@ -31,9 +31,43 @@ class Chunk:
     def file(self, kind: str) -> Path:
         return self.folder / f"{self.number:05}-{kind}"
 
-    def texts(self) -> pl.Series:
-        with self.file("texts.arrow").open("rb") as file:
-            return pl.read_ipc(file).to_series()
+    def write_texts(self, texts: pl.Series) -> None:
+        if texts.dtype == pl.String:
+            self.write_arrays("texts", *Packed.of(texts))
+        else:
+            self.write_frame("lists", texts.to_frame())
+
+    def texts(self) -> Packed | pl.Series:
+        """Return the texts, or the token lists if that is what was given."""
+        if self.file("lists").exists():
+            return self.frame("lists").to_series()
+        data, starts = self.arrays("texts", 2)
+        data.flags.writeable = False  # as `Packed.of` gives it, so that kernels compile once
+        return Packed(data, starts)
+
+    # These files live for moments, so they are neither compressed nor given checksums.
+    def write_arrays(self, kind: str, *arrays: np.ndarray) -> None:
+        with whole(self.file(kind)) as draft, draft.open("wb") as file:
+            for array in arrays:
+                np.lib.format.write_array_header_1_0(
+                    file, np.lib.format.header_data_from_array_1_0(array)
+                )
+                file.write(array.data)  # Unlike np.save, this reports a full disk as one.
+
+    def arrays(self, kind: str, n_arrays: int) -> list[np.ndarray]:
+        with self.file(kind).open("rb") as file:
+            return [np.load(file) for _ in range(n_arrays)]
+
+    def write_frame(self, kind: str, frame: pl.DataFrame) -> None:
+        with whole(self.file(kind)) as draft:
+            draft.write_bytes(frame.write_ipc(None).getbuffer())
+
+    def frame(self, kind: str) -> pl.DataFrame:
+        return pl.read_ipc(self.file(kind).read_bytes())
+
+    def discard(self, *kinds: str) -> None:
+        for kind in kinds:
+            self.file(kind).unlink(missing_ok=True)
 
 
 def stage(source: Input, folder: Path, workers: Workers) -> tuple[pl.DataFrame, list[Chunk]]:
@@ -51,8 +85,7 @@ def stage(source: Input, folder: Path, workers: Workers) -> tuple[pl.DataFrame, 
         for series in _chunked(texts()):
             start = chunks[-1].rows.stop if chunks else 0
             chunks.append(Chunk(folder, len(chunks), slice(start, start + len(series))))
-            with whole(chunks[-1].file("texts.arrow")) as draft, draft.open("wb") as file:
-                series.to_frame().write_ipc(file, compat_level=pl.CompatLevel.oldest())
+            chunks[-1].write_texts(series)
             yield (chunks[-1],)
 
     hashes = list(workers.map(_hash_chunk, jobs(), "Reading"))
@@ -65,7 +98,8 @@ def joined_tokens(texts: pl.Series) -> pl.Series:
 
 
 def _hash_chunk(chunk: Chunk) -> np.ndarray:
-    return hash_texts(joined_tokens(chunk.texts()))
+    texts = chunk.texts()
+    return texts.hashes() if isinstance(texts, Packed) else hash_texts(joined_tokens(texts))
 
 
 def _chunked(batches: Iterator[pl.Series]) -> Iterator[pl.Series]:

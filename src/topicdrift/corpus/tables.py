@@ -15,9 +15,7 @@ from topicdrift.corpus.sheets import read_workbook
 from topicdrift.runtime.errors import TopicdriftError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
-_UNREADABLE = re.compile(
-    r"\.(zip|tar|bz2|xz|zst|7z|pdf|docx?|rtf|html?|xml|rds|dta|sav|pkl|np[yz])"
-)
+_UNREADABLE = re.compile(r"\.(zip|tar|bz2|xz|zst|7z|pdf|docx?|rtf|html?|xml|rds|dta|sav|pkl|npz)")
 _BATCH_BYTES = 100_000_000
 
 

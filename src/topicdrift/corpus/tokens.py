@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.languages import UNSPACED, segmenter, stemmer
-from topicdrift.corpus.markup import ADDRESSES, strip_markup
+from topicdrift.corpus.markup import ADDRESSES
+from topicdrift.corpus.packing import Packed
 from topicdrift.corpus.reading import Tokenizer
-from topicdrift.corpus.scanning import expand, split_pieces
+from topicdrift.corpus.scanning import count_codes, expand, split_pieces
 from topicdrift.runtime.errors import TopicdriftError
 
 # What stands between a token and the one before. 0 is punctuation or a dropped word.
@@ -24,7 +25,9 @@ _INVISIBLE = (
     r"[\u00ad\u200d-\u200f\u2060\ufeff\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2"
     r"\u0301\u0307\ufe00-\ufe0f]"
 )
-_CONTRACTION = r"\p{L}+n't\b|'(?:ll|ve|re)\b"
+_CONTRACTION = r"[a-z]+n't\b|'(?:ll|ve|re)\b"
+# Else the change from "co-operation" to "cooperation" would pass for a change of topic.
+_BOUND_PREFIX = r"(^|[^\p{L}])(co|re|pre|non|multi|inter|intra|semi|bi|de|un)-([a-z]{3})"
 
 
 @dataclass(frozen=True)
@@ -43,20 +46,21 @@ class Tokens(NamedTuple):
     starts: np.ndarray  # int64 by text, and one more
 
 
-def tokenize(texts: pl.Series, rules: Rules) -> Tokens:
-    """Cut texts, or take token lists, into lower-case words without stop words."""
-    if rules.tokenizer is not None and texts.dtype == pl.String:
-        texts = _apply(rules.tokenizer, texts)
-    if texts.dtype == pl.String:
-        distinct, pieces, starts = split_pieces(strip_markup(texts))
+def tokenize(texts: Packed | pl.Series, wanted: np.ndarray, rules: Rules) -> Tokens:
+    """Cut the wanted texts, or take their token lists, into lower-case words without stop words."""
+    if rules.tokenizer is not None and isinstance(texts, Packed):
+        texts = _apply(rules.tokenizer, texts.texts(range(len(wanted))), wanted)
+    if isinstance(texts, Packed):
+        fold_case = "tr" not in rules.languages  # There I is not the capital of i.
+        distinct, pieces, starts = split_pieces(texts, wanted, fold_case=fold_case)
         parts = _cut(distinct, rules.languages)
     else:
-        distinct, pieces, starts = _split_lists(texts)
+        distinct, pieces, starts = _split_lists(texts, wanted)
         parts = pl.DataFrame({"word": lower_case(distinct.str.strip_chars(), rules.languages)})
         parts = parts.with_row_index("piece").with_columns(
             wanted=pl.col("word").str.contains(r"[\p{L}\p{N}\p{So}]"), joint=_SPACE, last=True
         )
-    uses = np.bincount(pieces, minlength=len(distinct))
+    uses = count_codes(pieces, 1, len(distinct))
     parts = parts.with_columns(count=pl.Series(uses[parts["piece"].to_numpy()]))
     words = parts.filter("wanted").group_by("word", maintain_order=True).agg(pl.col("count").sum())
     words = words.with_columns(key=_keys(words["word"], rules))
@@ -68,8 +72,8 @@ def tokenize(texts: pl.Series, rules: Rules) -> Tokens:
     first_token = np.searchsorted(kept["piece"].to_numpy(), np.arange(len(distinct) + 1))
     open_ended = np.zeros(len(distinct), np.bool_)
     open_ended[kept.filter("last")["piece"].to_numpy()] = True
-    tokens = kept["token"].to_numpy().astype(np.int32)
-    return Tokens(words, *expand(pieces, starts, first_token, tokens, open_ended))
+    tokens, n_tokens = kept["token"].to_numpy(), int(uses @ np.diff(first_token))
+    return Tokens(words, *expand(pieces, starts, first_token, tokens, open_ended, n_tokens))
 
 
 def lower_case(texts: pl.Series, languages: tuple[str, ...]) -> pl.Series:
@@ -100,6 +104,8 @@ def _cut(distinct: pl.Series, languages: tuple[str, ...]) -> pl.DataFrame:
     rest = frame.filter(~pl.col("plain")).with_columns(
         word.str.replace_all(ADDRESSES, ".").str.replace_all(_CONTRACTION, ".")
     )
+    if "en" in languages:
+        rest = rest.with_columns(word.str.replace_all(_BOUND_PREFIX, "$1$2$3"))
     if "uk" in languages:  # There the apostrophe is a letter.
         rest = rest.with_columns(word.str.replace_all(r"(\p{Cyrillic})'([яюєї])", "${1}ʼ$2"))
     if "tr" in languages:  # There it sets off a name's ending.
@@ -155,18 +161,18 @@ def _keys(words: pl.Series, rules: Rules) -> pl.Series:
     return keys.scatter(words.is_in(stop_words.implode()).arg_true(), None)
 
 
-def _split_lists(lists: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
-    lengths = lists.list.len().fill_null(0).to_numpy()
+def _split_lists(lists: pl.Series, wanted: np.ndarray) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+    lengths = lists.list.len().fill_null(0).to_numpy() * wanted
     flat = lists.filter(pl.Series(lengths > 0)).explode().fill_null("")
     distinct = flat.unique(maintain_order=True)
-    pieces = flat.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+    pieces = flat.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32) * 2
     return distinct, pieces, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
-def _apply(tokenizer: Tokenizer, texts: pl.Series) -> pl.Series:
+def _apply(tokenizer: Tokenizer, texts: pl.Series, wanted: np.ndarray) -> pl.Series:
     lists = []
-    for text in texts:
-        result = tokenizer(text) if text else []
+    for text, is_wanted in zip(texts, wanted, strict=True):
+        result = tokenizer(text) if is_wanted else []
         tokens = list(result) if hasattr(result, "__iter__") else [result]
         if isinstance(result, str) or not all(isinstance(token, str) for token in tokens):
             raise TopicdriftError(
