@@ -46,8 +46,9 @@ def test_a_reader_searches_and_opens_a_topic_by_keyboard(browser, report):
     with tab(browser, report) as page:
         assert page.inner_text("h1") == "6 topics in 1,440 documents, 2000–2011"
         assert page.locator(".plot svg").count() == 3
-        assert "1 topic appeared after 2000, 2 fell dormant and 1 came back" in page.inner_text(
-            "main"
+        assert (
+            "1 topic appeared after the first period, 2 fell dormant and 1 came back"
+            in page.inner_text("main")
         )
         page.keyboard.press("/")
         page.keyboard.type("GLAC")

@@ -52,7 +52,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
             "tooltip": tooltip,
         },
     }
-    level = f"{cell} >= 105"
+    level = f"{cell} >= 7 * datum.longest + 6"
     heads = {
         "transform": [{"filter": "datum.row == datum.column"}],
         "mark": {
@@ -76,7 +76,13 @@ def heat_map(rows: pl.DataFrame) -> Chart:
                 "joinaggregate": [{"op": "min", "field": "row", "as": "column"}],
                 "groupby": ["place"],
             },
-            {"joinaggregate": [{"op": "max", "field": "place", "as": "columns"}]},
+            {"calculate": "length(datum.group)", "as": "letters"},
+            {
+                "joinaggregate": [
+                    {"op": "max", "field": "place", "as": "columns"},
+                    {"op": "max", "field": "letters", "as": "longest"},
+                ]
+            },
             {
                 "joinaggregate": [{"op": "argmax", "field": "lift", "as": "most"}],
                 "groupby": ["topic"],

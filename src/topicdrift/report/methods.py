@@ -25,6 +25,7 @@ _LOCAL_MODELS = {
     "variational": "variational LDA",
     "mixture": "a mixture of multinomials",
 }
+_LARGE_TAU = 32  # The published values are at most 4.
 _MATCHERS = {
     "SDM": "across periods by Streaming Dynamic Matching",
     "DM": "across groups by Distributed Matching",
@@ -150,6 +151,8 @@ def _departures(fitted: Fitted) -> list[str]:
             "topics are compared by the square roots of their word probabilities, less the "
             "corpus background"
         )
+        if settings["tau1"] >= _LARGE_TAU:
+            changes.append("τ is large, so that a topic's popularity only breaks near-ties")
         if settings.get("gamma0") is None:
             changes.append(
                 "γ₀ is calibrated on the data, so that a new topic ties with a match at cosine "
@@ -167,7 +170,7 @@ def _departures(fitted: Fitted) -> list[str]:
             "a topic's births and dormancies are decided from the documents that use it, by a "
             "two-state chain, and not by the matching"
         )
-    return [f"Unlike in that paper, {'; '.join(changes[:-1])}; and {changes[-1]}."]
+    return [f"Unlike in the published method, {'; '.join(changes[:-1])}; and {changes[-1]}."]
 
 
 def _reporting(fitted: Fitted) -> list[str]:

@@ -40,6 +40,8 @@ class Timeline:
         """Name the periods from one place in the list to another."""
         start, end = self.periods[first], self.periods[last]
         years = re.fullmatch(r"(\d{3,4})(?:-\d{3,4})? (?:\d{3,4}-)?(\d{3,4})", f"{start} {end}")
+        if years and self.unit == "decade":
+            return "–".join(dict.fromkeys(f"{year[:-1]}0s" for year in years.groups()))
         if years and years[1] != years[2]:
             return f"{years[1]}–{years[2]}"
         return start if start == end else f"{start} to {end}"
@@ -61,21 +63,23 @@ class Timeline:
         room = str(width) if width else f"({ROOM} * 0.65)"
         if zoom:
             room += f" * {end - start} / span(domain('x'))"
-        first, *wider = _AXIS_WIDTHS
-        labels = self._ticks(first)
-        values = str(list(labels))
-        for least in wider:
+        # The year that stands for a range of years belongs at its start.
+        shift = 0.5 if _tick(self.periods[-1]) != self.periods[-1] else 0
+        labels: dict[int, str] = {}
+        values = ""
+        for least in _AXIS_WIDTHS:
             if zoom or least <= (width or 700):
                 ticks = self._ticks(least)
                 labels |= ticks
-                values = f"{room} >= {least} ? {list(ticks)} : {values}"
+                places = [key - shift for key in ticks]
+                values = f"{room} >= {least} ? {places} : {values}" if values else str(places)
         extent = {"domainMax": end} if zoom else {"domain": [start, end]}
         return quantity(
             field,
             scale={**extent, "nice": False, "zero": False},
             axis={
                 "values": {"expr": values},
-                "labelExpr": f"{json.dumps(labels)}[datum.value]",
+                "labelExpr": f"{json.dumps(labels)}[datum.value + {shift}]",
                 "labelOverlap": "parity",
                 "labelSeparation": 6,
                 "labelFlush": 12,

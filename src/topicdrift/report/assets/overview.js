@@ -14,7 +14,8 @@ function overviewLede() {
   ].filter(Boolean);
   if (moves.length) {
     const both = moves.length > 1 && [", and ", moves[1]];
-    lede.push(`Between ${DATA.change.earlier} and ${DATA.change.later}, `, moves[0], both, ".");
+    const [earlier, later] = [DATA.change.earlier, DATA.change.later].map((span) => h("span.whole", {}, span));
+    lede.push("Between ", earlier, " and ", later, ", ", moves[0], both, ".");
   }
   return lede;
 }
@@ -51,7 +52,7 @@ function lifelinesSection() {
   const having = (event) =>
     largest(byAge.filter((topic) => latest(topic, event)), (topic) => latest(topic, event).position);
   const facts = [
-    [having("born").length, `appeared after ${periods[0].period}`],
+    [having("born").length, "appeared after the first period"],
     [having("dormant").length, "fell dormant"],
     [having("returned").length, "came back"],
   ].filter(([number]) => number);
