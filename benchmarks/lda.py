@@ -12,6 +12,7 @@ import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -23,7 +24,8 @@ from threadpoolctl import threadpool_limits
 from yardstick import corpora
 from yardstick.scores import completion_perplexity
 
-from topicdrift.static.gibbs import fastest_sampler
+from topicdrift.static.counts import margins
+from topicdrift.static.fitting import fastest_sampler
 
 EVERYTHING = 10**12
 EXACT = {"init": "random", "n_shards": 1}
@@ -31,22 +33,21 @@ EXACT = {"init": "random", "n_shards": 1}
 
 @dataclass(frozen=True)
 class Effort:
-    sweep_tokens: int = 400_000
-    sweeps: int = 30
+    sweep_tokens: int = 2_000_000
+    sweeps: int = 8
     topics: tuple = (20, 100, 400, 1000)
-    race_tokens: tuple = (EVERYTHING, 1_500_000)  # for acl and for ungd
+    race_tokens: tuple = (EVERYTHING, 1_000_000)  # for acl and for ungd
     race_sweeps: int = 200
     patience: float = 6  # A rival gets about this many times topicdrift's seconds.
     tokens: int = EVERYTHING
     thread_sweeps: tuple = (100, 40)
     memory_topics: tuple = (100,)
-    crossover_topics: tuple = (250, 500, 1000, 2000, 4000)
+    crossover_topics: tuple = (250, 500, 1000, 2000)
+    crossover_tokens: tuple = (400_000, 4_000_000)
 
 
-QUICK = Effort(40_000, 4, (20,), (40_000, 40_000), 10, 1, 200_000, (4, 4), (20,), (100,))
-LONG = Effort(
-    EVERYTHING, 100, race_tokens=(EVERYTHING,) * 2, patience=30, memory_topics=(100, 1000)
-)
+QUICK = Effort(40_000, 4, (20,), (40_000,) * 2, 10, 1, 200_000, (4, 4), (20,), (100,), (40_000,))
+LONG = Effort(EVERYTHING, 50, race_tokens=(EVERYTHING,) * 2, patience=30, memory_topics=(100, 1000))
 
 
 class Corpus:
@@ -164,15 +165,13 @@ def peak_megabytes(tool, counts, n_topics, *more):
 
 
 def crossovers(corpus, effort, rivals):
-    counts, methods = corpus.part(2 * effort.sweep_tokens), ("dense", "sparse", "alias")
-    title = f"Million tokens a second by sampler: {size(corpus, counts)}, {effort.sweeps} sweeps"
-    heading(title, "Topics", *methods, "auto picks")
-    for n_topics in effort.crossover_topics:
-        runs = (
-            tools.topicdrift(counts, n_topics, effort.sweeps, method=m, **EXACT) for m in methods
-        )
-        rates = [f"{counts.sum() * effort.sweeps / seconds / 1e6:.1f}" for seconds, _ in runs]
-        row(n_topics, *rates, fastest_sampler(n_topics, counts.sum() / counts.shape[0]))
+    methods = ("dense", "sparse", "alias")
+    heading("Million tokens a second by sampler, whole fit", "Corpus", "Topics", *methods, "auto")
+    for tokens, n_topics in product(effort.crossover_tokens, effort.crossover_topics):
+        counts, sweeps = corpus.part(tokens), 2 * effort.sweeps
+        runs = (tools.topicdrift(counts, n_topics, sweeps, method=m, n_shards=1) for m in methods)
+        rates = [f"{counts.sum() * sweeps / seconds / 1e6:.1f}" for seconds, _ in runs]
+        row(size(corpus, counts), n_topics, *rates, fastest_sampler(n_topics, *margins(counts), 1))
 
 
 PARTS = {part.__name__: part for part in (throughput, race, threads, memory, crossovers)}

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from tests.static.corpora import paired, planted
 from topicdrift import LDA, TopicdriftError
+from topicdrift.static.fitting import fastest_sampler
 
 SAMPLERS = ["dense", "sparse", "alias"]
 METHODS = [*SAMPLERS, "variational"]
@@ -42,6 +43,14 @@ def test_priors_are_learned_unless_given(method):
     assert least < model.beta_ < 0.13
     model = LDA(4, method=method, n_iter=12, alpha=alpha, beta=0.3).fit(counts)
     assert model.alpha_.tolist() == alpha.tolist() and model.beta_ == 0.3
+
+
+def test_auto_goes_sparse_only_for_many_topics_and_rare_words():
+    lengths, frequencies = np.full(10_000, 100.0), np.full(5000, 200.0)
+    assert fastest_sampler(100, lengths, frequencies, 1) == "dense"
+    assert fastest_sampler(2000, lengths, frequencies, 1) == "sparse"
+    assert fastest_sampler(2000, np.tile(lengths, 100), 100 * frequencies, 1) == "dense"
+    assert LDA(5, n_iter=1).fit(COUNTS).method_ == "dense"
 
 
 class Elsewhere:

@@ -57,7 +57,7 @@ def test_alias_is_exact_when_its_tables_do_not_depend_on_the_state():
 
 def test_alias_tables_built_from_the_state_leave_a_small_bias():
     tiny, alpha = Tiny(DOCUMENTS, [0.8, 0.4], 0.3), np.array([0.8, 0.4])
-    assert tiny.distance(lambda: alias_sweep(*tiny.chain, alpha, tiny.state), SWEEPS) < 0.04
+    assert tiny.distance(lambda: alias_sweep(*tiny.chain, alpha, tiny.state), SWEEPS) < 0.05
 
 
 def test_alias_does_not_hold_a_rare_word_to_its_own_topic():

@@ -51,11 +51,6 @@ class _Swept(NamedTuple):
     histogram: np.ndarray  # of the documents' counts; empty unless the sweep is traced
 
 
-def fastest_sampler(n_topics: int, mean_length: float) -> str:
-    """Choose by the crossovers that `benchmarks/lda.py crossovers` measures."""
-    return "dense" if n_topics <= 2000 else "sparse"
-
-
 def fit_gibbs(counts: sparse.csr_matrix, plan: Plan, workers: Workers) -> Fit:
     """Sweep `plan.n_iter` times, and average the word counts over the last sweeps."""
     lengths, frequencies = margins(counts)

@@ -12,8 +12,8 @@ from topicdrift.runtime.tasks import workers
 from topicdrift.static.counts import default_shards, margins, shard_bounds
 from topicdrift.static.dense import MOST_TOPICS
 from topicdrift.static.estimator import CountEstimator
-from topicdrift.static.fitting import Plan, first_priors
-from topicdrift.static.gibbs import fastest_sampler, fit_gibbs
+from topicdrift.static.fitting import Plan, fastest_sampler, first_priors
+from topicdrift.static.gibbs import fit_gibbs
 from topicdrift.static.inference import completion_log_likelihood, mixtures
 from topicdrift.static.priors import PRIOR_RANGE
 from topicdrift.static.variational import fit_variational
@@ -28,8 +28,8 @@ class LDA(CountEstimator):
     Parameters
     ----------
     n_topics : the number of topics.
-    method : "dense", "sparse" or "alias" (collapsed Gibbs samplers), "auto" (the fastest of
-        those for the data), or "variational" (EM, which also takes fractional counts).
+    method : "dense", "sparse" or "alias" (collapsed Gibbs samplers), "auto" (the faster of
+        the first two for the data), or "variational" (EM, which also takes fractional counts).
     n_iter : exactly how many sweeps or EM steps to run. None means 200 sweeps or 30 steps.
     n_averaged : how many of the last sweeps the topics are averaged over. None: a quarter.
     alpha : the prior on a document's topics: one number, or one for each topic. None learns it.
@@ -118,16 +118,18 @@ class LDA(CountEstimator):
 
     def _plan(self, counts: sparse.csr_matrix) -> Plan:
         n_topics = check_whole("n_topics", self.n_topics, most=MOST_TOPICS)
-        lengths, _ = margins(counts)
-        mean_length = float(lengths[lengths > 0].mean())
+        lengths, frequencies = margins(counts)
         method = check_choice("method", self.method, _METHODS)
         n_iter = _whole_or("n_iter", self.n_iter, _SWEEPS if self._samples() else _EM_STEPS)
         n_shards = _whole_or(
             "n_shards", self.n_shards, default_shards(lengths.sum(), counts.shape[1])
         )
         alpha, beta = first_priors(lengths, n_topics, counts.shape[1])
+        bounds = shard_bounds(lengths, n_shards)
+        if method == "auto":
+            method = fastest_sampler(n_topics, lengths, frequencies, len(bounds))
         return Plan(
-            method=fastest_sampler(n_topics, mean_length) if method == "auto" else method,
+            method=method,
             alpha=_alphas(alpha if self.alpha is None else self.alpha, n_topics),
             beta=beta if self.beta is None else _prior("beta", self.beta),
             learns_alpha=self.alpha is None,
@@ -135,7 +137,7 @@ class LDA(CountEstimator):
             from_cosac=check_choice("init", self.init, ("cosac", "random")) == "cosac",
             n_iter=n_iter,
             n_averaged=_whole_or("n_averaged", self.n_averaged, (n_iter + 3) // 4, n_iter),
-            bounds=shard_bounds(lengths, n_shards),
+            bounds=bounds,
             seed=root_seed(self.random_state),
         )
 

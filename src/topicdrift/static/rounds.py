@@ -52,9 +52,9 @@ class Seats(NamedTuple):
 
 
 def empty_seats(width: int, n_seats: int | None = None) -> Seats:
-    """Make room for as many documents as keep their rows in the nearest cache."""
+    """Make room for sixteen documents, or for fewer where just those fit the nearest cache."""
     if n_seats is None:
-        n_seats = min(LANES, max(4, 4096 // width))
+        n_seats = 6 if 256 < width <= 640 else LANES
     records = aligned_zeros((n_seats, RECORD), np.int64)
     records[:, OFFSET] = width * np.arange(n_seats)
     scale = aligned_zeros(width, np.float32)
