@@ -39,6 +39,12 @@ def test_a_rare_phrase_does_not_stand_in_for_its_words():
     assert first.terms(first.frequent) == first.frequent
 
 
+def test_further_forms_of_a_word_go_last():
+    words = ["tool", "tools", "story", "stories", "iran", "iraq", "12", "123"]
+    (topic,) = describe(csr_matrix([range(8, 0, -1)]), words, phrases())
+    assert topic.terms(words) == ["tool", "story", "iran", "iraq", "12", "123", "tools", "stories"]
+
+
 def test_a_topic_without_words_has_an_empty_description():
     empty = describe(csr_matrix(np.eye(2, 7) * [[1], [0]]), WORDS, phrases(("large models", 3)))[1]
     assert (empty.frequent, empty.distinctive, empty.exclusivity) == ([], [], 0)

@@ -2,9 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
 from scipy.stats import binomtest
 
-from topicdrift.analysis.intervals import pooled_dispersion, share_intervals
+from topicdrift.analysis.intervals import (
+    allowing_for_filler,
+    filler_share,
+    pooled_dispersion,
+    running_dispersion,
+    share_intervals,
+)
 
 
 def intervals(shares):
@@ -38,6 +45,26 @@ def test_coverage_of_skewed_shares(documents):
 def test_one_document_gives_a_wide_interval():
     low, high = intervals(np.array([[[0.3, 0.7]]]))
     assert (high - low > 0.8).all()
+
+
+def test_a_periods_dispersion_ignores_later_periods():
+    shares = np.random.default_rng(0).dirichlet([0.5, 0.5], (4, 30))
+    measures = np.full(4, 30), shares.sum(1), (shares**2).sum(1)
+    assert running_dispersion(*measures)[1] == pooled_dispersion(*(part[:2] for part in measures))
+
+
+def test_filler_is_the_part_that_topics_have_in_common():
+    topics = np.hstack([0.8 * np.eye(5), np.full((5, 4), 0.05)]) * [[10], [20], [30], [40], [0]]
+    assert filler_share(csr_matrix(topics)) == pytest.approx(0.2)
+    assert filler_share(csr_matrix(np.eye(2))) == filler_share(csr_matrix((2, 3))) == 0
+
+
+def test_an_interval_reaches_the_share_before_filler_was_dealt_evenly():
+    true = np.array([[0.02, 0.08, 0.3, 0.6]])
+    fitted = 0.75 * true + 0.25 / 4
+    low, high = allowing_for_filler(fitted, fitted, np.array([[0.25]]), np.array([[4]]))
+    assert low == pytest.approx(np.minimum(true, fitted))
+    assert high == pytest.approx(np.maximum(true, fitted))
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

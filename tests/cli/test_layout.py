@@ -24,6 +24,10 @@ def test_pooled_periods_count_by_their_documents():
     assert sparkline(range(4), [1, 0, 0.2, 0.2], width=2, documents=[1, 9, 5, 5]) == "▄█"
 
 
+def test_a_thin_period_does_not_flatten_the_rest():
+    assert sparkline(range(3), [1, 0.05, 0.1], width=3, documents=[1, 500, 500]) == "█▄█"
+
+
 @pytest.mark.parametrize("text", ["short", "a much longer label", "气候变化与全球变暖", "a\nb\x1b"])
 def test_padding_counts_columns_not_characters(text):
     assert cell_len(layout.padded(text, 10)) == 10

@@ -18,6 +18,7 @@ _CANDIDATES = 30
 _FREQUENCY_WEIGHT = 0.5
 # A phrase stands in for a word if it accounts for this much of the word's use in the topic.
 _PHRASE_COVER = 0.3
+_FRAGMENT = 0.7
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,12 @@ class Description:
         return list(self.counts)
 
     def terms(self, words: list[str]) -> list[str]:
-        """Write each word as the phrase that it mostly stands in, and no word twice."""
+        """Write each word as the phrase that it mostly stands in, and no word twice.
+
+        Further forms of a word, such as "tools" after "tool", say little and go last.
+        """
         used: set[str] = set()
-        terms = []
+        terms, forms = [], []
         for word in words:
             if word in used:
                 continue
@@ -57,9 +61,12 @@ class Description:
                 and used.isdisjoint(phrase.words)
             )
             chosen = max(fitting, key=lambda phrase: len(phrase.words), default=None)
+            if chosen is None and any(_same_stem(word, earlier) for earlier in used):
+                forms.append(word)
+                continue
             used.update(chosen.words if chosen else [word])
             terms.append(chosen.text if chosen else word)
-        return terms
+        return terms + [word for word in forms if word not in used]
 
 
 def describe_topics(fitted: Fitted) -> list[Description]:
@@ -101,6 +108,16 @@ def top_columns(counts: csr_matrix, top: int) -> list[tuple[np.ndarray, np.ndarr
     return tops
 
 
+def _same_stem(one: str, other: str) -> bool:
+    """Guess from spelling alone, in any language. A wrong guess only reorders a description."""
+    if one[:2] != other[:2] or not (one + other).isalpha():
+        return False
+    shorter = min(len(one), len(other))
+    shared = next((i for i in range(shorter) if one[i] != other[i]), shorter)
+    least, most = sorted((len(one) - shared, len(other) - shared))
+    return (least == 0 and most <= 1) or (least <= 2 and shared >= 4 and most < shared)
+
+
 def _frex_order(exclusivity: np.ndarray) -> np.ndarray:
     """Order words, given by falling frequency, by the harmonic mean of their two ranks."""
     by_frequency = np.arange(len(exclusivity), 0, -1)
@@ -120,30 +137,45 @@ def _phrases_by_topic(
     if phrases.is_empty():
         return [[] for _ in tops]
     leading = np.unique(np.concatenate([columns for columns, _ in tops]))
+    is_top = np.zeros((counts.shape[1], len(tops)), bool)
+    for topic, (columns, _) in enumerate(tops):
+        is_top[columns, topic] = True
     first, second = phrases["first"].to_numpy(), phrases["second"].to_numpy()
-    kept = np.flatnonzero(np.isin(first, leading) & np.isin(second, leading) & (first != second))
+    own = is_top[first] & is_top[second]
+    kept = np.flatnonzero(own.any(1) & (first != second))
     first, second, texts = first[kept], second[kept], phrases["text"].gather(kept).to_list()
     dense = counts[:, leading].toarray()
     left, right = (dense[:, np.searchsorted(leading, side)] for side in (first, second))
-    weight = left * right / sizes[:, None]
-    shared = weight / np.maximum(weight.sum(0), 1e-300) * phrases["count"].to_numpy()[kept]
     rarer = np.minimum(left, right)
-    shared = np.minimum(shared, rarer)
+    shared = _shared_out(phrases["count"].to_numpy()[kept], left * right / sizes[:, None], rarer)
+    usual = own[kept].T & (shared >= _PHRASE_COVER * rarer)
     found = []
     for topic, (columns, values) in enumerate(tops):
-        own = np.isin(first, columns) & np.isin(second, columns)
         pairs = [
             Phrase((vocabulary[first[i]], vocabulary[second[i]]), texts[i], float(shared[topic, i]))
-            for i in np.flatnonzero(own & (shared[topic] >= _PHRASE_COVER * rarer[topic]))
+            for i in np.flatnonzero(usual[topic])
         ]
         uses = {vocabulary[column]: value for column, value in zip(columns, values, strict=True)}
-        found.append(sorted(pairs + _triples(pairs, uses), key=lambda p: (-p.count, p.text)))
+        found.append(sorted(_chained(pairs, uses), key=lambda p: (-p.count, p.text)))
     return found
 
 
-def _triples(pairs: list[Phrase], uses: dict[str, float]) -> list[Phrase]:
-    """Join "a b" and "b c" where b's uses are too few for the two to occur apart."""
-    triples = []
+def _shared_out(totals: np.ndarray, weights: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """Share each column's total by weight. What a row has no room for goes to the others."""
+    shared = np.zeros_like(weights)
+    for _ in range(4):
+        weights = np.where(shared < room, weights, 0)
+        each = (totals - shared.sum(0)) / np.maximum(weights.sum(0), 1e-12)
+        shared = np.minimum(shared + weights * each, room)
+    return shared
+
+
+def _chained(pairs: list[Phrase], uses: dict[str, float]) -> list[Phrase]:
+    """Join "a b" and "b c" where b's uses are too few for the two to occur apart.
+
+    A pair that seldom occurs outside such a chain, like "neural machine", is dropped.
+    """
+    triples, fragments = [], set()
     for head in pairs:
         for tail in pairs:
             middle, last = tail.words
@@ -154,4 +186,5 @@ def _triples(pairs: list[Phrase], uses: dict[str, float]) -> list[Phrase]:
             if space and overlap >= _PHRASE_COVER * min(head.count, tail.count):
                 count = head.count * tail.count / uses[middle]
                 triples.append(Phrase((*head.words, last), f"{head.text} {ending}", count))
-    return triples
+                fragments |= {pair for pair in (head, tail) if count > _FRAGMENT * pair.count}
+    return [pair for pair in pairs if pair not in fragments] + triples

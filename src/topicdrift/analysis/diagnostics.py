@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 # Each flag, the test that raises it, and what it means.
 FLAGS = {
-    "incoherent": (pl.col("coherence") < 0, "its top words meet less often than by chance"),
+    "incoherent": (pl.col("coherence") < 0.03, "its top words meet hardly more than by chance"),
     "background": (pl.col("distance") < 0.5, "its words are much like the whole corpus's"),
     "narrow": (pl.col("spread") < 5, "it rests on a handful of documents"),
-    "duplicate": (pl.col("similarity") > 0.7, "its words are much like its nearest topic's"),
+    "duplicate": (pl.col("similarity") > 0.55, "its words are much like its nearest topic's"),
 }
 
 

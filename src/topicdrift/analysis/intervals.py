@@ -1,10 +1,19 @@
 """95% intervals on a mean share, with the document as the unit."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 _Z = 1.959963984540054
 # How many documents that use a topic the pooled dispersion is worth in one cell's estimate.
 _PRIOR_DOCUMENTS = 4.0
+# More than this means twin topics, not common words.
+_MOST_FILLER = 0.5
 
 
 def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:
@@ -13,17 +22,23 @@ def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarr
     It is 1 if each document has one topic, and 1 / (1 + Σα) for Dirichlet mixtures whatever the
     topic's size, which is why topics can pool it. Without evidence it is 1, the cautious value.
     """
+    return float(running_dispersion(documents, sums, squares)[-1])
+
+
+def running_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """The dispersion pooled over each cell and those before it, so that none looks ahead."""
     scatter, ceiling = _scatter(documents, sums, squares)
-    return float(min(1.0, (scatter.sum() + 1) / (ceiling.sum() + 1)))
+    return np.minimum(1.0, (scatter.sum(1).cumsum() + 1) / (ceiling.sum(1).cumsum() + 1))
 
 
 def share_intervals(
-    documents: np.ndarray, sums: np.ndarray, squares: np.ndarray, pooled: float
+    documents: np.ndarray, sums: np.ndarray, squares: np.ndarray, pooled: float | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's interval with an effective sample size; documents [C], the rest [C, K].
 
     Shares are skewed, so a symmetric interval is too short above a small topic. A cell where few
-    documents use the topic says little about its variance, and leans on `pooled`.
+    documents use the topic says little about its variance, and leans on `pooled`, which is
+    one number or [C, 1].
     """
     scatter, ceiling = _scatter(documents, sums, squares)
     prior = _PRIOR_DOCUMENTS * pooled
@@ -33,6 +48,30 @@ def share_intervals(
     centre = (mean + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * (mean * (1 - mean) + pull / 4)) / (1 + pull)
     return np.clip(centre - reach, 0, mean), np.clip(centre + reach, mean, 1)
+
+
+def filler_share(counts: csr_matrix) -> float:
+    """How much of a topic is common to most topics: the sum of each word's median probability."""
+    sizes = np.asarray(counts.sum(1), np.float64)
+    used = np.flatnonzero(sizes.ravel() > 0)
+    if len(used) == 0:
+        return 0.0
+    common = np.flatnonzero(np.bincount(counts.indices) > len(used) // 2)
+    probabilities = counts[used][:, common].toarray() / sizes[used]
+    return min(float(np.sort(probabilities, axis=0)[(len(used) - 1) // 2].sum()), _MOST_FILLER)
+
+
+def allowing_for_filler(
+    low: np.ndarray, high: np.ndarray, filler: np.ndarray, n_active: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Widen intervals [C, K] for the words that fit any topic; `filler` and `n_active` are [C, 1].
+
+    Such words do not say whose they are. A fit deals them out more evenly than the rest, which
+    lifts small topics and lowers large ones however many documents there are. So the interval also
+    covers the shares that remain when an even deal of them is taken out.
+    """
+    without = [np.clip((end - filler / n_active) / (1 - filler), 0, 1) for end in (low, high)]
+    return np.minimum(low, without[0]), np.maximum(high, without[1])
 
 
 def _scatter(

@@ -12,7 +12,12 @@ import numpy as np
 import polars as pl
 
 from topicdrift.analysis.describe import describe_topics
-from topicdrift.analysis.intervals import pooled_dispersion, share_intervals
+from topicdrift.analysis.intervals import (
+    allowing_for_filler,
+    filler_share,
+    running_dispersion,
+    share_intervals,
+)
 from topicdrift.analysis.labels import topic_labels
 from topicdrift.evolution.events import events_from
 from topicdrift.runtime.errors import TopicdriftError
@@ -32,7 +37,7 @@ def topics(fitted: Fitted) -> pl.DataFrame:
     ends of its active periods.
     """
     cells, descriptions = fitted.cells(), describe_topics(fitted)
-    lives = [[fitted.periods[p] for p in np.flatnonzero(on)] or [None] for on in fitted.active.T]
+    lives = [[fitted.periods[p] for p in np.flatnonzero(on)] for on in fitted.active.T]
     return pl.DataFrame(
         {
             "topic": np.arange(fitted.n_topics, dtype=np.int64),
@@ -42,8 +47,8 @@ def topics(fitted: Fitted) -> pl.DataFrame:
             "phrases": [", ".join(p.text for p in d.phrases[:5]) for d in descriptions],
             "distinctive": [", ".join(d.distinctive[:10]) for d in descriptions],
             "leading": cells.leading.sum(0).astype(np.int64),
-            "first": pl.Series([life[0] for life in lives], dtype=pl.String),
-            "last": pl.Series([life[-1] for life in lives], dtype=pl.String),
+            "first": pl.Series([life[0] if life else None for life in lives], dtype=pl.String),
+            "last": pl.Series([life[-1] if life else None for life in lives], dtype=pl.String),
         }
     )
 
@@ -71,7 +76,8 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     cells, n_periods = fitted.cells(), len(fitted.periods)
     measures = (cells.documents, cells.sums, cells.squares, cells.leading)
     by_period = [sum_by(cells.period, values, n_periods) for values in measures]
-    pooled = pooled_dispersion(*by_period[:3])
+    pooled = running_dispersion(*by_period[:3])
+    filler = np.array([filler_share(fitted.counts(period)) for period in range(n_periods)])
     if by_group:
         require_groups(fitted)
         keys, active = {"period": cells.period, "group": cells.group}, cells.active
@@ -79,10 +85,12 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     documents, sums, squares, leading = measures if by_group else by_period
     share = np.clip(sums / documents[:, None], 0, 1)
-    low, high = share_intervals(documents, sums, squares, pooled)
+    period = keys["period"]
+    n_active = np.maximum(fitted.active.sum(1), 1)[period, None]
+    low, high = share_intervals(documents, sums, squares, pooled[period, None])
+    low, high = allowing_for_filler(low, high, filler[period, None], n_active)
     # The share of an absent topic, or of the only one, is not an estimate.
-    present = fitted.active[keys["period"]]
-    fixed = ~present | (present.sum(1, keepdims=True) == 1)
+    fixed = ~fitted.active[period] | (n_active == 1)
     n_cells, n_topics = share.shape
     table = pl.DataFrame(
         {
@@ -110,7 +118,7 @@ def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     cells = fitted.cells()
     # A cell with no active topic is no evidence: it holds only documents that came late.
     in_order = np.argsort(cells.period, kind="stable")
-    judged = in_order[cells.active.any(1)[in_order]]
+    judged = in_order[cells.active[in_order].any(axis=1)]
     frames = []
     for group in range(len(fitted.catalog.groups)):
         own = judged[cells.group[judged] == group]

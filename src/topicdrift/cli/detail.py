@@ -25,6 +25,8 @@ _GROUPS, _DOCUMENTS, _BAR = 10, 5, 6
 # A group of this many documents counts half, or groups of one document would lead every list.
 _HALF_WEIGHT_GROUP = 10
 _LEAST_SIMILARITY = 0.1
+_LEAST_LIFT = 1.5
+_WORDS_HEADING = "top words + those that mark the period"
 
 
 def print_topic(fitted: Fitted, topic: int) -> None:
@@ -64,13 +66,15 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
 
 
 def _print_periods(fitted: Fitted, topic: int) -> None:
-    own = pl.col("topic") == topic
-    words = dict(tables.words(fitted).filter(own).group_by("period").agg("word").iter_rows())
-    rows = tables.prevalence(fitted).filter(own).to_dicts()
+    words = _period_words(fitted, topic)
+    rows = tables.prevalence(fitted).filter(topic=topic).to_dicts()
     peak = max(max(row["share"] for row in rows), 1e-300)
     width = max(len("period"), *(len(period) + 1 for period in fitted.periods))
     say()
-    say(f"{'period':<{width}} {'share':>5} {'':<{_BAR}} {'95% range':<9}  words", bold=True)
+    say(
+        f"{'period':<{width}} {'share':>5} {'':<{_BAR}} {'95% range':<9}  {_WORDS_HEADING}",
+        bold=True,
+    )
     for active, group in groupby(rows, key=lambda row: row["active"]):
         run = list(group)
         if not active:
@@ -84,10 +88,40 @@ def _print_periods(fitted: Fitted, topic: int) -> None:
                 f"{period:<{width}} {layout.percent(row['share']):>5} "
                 f"{layout.bar(row['share'] / peak, _BAR)} {interval:<9}  "
             )
-            terms = layout.listed(words.get(row["period"], []), layout.line_width() - len(lead))
+            terms = _wording(*words.get(row["period"], ([], [])), layout.line_width() - len(lead))
             say((lead + terms).rstrip())
     if rows[-1]["active"]:
         say("* provisional: an update may still change it")
+
+
+def _period_words(fitted: Fitted, topic: int) -> dict[str, tuple[list[str], list[str]]]:
+    """Each period's top words, and those of them that it uses well above the topic's habit."""
+    top = fitted.top_words().filter(topic=topic)
+    counts = fitted.total_counts()[topic].toarray().ravel()
+    usual = pl.Series((counts[top["word"].to_numpy()] + 0.01) / max(counts.sum(), 1))
+    lift, word = pl.col("lift"), pl.col("word")
+    gain = pl.col("probability") * lift.log()
+    named = top.with_columns(
+        tables.named(fitted.periods, "period"),
+        tables.named(fitted.catalog.vocabulary, "word"),
+        lift=pl.col("probability") / usual,
+    )
+    marked = word.filter(lift > _LEAST_LIFT).sort_by(
+        -gain.filter(lift > _LEAST_LIFT), maintain_order=True
+    )
+    rows = named.group_by("period").agg(word.sort_by("rank"), marked=marked)
+    return {period: (words, marked) for period, words, marked in rows.iter_rows()}
+
+
+def _wording(words: list[str], marked: list[str], width: int) -> str:
+    """The top words, leaving room for some that mark the period."""
+    shown = layout.listed(words, width // 2 + 2)
+    further = [word for word in marked if word not in shown.split(", ")]
+    if not further:
+        return layout.listed(words, width)
+    tail = layout.listed(further, width - cell_len(shown) - 3)
+    rest = (word for word in words if word not in tail.split(", "))
+    return f"{layout.listed(rest, width - cell_len(tail) - 3)} + {tail}"
 
 
 def _print_groups(fitted: Fitted, topic: int) -> None:

@@ -49,7 +49,11 @@ def _print_scores(result: dict[str, Any]) -> None:
         documents = counted(result["documents"], "document")
         say(f"Perplexity {result['perplexity']:>8.1f}  on {documents}; lower is better")
         say(f"Baseline   {result['baseline_perplexity']:>8.1f}  from word frequencies alone")
-    say(f"NPMI       {result['npmi']:>8.3f}  how much top words go together, from -1 to 1")
+    coherence = result["diagnostics"]["coherence"].mean()
+    say(f"Coherence  {coherence:>8.3f}  how much top words go together, from -1 to 1")
+    say(
+        f"NPMI       {result['npmi']:>8.3f}  the same within each period; thin periods pull it down"
+    )
     say(f"Diversity  {result['diversity']:>8.3f}  the share of top words that are distinct")
     if "perplexity" not in result:
         say("Name a file of new documents to measure perplexity too.")

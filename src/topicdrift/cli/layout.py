@@ -11,6 +11,7 @@ from topicdrift.runtime.progress import printable
 
 # The first character marks an inactive topic; the rest rise with its share.
 _BLOCKS, _ASCII_BLOCKS = "·▁▂▃▄▅▆▇█", "._,-~=+*#"
+_AMPLE = 200  # documents
 
 
 def line_width() -> int:
@@ -83,7 +84,10 @@ def sparklines(
     pooling = (np.arange(n_columns)[:, None] == column).astype(np.float64)
     size = pooling @ documents
     share = pooling @ sums / np.maximum(size, 1)[:, None]
-    level = np.ceil(8 * share / np.maximum(share.max(0), 1e-300) - 0.5).clip(1, 8).astype(int)
+    # One document in a thin column would set a peak that flattens all the rest.
+    weight = np.minimum(1, size / min(_AMPLE, np.median(size[size > 0])))
+    peak = np.maximum((share * weight[:, None]).max(0), 1e-300)
+    level = np.ceil(8 * share / peak - 0.5).clip(1, 8).astype(int)
     marks = np.array(list(sparkline_key()))[np.where(pooling @ active > 0, level, 0)]
     marks[size == 0] = " "
     return ["".join(line) for line in marks.repeat(width // n_columns, axis=0).T]

@@ -70,9 +70,10 @@ def print_overview(fitted: Fitted) -> None:
         say()
     if lines[0]:
         key = layout.sparkline_key()
+        gaps = "; blank, no documents" if " " in lines[0] else ""
         layout.say_wrapped(
-            f"{key[1]}{key[4]}{key[8]} share, scaled to the topic's own peak; {key[0]} not active. "
-            f"{fitted.periods[-1]} is provisional."
+            f"{key[1]}{key[4]}{key[8]} share, scaled to the topic's own peak; {key[0]} not active"
+            f"{gaps}. {fitted.periods[-1]} is provisional."
         )
 
 
