@@ -225,5 +225,6 @@ def _reporting_storage(folder: Path) -> Iterator[None]:
         here = folder.resolve()
         inside = failed is not None and (failed.is_relative_to(here) or failed in here.parents)
         if error.errno in _NO_ROOM or inside:
-            raise StorageError(f"Cannot write to {folder}: {error.strerror}.") from error
+            where = folder if error.errno in _NO_ROOM else failed
+            raise StorageError(f"Cannot write to {where}: {error.strerror}.") from error
         raise
