@@ -9,6 +9,8 @@ import polars as pl
 
 from topicdrift.runtime.errors import TopicdriftError
 
+_LISTS = (list, tuple, np.ndarray)
+
 
 def as_series(values: Any, name: str) -> pl.Series:
     """Take one value per document from a list, an array or any library's series."""
@@ -27,11 +29,10 @@ def as_series(values: Any, name: str) -> pl.Series:
             written = np.datetime_as_string(np.asarray(values))
             return pl.Series(name, written, dtype=pl.String).replace("NaT", None)
     cells = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
-    listed = [isinstance(cell, list | tuple | np.ndarray) for cell in cells]
-    others = (cell for cell, is_list in zip(cells, listed, strict=True) if not is_list)
-    if any(listed) and not any(map(cell_text, others)):
-        pairs = zip(cells, listed, strict=True)
-        lists = [_texts(cell) if is_list else None for cell, is_list in pairs]
+    if any(issubclass(kind, _LISTS) for kind in set(map(type, cells))) and not any(
+        cell_text(cell) for cell in cells if not isinstance(cell, _LISTS)
+    ):
+        lists = [_texts(cell) if isinstance(cell, _LISTS) else None for cell in cells]
         return pl.Series(name, lists, dtype=pl.List(pl.String))
     return text_series(name, cells)
 
@@ -80,4 +81,6 @@ def cell_text(cell: Any) -> str | None:
 
 
 def _texts(cells: Iterable[Any]) -> list[str | None]:
+    if type(cells) is list and set(map(type, cells)) <= {str}:
+        return cells
     return [cell if type(cell) is str else cell_text(cell) for cell in cells]

@@ -93,21 +93,25 @@ def check_language(words: pl.DataFrame, chosen: tuple[str, ...]) -> None:
         return
     own = frozenset().union(*map(stop_list, chosen))
 
-    def share(condition: pl.Expr) -> float:
-        return float(words.filter(condition)["count"].sum()) / float(total)
-
     word = pl.col("word")
-    own_share = share(word.is_in(list(own)))
-    others = {code: share(word.is_in(list(stop_list(code) - own))) for code in NAMES}
+    listed = words.filter(word.is_in(list(own.union(*map(stop_list, NAMES)))))
+    listed = listed.group_by("word").agg(pl.col("count").sum())
+    wide = words.filter(word.str.len_bytes() >= 3 * word.str.len_chars())
+
+    def share(frame: pl.DataFrame, condition: pl.Expr) -> float:
+        return float(frame.filter(condition)["count"].sum()) / float(total)
+
+    own_share = share(listed, word.is_in(list(own)))
+    others = {code: share(listed, word.is_in(list(stop_list(code) - own))) for code in NAMES}
     if not set(chosen) & set(UNSPACED):
-        others |= {code: share(word.str.contains(script)) for code, script in UNSPACED.items()}
+        others |= {code: share(wide, word.str.contains(form)) for code, form in UNSPACED.items()}
         if others["ja"] > others["zh"] / 4:  # Japanese has Chinese characters too.
             others["ja"] = max(others["ja"], others.pop("zh"))
     code = max(others, key=lambda code: others[code])
     named, found = " or ".join(NAMES[code] for code in chosen), NAMES[code]
     if others[code] > max(0.06, 1.5 * own_share):
         notice(f"The text looks like {found}, not {named}. If so, use --language {code}.")
-    elif own_share > 0.05 and others[code] > 0.01 and _varied(words, code, own):
+    elif own_share > 0.05 and others[code] > 0.01 and _varied(listed, code, own):
         notice(
             f"Some of the text looks like {found}. To read that as well, use "
             f"--language {','.join(chosen)},{code}."

@@ -50,9 +50,7 @@ class Sharder:
         )
         weights[self.usable] = WHOLE_PERIOD // sizes[period]
         jobs = [(c, self.rules, weights[c.rows], eras[c.rows], excerpts) for c in chunks]
-        lengths, tally, spellings = self._count(chunks, jobs)
-        if self.rules.tokenizer is None:
-            check_language(spellings, self.rules.languages)
+        lengths, tally = self._count(chunks, jobs)
         n_words = self._grow(tally, eras, lengths)
         shards = deal(self.periods, self.groups, lengths)
         lengths = self._encode(chunks, shards, n_words)
@@ -89,18 +87,21 @@ class Sharder:
 
     def _count(
         self, chunks: list[Chunk], jobs: list[tuple[Any, ...]]
-    ) -> tuple[np.ndarray, pl.DataFrame, pl.DataFrame]:
-        lengths, tallies, spellings = [], [], []
+    ) -> tuple[np.ndarray, pl.DataFrame]:
+        lengths, tallies = [], []
         counted = self.workers.map(count_chunk, jobs, "Counting words")
         for own, chunk in zip(counted, chunks, strict=True):
             chunk.discard("texts", "lists")
             lengths.append(own)
             tallies.append(chunk.frame("tally"))
-            if chunk.number % -(-len(chunks) // _MERGE_EVERY) == 0:  # A sample tells the language.
-                spellings.append(chunk.frame("words").select("word", "count"))
             if len(tallies) > _MERGE_EVERY or (chunk is chunks[-1] and len(tallies) > 1):
-                tallies = [pl.concat(tallies).group_by("era", "word", "key").sum()]
-        return np.concatenate(lengths), tallies[0], pl.concat(spellings).group_by("word").sum()
+                words = pl.concat(tallies).group_by("era", "word", maintain_order=True)
+                figures = pl.col("count", "passages", "weight").sum()
+                tallies = [words.agg(pl.col("key").first(), figures)]
+        if self.rules.tokenizer is None:
+            sample = [chunk.frame("words") for chunk in chunks[:: -(-len(chunks) // _MERGE_EVERY)]]
+            check_language(pl.concat(sample), self.rules.languages)
+        return np.concatenate(lengths), tallies[0]
 
     def _grow(self, tally: pl.DataFrame, eras: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """Grow the vocabulary era by era, and return its size as each row sees it."""

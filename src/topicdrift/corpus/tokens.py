@@ -102,7 +102,7 @@ def _cut(distinct: pl.Series, languages: tuple[str, ...]) -> pl.DataFrame:
         "piece", "word", joint=pl.lit(_SPACE, pl.Int32), last=True, wanted=word.str.len_bytes() > 1
     )
     rest = frame.filter(~pl.col("plain")).with_columns(
-        word.str.replace_all(ADDRESSES, ".").str.replace_all(_CONTRACTION, ".")
+        word.str.replace_all(f"{ADDRESSES}|{_CONTRACTION}", ".")
     )
     if "en" in languages:
         rest = rest.with_columns(word.str.replace_all(_BOUND_PREFIX, "$1$2$3"))
@@ -116,18 +116,20 @@ def _cut(distinct: pl.Series, languages: tuple[str, ...]) -> pl.DataFrame:
     # A piece falls into runs of letters and runs of anything else, which join or part them.
     runs = rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}]*|[{_INNER}--{_UNSPACED}]+|[^{_INNER}]+"
     rest = rest.select("piece", word.str.extract_all(runs)).explode("word").drop_nulls()
-    before = pl.when(pl.col("piece").diff() == 0).then(word.shift()).otherwise(pl.lit("^"))
-    inside = pl.col("piece").diff(2) == 0
+    before, inside = word.shift(), pl.col("piece").diff(2) == 0
     joint = (
-        pl.when(before == "^")
-        .then(pl.when(pl.col("piece").diff() == 0).then(0).otherwise(_SPACE))
-        .when(inside)
-        .then(before.replace_strict({" ": _SPACE, "-": _HYPHEN, "\x1f": _NOTHING}, default=0))
+        pl.when(pl.col("piece").diff().ne_missing(0))
+        .then(_SPACE)
+        .when(inside & (before == "-"))
+        .then(_HYPHEN)
+        .when(inside & (before == "\x1f"))
+        .then(_NOTHING)
         .otherwise(0)
     )
     # One character is a word only in Japanese; in Chinese, nearly all such are particles.
-    wanted = word.str.contains(r"^\p{L}.") | (word.str.contains(r"^\p{Han}") & ("ja" in languages))
+    wanted = word.str.contains(r"^\p{L}.")
     if "ja" in languages:  # Short runs of hiragana are endings.
+        wanted |= word.str.contains(r"^\p{Han}")
         wanted &= ~word.str.contains(r"^\p{Hiragana}{1,2}$")
     rest = rest.with_columns(
         joint=joint.cast(pl.Int32),

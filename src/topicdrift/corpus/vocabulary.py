@@ -36,19 +36,26 @@ class Vocabulary:
         if total < 20:
             least = 1
         common = self.pruning["too_common"]
-        candidates = (
-            tally.filter(~pl.col("key").is_in(self.words["key"].implode()))
-            .filter(~pl.col("key").is_in(common))
-            .sort("count", "word", descending=[True, False])
-            .group_by("key")
-            .agg(pl.col("word").first(), pl.col("passages", "weight").sum())
-            .join(self.waiting, on="key", how="left", suffix="_before")
-            .with_columns(seen=pl.col("passages") + pl.col("passages_before").fill_null(0))
-            .sort("seen", "key", descending=[True, False])
+        settled = pl.concat([self.words["key"], pl.Series(common, dtype=pl.String)])
+        new = tally.filter(~pl.col("key").is_in(settled.implode()))
+        if (new["key"] != new["word"]).any():  # A stem is shown as its commonest spelling.
+            new = new.sort("count", "word", descending=[True, False])
+            new = new.group_by("key", maintain_order=True).agg(
+                pl.col("word").first(), pl.col("passages", "weight").sum()
+            )
+        before = self.waiting.rename({"passages": "before"})
+        new = new.join(before, on="key", how="left", maintain_order="left").select(
+            "word",
+            "key",
+            "passages",
+            "weight",
+            seen=pl.col("passages") + pl.col("before").fill_null(0),
         )
-        if self.words.is_empty():
-            common = _too_common(candidates, n_passages, least)
-            candidates = candidates.filter(~pl.col("key").is_in(common))
+        candidates = new.filter(pl.col("seen") >= min(least, 3))
+        candidates = candidates.sort("seen", "key", descending=[True, False])
+        if self.words.is_empty() and (found := _too_common(candidates, n_passages, least)):
+            common = common + found
+            candidates = candidates.filter(~pl.col("key").is_in(found))
         room = max(_LEAST_ROOM, _MOST_BY_COUNT - self.words.height)
         by_count = candidates.filter(pl.col("seen") >= least).head(room)
         # A word's weight is the share of a period's documents that hold it, summed over periods.
@@ -61,14 +68,11 @@ class Vocabulary:
             .head(_MOST_BY_PERIOD if self.words.is_empty() else _LEAST_ROOM)
         )
         admitted = pl.concat([by_count, by_period])
-        waiting = (
-            pl.concat([self.waiting, candidates.select("key", "passages")])
-            .filter(~pl.col("key").is_in(admitted["key"].implode()))
-            .group_by("key")
-            .agg(pl.col("passages").sum())
-            .sort("passages", "key", descending=[True, False])
-            .head(_MOST_WAITING)
-        )
+        unseen = self.waiting.join(new, on="key", how="anti", maintain_order="left")
+        waiting = pl.concat([new.select("key", passages="seen"), unseen])
+        waiting = waiting.filter(~pl.col("key").is_in(admitted["key"].implode()))
+        if waiting.height > _MOST_WAITING:
+            waiting = waiting.sort("passages", "key", descending=[True, False])[:_MOST_WAITING]
         pruning = {"passages": total, "min_passages": least, "too_common": common}
         grown = self.extended(admitted.select("word", "key"))
         return Vocabulary(grown.words, waiting, {**pruning, "max_share": _COMMON_SHARE})
