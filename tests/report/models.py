@@ -24,6 +24,13 @@ def fit(*without, n_topics=None, preset="auto"):
 
 
 @cache
+def by_theme():
+    """Five groups of unequal size."""
+    model = td.TopicEvolution(period="year", n_jobs=1)
+    return model.fit(speeches([2000, 2001]), **{**COLUMNS, "group": "theme"})
+
+
+@cache
 def hostile():
     """Markup, formulas and control characters wherever a user's text goes; a gap; a thin year."""
     table = pl.concat([speeches([2004, 2005, 2007]), speeches([2008], per_year=4)]).with_columns(

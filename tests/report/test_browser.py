@@ -6,7 +6,7 @@ import pytest
 
 from tests.analysis.corpora import fitted_model, topic_ids
 from tests.report.browser import chromium, settle, tab
-from tests.report.models import FORMULA, MARKUP, fit, hostile
+from tests.report.models import FORMULA, MARKUP, by_theme, fit, hostile
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +33,14 @@ def section(page, heading):
     return page.locator("section", has=page.locator("h2", has_text=heading))
 
 
-def saved_rows(page, place):
+def saved(page, place, kind):
     with page.expect_download() as download:
-        place.get_by_role("button", name="Save as CSV").click()
-    with download.value.path().open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+        place.get_by_role("button", name=f"Save as {kind}").click()
+    return download.value.path().read_bytes()
+
+
+def saved_rows(page, place):
+    return list(csv.DictReader(saved(page, place, "CSV").decode().splitlines()))
 
 
 def test_a_reader_searches_and_opens_a_topic_by_keyboard(browser, report):
@@ -85,6 +88,20 @@ def test_groups_are_compared_with_the_models_own_numbers(browser, report):
             row[:2]: row[2] for row in model.chart("groups").data["group", "topic", "lift"].rows()
         }
         assert lifts == pytest.approx(expected, rel=1e-3)
+
+
+def test_groups_are_chosen_and_a_chart_is_saved_as_shown(browser, tmp_path):
+    with tab(browser, by_theme().report(tmp_path / "report.html"), address="#groups") as page:
+        compare = section(page, "Compare groups")
+        while (chips := compare.locator(".chip")).count():
+            chips.first.click()
+        compare.get_by_label("Group to add").select_option("sea")
+        compare.get_by_role("button", name="Add").click()
+        compare.locator(".plot text", has_text="sea").wait_for()
+        settle(page)
+        assert {row["group"] for row in saved_rows(page, compare)} == {"sea"}
+        assert b">sea</text>" in saved(page, compare, "SVG")
+        assert saved(page, compare, "PNG").startswith(b"\x89PNG")
 
 
 def test_nothing_overflows_a_phone(browser, report):

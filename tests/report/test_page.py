@@ -7,7 +7,7 @@ import pytest
 
 import topicdrift as td
 from tests.analysis.corpora import COLUMNS, fitted_model, speeches
-from tests.report.models import MARKUP, data_of, fit, hostile
+from tests.report.models import MARKUP, by_theme, data_of, fit, hostile
 from topicdrift.cli.report import report
 from topicdrift.report import content, examples
 from topicdrift.report.findings import Findings
@@ -48,11 +48,10 @@ def test_text_keeps_to_its_budget_while_every_active_period_keeps_an_id(monkeypa
 
 
 def test_with_too_many_groups_the_page_holds_the_largest(monkeypatch):
-    table = speeches([2000, 2001]).with_columns(party=speeches([2000, 2001])["theme"])
-    model = td.TopicEvolution(period="year", n_jobs=1).fit(table, **COLUMNS)
+    model = by_theme()
     monkeypatch.setattr(content, "_MOST_PAIRS", 3 * len(model.topics()))
     groups = content.page_content(Findings(model._fitted), excerpts=True)["groups"]
-    sizes = sorted(table["party"].value_counts()["count"], reverse=True)
+    sizes = sorted(model.documents()["group"].value_counts()["count"], reverse=True)
     assert (groups["total"], groups["shown"]["documents"]) == (len(sizes), sizes[:3])
 
 

@@ -58,7 +58,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
         "mark": {
             "type": "text",
             "y": {"expr": f"{level} ? -11 : -6"},
-            "angle": {"expr": f"{level} ? 0 : {style.ROOM} < 640 ? 270 : 305"},
+            "angle": {"expr": f"{level} ? 0 : {cell} < 17 || {style.ROOM} < 640 ? 270 : 305"},
             "align": {"expr": f"{level} ? 'center' : 'left'"},
             "limit": {"expr": f"{level} ? {cell} - 4 : 130"},
         },

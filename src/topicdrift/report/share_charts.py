@@ -17,7 +17,7 @@ def prevalence(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     timeline = timeline.around(rows.filter(~pl.col("thin"))["position"])
     layers = _curve(timeline.x(width=200), ticks=2, stroke=1.6)
     layers.append(_hover(timeline.x("start", width=200)))
-    design = style.panels("topic", "label", layers, height=78, narrowest=250, own_scales=True)
+    design = style.panels("topic", "label", layers, height=84, narrowest=290, own_scales=True)
     note = "Share of the average document, with its 95% interval. Each panel has its own scale."
     if rows["thin"].any():
         note += " Thin periods are left out."
@@ -26,7 +26,7 @@ def prevalence(rows: pl.DataFrame, timeline: Timeline) -> Chart:
 
 def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     """One topic's share with its interval and its events."""
-    x, y = timeline.x(), style.percent_axis("shown", ticks=5)
+    x, y = timeline.x(zoom=True), style.percent_axis("shown", ticks=5)
     dot = {"x": x, "y": y, "tooltip": _TOOLTIP}
     dots = {
         "transform": [_SOLID, {"filter": "datum.active"}],
@@ -85,7 +85,14 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
             {"joinaggregate": [{"op": "max", "field": "solid", "as": "top"}]},
             {"calculate": "min(datum.share, datum.top * 1.1 || 1)", "as": "shown"},
         ],
-        "layer": [*marks, *_curve(x, 5, 2), _hover(timeline.x("start")), dots, thin, events],
+        "layer": [
+            *marks,
+            *_curve(x, 5, 2),
+            _hover(timeline.x("start", zoom=True)),
+            dots,
+            thin,
+            events,
+        ],
     }
     note = "Share of the average document, with its 95% interval."
     if rows["thin"].any():

@@ -120,4 +120,4 @@ def _assets(names: Sequence[str]) -> str:
 def _bundle() -> str:
     import vl_convert
 
-    return vl_convert.javascript_bundle()
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")

@@ -82,7 +82,7 @@ class Timeline:
                 "labelExpr": f"{json.dumps(labels)}[datum.value + {shift}]",
                 "labelOverlap": "parity",
                 "labelSeparation": 6,
-                "labelFlush": 12,
+                "labelFlush": 5,
                 **axis,
             },
         )

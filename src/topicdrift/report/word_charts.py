@@ -19,7 +19,7 @@ def curves(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     # A period with no neighbour makes no line, so its dot is shown.
     neighbours = [{"op": op, "field": "probability", "as": op} for op in ("lag", "lead")]
     alone = {"test": "!isValid(datum.lag) && !isValid(datum.lead)", "value": 1}
-    layers = [
+    layers: list[Spec] = [
         {"mark": {"type": "area", "color": style.PALE, "opacity": 0.35}, "encoding": encoding},
         {"mark": line, "encoding": encoding},
         {

@@ -76,7 +76,7 @@ function heatSection() {
 
 async function compareSection() {
   let names = groupNames.slice(0, narrow() ? 3 : 6);
-  let topic = topics[peculiar(names.flatMap((name) => groupNamed.get(name).uses))[0]?.topic] ?? bySize[0];
+  let topic = topics[peculiar(groups.slice(0, 2).flatMap((group) => group.uses))[0]?.topic] ?? bySize[0];
   const profiles = h("div.columns.profiles");
   const profile = (name) => {
     const { uses, documents } = groupNamed.get(name);

@@ -17,10 +17,11 @@ for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
 }
 
 const bySize = largest(topics, (topic) => topic.share);
+// By the roots of the shares, or the largest topics would always lead.
 const moving = (trend) =>
   largest(
     topics.filter((topic) => topic.trend === trend),
-    (topic) => Math.abs(topic.after - topic.before),
+    (topic) => Math.abs(Math.sqrt(topic.after) - Math.sqrt(topic.before)),
   );
 const [rising, fading] = [moving("rising"), moving("fading")];
 const newest = largest(

@@ -9,8 +9,8 @@ function overviewLede() {
   const lede = ["The largest topic is ", topicLink(first), `, with ${percent(first.share)} of the average document. `];
   const move = (topic) => `, from ${percent(topic.before)} to ${percent(topic.after)}`;
   const moves = [
-    rising.length && [topicLink(rising[0]), " rose most", move(rising[0])],
-    fading.length && [topicLink(fading[0]), " fell most", move(fading[0])],
+    rising.length && [topicLink(rising[0]), " rose most sharply", move(rising[0])],
+    fading.length && [topicLink(fading[0]), " fell most sharply", move(fading[0])],
   ].filter(Boolean);
   if (moves.length) {
     const both = moves.length > 1 && [", and ", moves[1]];
@@ -96,7 +96,7 @@ function overview() {
   const lists = [["Largest", bySize], ["Newest", newest], ["Rising", rising], ["Fading", fading]];
   return [
     head,
-    section("Shares over time", pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : 12)),
+    section("Shares over time", pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : innerWidth < 940 ? 8 : 9)),
     topics.length > 1 && changesSection(),
     lifelinesSection(),
     documentsSection(),

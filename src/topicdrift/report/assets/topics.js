@@ -5,7 +5,7 @@ function topicTable(some, about = () => null) {
     h(
       "tr",
       {},
-      h("td", {}, topicLink(topic), h("small", {}, wordList(topic.terms)), about(topic)),
+      h("td", {}, topicLink(topic), h("small", {}, wordList(narrow() ? topic.terms.slice(0, 6) : topic.terms)), about(topic)),
       h("td.number", {}, percent(topic.share)),
       DATA.timed && h("td.trend", {}, sparkline(topic)),
       DATA.timed && h("td.number.roomy", {}, topic.peak.period),

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from tests.graph.planted import communities
+from topicdrift.graph.inputs import read_edges
+from topicdrift.report.blocks_charts import drawing, matrix_chart
+
+
+@pytest.mark.parametrize("n_nodes", [60, 20_000])
+def test_charts_stay_small_and_the_matrix_loses_no_edge(n_nodes):
+    adjacency, labels = communities(n_nodes, 4, 20, 0.3)
+    network = read_edges(adjacency).network()
+    cells = matrix_chart(network, labels).data.drop_nulls("density")
+    areas = (cells["x2"] - cells["x"]) * (cells["y2"] - cells["y"]) * n_nodes**2
+    assert (areas * cells["density"]).sum() == pytest.approx(adjacency.sum())
+    assert cells.height <= 15_000
+
+    marks = drawing(network, labels).data
+    assert marks.height <= 7_600
+    nodes = marks.drop_nulls("node")
+    points, blocks = nodes.select("x", "y").to_numpy(), nodes["block"].to_numpy()
+    assert 0 < points.min() < points.max() < 1
+    centres = np.array([points[blocks == block].mean(axis=0) for block in range(4)])
+    nearest = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
+    assert (nearest == blocks).mean() > 0.9
