@@ -59,11 +59,8 @@ def _tally(
     # A key's figures go to its first spelling, so that they can be summed.
     leaders = np.arange(words.height, dtype=np.int32)
     if (words["key"] != words["word"]).any():
-        leaders = (
-            words.select(pl.lit(pl.Series(leaders)).min().over("key"))
-            .to_series()
-            .to_numpy(writable=True)
-        )
+        firsts = words.with_row_index().select(pl.col("index").min().over("key"))
+        leaders = firsts.to_series().to_numpy().astype(np.int32)
     tables, distinct = [], np.unique(eras[weights > 0]).tolist() or [0]
     ends = np.cumsum(lengths)
     for era in distinct:

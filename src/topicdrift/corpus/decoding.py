@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
 
 _SAMPLE_BYTES = 1 << 20
 
@@ -33,7 +34,9 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+def open_text(
+    path: Path, encoding: str | None = None, *, announce: bool = False
+) -> Iterator[IO[str]]:
     """Open a file as text, with every kind of line end read as a newline."""
     with open_bytes(path) as file:
         try:
@@ -41,6 +44,8 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
             text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name)
         except LookupError:
             raise TopicdriftError(f"encoding (--encoding) {encoding!r} is not known.") from None
+        if announce and encoding is None and name == "cp1252":  # Almost any bytes pass as this.
+            notice(f"{path} is read as Windows-1252. If letters look wrong, use --encoding.")
         try:
             yield text
         except UnicodeError as error:

@@ -35,7 +35,7 @@ class Judged(NamedTuple):
 
 def read_delimited(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
     delimiter = find_delimiter(path, options).delimiter
-    with open_text(path, options.encoding) as file:
+    with open_text(path, options.encoding, announce=True) as file:
         if delimiter == "\t" and _one_row_a_line(path, options):
             # Many programs write tabs without quoting, and a text may well begin with a quote.
             cells = ([_unquote(cell) for cell in line.rstrip("\n").split("\t")] for line in file)

@@ -152,7 +152,7 @@ def _choose(times: Times) -> Calendar:
     values, n = times.values[known], int(known.sum())
     if not n:
         return Calendar("year")
-    few = max(4, min(30, n // 5))  # A small corpus still needs some periods to show any change.
+    few = max(6, min(30, n // 5))  # A small corpus still needs some periods to show any change.
     distinct = np.unique(values)
     if times.dated:
         grain = int(np.quantile(times.grains[known], 0.99, method="higher"))
@@ -168,7 +168,8 @@ def _choose(times: Times) -> Calendar:
             if span <= min(_MOST_AUTO_PERIODS, max(few, n // 40)) and not spurious:
                 return calendar
         distinct = distinct_years
-    most = min(_MOST_AUTO_PERIODS, max(few, n // 15))
+    # Years are what readers expect, so they may be thinner than shorter periods may.
+    most = min(_MOST_AUTO_PERIODS, max(few, min(30, n // 2), n // 15))
     widths = _widths(distinct, years=times.dated or times.look_like_years())
     return next(width for width in widths if len(np.unique(width.keys(distinct))) <= most)
 

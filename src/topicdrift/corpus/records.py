@@ -22,7 +22,7 @@ def read_records(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
     names: dict[str, None] = {}  # A field that later records lack is still a column.
     batch: list[dict[str, Any]] = []
     size = 0
-    with open_text(path, options.encoding) as file:
+    with open_text(path, options.encoding, announce=True) as file:
         for number, record in enumerate(_records(file, path), 1):
             if not isinstance(record, dict | str):
                 raise TopicdriftError(
@@ -49,15 +49,17 @@ def _records(file: IO[str], path: Path) -> Iterator[Any]:
 
 def _values(file: IO[str], path: Path) -> Iterator[Any]:
     """Yield the file's top-level values, line by line as long as each line is whole."""
+    by_lines = False
     for number, text in enumerate(file, 1):
         try:
-            yield from list(_decode(text))
+            values = list(_decode(text))
+            by_lines |= bool(values)
+            yield from values
         except (ValueError, RecursionError):
             try:
                 yield from _decode(text + file.read())
             except json.JSONDecodeError as error:
-                # A line that is cut short shows only where the next one begins.
-                line = number + error.lineno - 1 - (error.colno == 1 and error.lineno > 1)
+                line = number if by_lines else number + error.lineno - 1
                 raise TopicdriftError(f"{path}, line {line:,}, is not JSON: {error.msg}.") from None
             except RecursionError:
                 raise TopicdriftError(f"{path}, line {number:,}, is nested too deeply.") from None
