@@ -3,9 +3,11 @@
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from scipy.sparse import csr_matrix
 
 from tests.analysis.corpora import THEMES, table
+from topicdrift.analysis import ranking
 from topicdrift.analysis.groups import group_shares, group_words
 from topicdrift.analysis.related import predecessors, related_topics, similarities
 from topicdrift.analysis.typical import typical_documents
@@ -36,6 +38,23 @@ def test_group_words_are_the_topics_own(model, ids):
     assert set(words["word"]) <= set(THEMES["farm"].split())
     assert words["lift"].to_list() == pytest.approx([1] * 6, abs=0.2)
     assert group_words(model._fitted, 3, ids["farm"]).equals(words)
+
+
+@pytest.mark.parametrize("rows_at_once", [700, 10**6])
+def test_group_words_are_the_largest_sums_of_the_stored_counts(model, monkeypatch, rows_at_once):
+    monkeypatch.setattr(ranking, "_ROWS_AT_ONCE", rows_at_once)
+    keys, count = ["topic", "period", "group"], pl.col("count")
+    expected = (
+        model._fitted.group_counts()
+        .group_by(*keys, "word")
+        .agg(count.sum())
+        .with_columns(probability=count / count.sum().over(keys))
+        .sort(*keys, -count, "word")
+        .filter(pl.int_range(pl.len()).over(keys) < 4)
+        .collect()
+    )
+    found = ranking.top_group_words(model._fitted, 4, by_period=True)
+    assert_frame_equal(found.select(expected.columns), expected, check_dtypes=False)
 
 
 def test_similarity_ignores_what_all_topics_share():

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from topicdrift.analysis.tables import group_names, named, ranked_words, require_groups, sum_by
+from topicdrift.analysis.ranking import top_group_words
+from topicdrift.analysis.tables import group_names, named, require_groups, sum_by
 
 if TYPE_CHECKING:
     from topicdrift.evolution.state import Fitted
-
-_TOPICS_AT_ONCE = 32
 
 
 def group_shares(fitted: Fitted) -> pl.DataFrame:
@@ -47,12 +46,7 @@ def group_words(fitted: Fitted, top: int = 10, topic: int | None = None) -> pl.D
     probability in the group's wording of the topic over that in the whole topic.
     """
     require_groups(fitted)
-    spans = [(k, k + _TOPICS_AT_ONCE - 1) for k in range(0, fitted.n_topics, _TOPICS_AT_ONCE)]
-    counts = fitted.group_counts().select("topic", "group", "word", "count")
-    table = pl.concat(
-        ranked_words(counts.filter(pl.col("topic").is_between(*span)), ["topic", "group"], top)
-        for span in (spans if topic is None else [(topic, topic)])
-    ).collect()
+    table = top_group_words(fitted, top, topic=topic)
     totals = fitted.total_counts()
     topics, columns = (table[name].to_numpy().copy() for name in ("topic", "word"))
     used = np.asarray(totals[topics, columns]).ravel() if table.height else np.zeros(0)

@@ -19,6 +19,7 @@ from topicdrift.analysis.intervals import (
     share_intervals,
 )
 from topicdrift.analysis.labels import topic_labels
+from topicdrift.analysis.ranking import top_group_words
 from topicdrift.evolution.events import events_from
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -58,7 +59,7 @@ def words(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     provisional. A period has up to 30 words; a group up to 10, from its own counts alone."""
     top = _words_by_group(fitted) if by_group else fitted.top_words()
     keys = ["topic", "period", "group"] if by_group else ["topic", "period"]
-    top = top.sort(*keys, "rank").select(
+    top = top.select(
         pl.col(*keys, "rank").cast(pl.Int64),
         named(fitted.catalog.vocabulary, "word"),
         pl.col("probability").cast(pl.Float64),
@@ -192,40 +193,11 @@ def require_groups(fitted: Fitted) -> None:
 
 def _words_by_group(fitted: Fitted) -> pl.DataFrame:
     require_groups(fitted)
-    cells, keys = fitted.cells(), ["topic", "period", "group"]
-    cell, topic = np.nonzero(cells.active)
-    active = pl.LazyFrame(
-        {"topic": topic, "period": cells.period[cell], "group": cells.group[cell]}
-    ).cast(pl.Int32)
-    counts = fitted.group_counts().with_columns(pl.col(keys).cast(pl.Int32))
-    # Period by period, since all of the counts together may not fit in memory.
-    return pl.concat(
-        ranked_words(
-            counts.filter(pl.col("period") == period).join(active, on=keys, how="semi"),
-            keys,
-            _GROUP_WORDS,
-        ).collect()
-        for period in range(len(fitted.periods))
-    )
-
-
-def ranked_words(counts: pl.LazyFrame, keys: list[str], top: int) -> pl.LazyFrame:
-    """Sum `count` by `keys` and word; keep the `top` words of each, with rank and probability."""
-    # Sums of whole thousandths do not depend on the order in which threads add them.
-    thousandths = (pl.col("count").cast(pl.Float64) * 1000).round().cast(pl.Int64)
-    count = pl.col("count")
-    return (
-        counts.group_by(*keys, "word")
-        .agg(thousandths.sum())
-        .filter(count > 0)
-        .sort(*keys, "count", "word", descending=[*(False for _ in keys), True, False])
-        .with_columns(
-            rank=pl.int_range(1, pl.len() + 1).over(keys),
-            probability=count / count.sum().over(keys),
-            count=count / 1000,
-        )
-        .filter(pl.col("rank") <= top)
-    )
+    cells = fitted.cells()
+    active = np.zeros((len(fitted.periods), len(fitted.catalog.groups), fitted.n_topics), bool)
+    active[cells.period, cells.group] = cells.active
+    top = top_group_words(fitted, _GROUP_WORDS, by_period=True)
+    return top.filter(active[top["period"], top["group"], top["topic"]])
 
 
 def _events(fitted: Fitted, periods: np.ndarray, active: np.ndarray) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 Each command is a function in the module of its name, which imports its heavy parts when it runs.
 """
 
+import errno
 import os
 import signal
 import sys
@@ -27,25 +28,30 @@ _USAGE = {
     "assign": "MODEL INPUT...",
     "evaluate": "MODEL [INPUT...]",
 }
+_RESUMABLE = {"demo", "fit", "update"}
 _MISTAKE, _INTERRUPTED = 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with _interruptible():
-            _run(list(sys.argv[1:] if arguments is None else arguments))
+            _run(arguments)
     except OutputClosed:
         return 0
     except TopicdriftError as error:
         return _fail(str(error))
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{where}{error.strerror or error}.")
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        hint = " Make room, or set TMPDIR to a folder that has some." if full else ""
+        return _fail(f"{where}{error.strerror or error}.{hint}")
     except MemoryError:
         return _fail("Out of memory. Try fewer --jobs, fewer --topics or a wider --period.")
     except KeyboardInterrupt:
-        print("\nInterrupted. A fit or update resumes if you repeat it.", file=sys.stderr)
+        hint = " Repeat the command to resume." if {*arguments[:1]} & _RESUMABLE else ""
+        print(f"\nInterrupted.{hint}", file=sys.stderr)
         return _INTERRUPTED
     finally:
         drop_unwritable_output()
