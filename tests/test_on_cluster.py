@@ -4,7 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ def test_the_scheduler_flag_gives_the_results_of_threads(cluster, files, tmp_pat
 
 
 def test_workers_that_cannot_see_the_work_stop_a_fit_at_once(cluster, files, tmp_path, monkeypatch):
-    if not os.path.exists("/proc/self/cwd"):  # noqa: PTH110
+    if not Path("/proc/self/cwd").exists():
         pytest.skip("needs /proc")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("tempfile.tempdir", "/proc/self/cwd")  # Another directory in each process.
@@ -64,6 +65,17 @@ def test_workers_that_cannot_see_the_work_stop_a_fit_at_once(cluster, files, tmp
         model = td.TopicEvolution(executor=client.get_executor())
         with pytest.raises(td.TopicdriftError, match="cannot see"):
             model.fit(files[0], **COLUMNS)
+
+
+class Twice(ThreadPoolExecutor):
+    def submit(self, function, *arguments):
+        return super().submit(lambda: [function(*arguments) for _ in range(2)][-1])
+
+
+@pytest.mark.parametrize("preset", ["auto", "paper"])
+def test_any_task_may_run_again_as_it_does_when_its_worker_dies(files, preset):
+    with Twice(2) as executor:
+        assert results(files, preset=preset, executor=executor) == results(files, preset=preset)
 
 
 class Fatal(Executor):
