@@ -8,10 +8,11 @@ from scipy import sparse
 
 from topicdrift.corpus.shard import Shard
 from topicdrift.evolution.activity import SWITCH, follow, presence_odds, usual_rates
+from topicdrift.evolution.admission import admit
 from topicdrift.evolution.blocks import Block, plan_blocks
 from topicdrift.evolution.candidates import find_candidates
 from topicdrift.evolution.cells import pools, thin_cell
-from topicdrift.evolution.concentration import best_concentration, completion_scores
+from topicdrift.evolution.concentration import learn_concentration
 from topicdrift.evolution.evidence import Evidence, gather_evidence
 from topicdrift.evolution.history import History
 from topicdrift.evolution.job import Job, stage
@@ -25,10 +26,8 @@ from topicdrift.evolution.settling import Settled, settle
 from topicdrift.evolution.smoothing import Smoothing
 
 _TASK_TOKENS = 700_000
-# An update adds a topic only if this many documents are plainly about it.
-_HITS_TO_JOIN = 8
-_EVEN_SHARE = 0.2
-_PROBE_TOKENS = 60_000
+_EVEN_SHARE = 0.04
+_PROBE_TOKENS = 40_000
 
 
 def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: bool) -> Outcome:
@@ -43,13 +42,12 @@ def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: 
         priors = [chain.neighbours.reading(at) for at in range(len(blocks))]
         runs = [(block.shards, prior) for block, prior in zip(blocks, priors, strict=True)]
         concentration = _concentration(blocks, priors, job)
-        evidence = gather_evidence(runs, concentration, job)
+        evidence = gather_evidence(runs, job)
         found_late: list[int] = []
         if history:
-            chain, evidence, found_late = _admit(
-                refinement, chain, evidence, context, concentration
-            )
+            chain, evidence, found_late = _admit(refinement, chain, evidence, context, history)
         active, odds = _activity(evidence, history, found_late)
+        found_late = [topic for topic in found_late if active[0, topic]]
     alpha = _period_alpha(evidence, active, concentration)
     with stage(job.timings, "assign"):
         settled = _settle(
@@ -81,7 +79,7 @@ def _plan(
     size = sum(shard.n_passages for shard in shards)
     thin = thin_cell(mean_length(shards))
     searched = [*history.context(thin - size), *shards] if grow else []
-    candidates = find_candidates(searched, history.recent, None, job)
+    candidates = find_candidates(searched, history.recent, n_topics, job)
     most = MOST_TOPICS if grow else candidates.n_known
     return Refinement(blocks, candidates, history.past, 1, most, job), history.context(2 * thin)
 
@@ -93,29 +91,15 @@ def _concentration(blocks: Sequence[Block], priors: Sequence[WordPrior], job: Jo
         part = min(1, _PROBE_TOKENS / len(picked) / blocks[at].n_tokens)
         slices = [replace(piece, fraction=piece.fraction * part) for piece in blocks[at].slices]
         tasks.append((slices, priors[at], job.seed("concentration", at)))
-    return best_concentration(np.sum(list(job.workers.map(completion_scores, tasks)), axis=0))
+    return float(f"{np.mean(list(job.workers.map(learn_concentration, tasks))):.2g}")
 
 
 def _admit(
-    refinement: Refinement,
-    chain: Refined,
-    evidence: Evidence,
-    context: Sequence[Shard],
-    concentration: float,
+    refinement: Refinement, chain: Refined, evidence: Evidence, context: Sequence[Shard], history: History
 ) -> tuple[Refined, Evidence, list[int]]:
-    """Keep the new topics that enough documents bear out, and list those that are not newborn."""
-    job, n_known = refinement.job, refinement.candidates.n_known
-    new = np.arange(chain.neighbours.n_topics) >= n_known
-    hits, older = evidence.hits.sum(axis=0), np.zeros(len(new), bool)
-    if context and new.any():
-        run = (context, chain.neighbours.prior(0, own=1))
-        before = gather_evidence([run], concentration, job)
-        pooled = before.hits.sum(axis=0, keepdims=True), before.exposure.sum(keepdims=True)
-        older = new & (presence_odds(*pooled, usual_rates(evidence.hits, evidence.exposure))[0] > 0)
-        hits = hits + np.minimum(pooled[0][0], 2 * hits)
-    kept = ~new | (hits >= _HITS_TO_JOIN)
-    if job.settings.n_topics:  # The user chose how fine the topics are, so only the newborn join.
-        kept &= ~older
+    """Keep the new topics that the documents bear out, and list those that are not newborn."""
+    room = refinement.candidates.per_cell - int(history.earlier.active[-1].sum())
+    kept, older = admit(chain.neighbours, evidence, context, refinement.candidates.n_known, room)
     if not kept.all():
         chain = refinement.renamed(chain, np.where(kept, np.cumsum(kept) - 1, -1), "admitted")
         evidence = replace(evidence, hits=evidence.hits[:, kept], shares=evidence.shares[:, kept])

@@ -30,6 +30,7 @@ class Candidates:
     tallies: list[Tally]
     replicated: np.ndarray  # per topic: found in several cells
     n_known: int
+    per_cell: int  # the most topics that one cell showed
     learned: dict[str, float]
 
     def guess(self, time: float, n_words: int) -> WordPrior:
@@ -48,7 +49,7 @@ def find_candidates(
     """Propose topics for `shards`, beside the `known` ones (topics x words, recent counts)."""
     if not shards:
         only_known = _tally(known, job.first_key, job.directory / "guess-0.npz")
-        return Candidates([only_known], np.ones(known.shape[0], bool), known.shape[0], {})
+        return Candidates([only_known], np.ones(known.shape[0], bool), known.shape[0], 0, {})
     with stage(job.timings, "discover"):
         stretches = pooled_stretches(shards, job.n_words, job.workers)
         found = list(discover(stretches, n_topics, job))
@@ -61,7 +62,8 @@ def find_candidates(
             )
         n_cells = sum(len(stretch.cells) for stretch in stretches)
         replicated = lineages.cells >= max(2, n_cells / 8)
-        kept = _best_supported(lineages.counts, known.shape[0], n_topics)
+        wanted = None if known.shape[0] else n_topics  # An update may add topics beyond it.
+        kept = _best_supported(lineages.counts, known.shape[0], wanted)
         times = [float(np.mean(stretch.keys)) for stretch in stretches]
         sightings = list(zip(lineages.counts, times, strict=True))
         if known.shape[0]:
@@ -70,9 +72,9 @@ def find_candidates(
             _tally(counts[kept], time, job.directory / f"guess-{at}.npz")
             for at, (counts, time) in enumerate(sightings)
         ]
-    prior = lineages.prior
+    prior, per_cell = lineages.prior, max(local.shape[0] for own in found for local in own)
     learned = {"tie_cosine": lineages.cosine, "cells": n_cells, **vars(prior)}
-    return Candidates(tallies, replicated[kept], known.shape[0], learned)
+    return Candidates(tallies, replicated[kept], known.shape[0], per_cell, learned)
 
 
 def _tally(counts: sparse.csr_matrix, time: float, path: Path) -> Tally:

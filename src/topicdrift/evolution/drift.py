@@ -12,7 +12,9 @@ from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.runtime.compile import kernel
 from topicdrift.static.chain import Chain
 
-_BOUNDS = np.log([(100, 1e9), (1e-4, 0.9), (1e-3, 0.5)])
+# The sampler's own choices make words look more local than they are. The lower bounds allow for
+# that, and keep a topic from turning into another over the years.
+_BOUNDS = np.log([(1_000, 1e9), (0.03, 0.9), (1e-3, 0.5)])
 # A weak pull to the present values, which decides where the data cannot.
 _INERTIA = 1.0
 

@@ -9,9 +9,10 @@ from topicdrift.corpus.shard import Shard
 from topicdrift.evolution.job import Job
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.neighbours import WordPrior
-from topicdrift.evolution.sampling import Slice, by_period, draw, thinned
+from topicdrift.evolution.sampling import Slice, by_period, draw, mean_length, thinned
 from topicdrift.static.chain import Chain
 from topicdrift.static.dense import tokens
+from topicdrift.static.polish import mixing_concentration
 
 _ENOUGH_PASSAGES = 5_000
 _ENOUGH_TOKENS = 500_000
@@ -29,7 +30,7 @@ class Evidence:
 
 
 def gather_evidence(
-    runs: Sequence[tuple[Sequence[Shard], WordPrior]], concentration: float, job: Job
+    runs: Sequence[tuple[Sequence[Shard], WordPrior]], job: Job
 ) -> Evidence:
     """Read a sample of each period with its run's topics, all equally likely beforehand."""
     periods = by_period(shard for shards, _ in runs for shard in shards)
@@ -37,7 +38,7 @@ def gather_evidence(
     for shards, prior in runs:
         samples = [_sample(periods.pop(key)) for key in by_period(shards) if key in periods]
         if samples:
-            tasks.append((samples, prior, concentration, job.seed("evidence", len(tasks))))
+            tasks.append((samples, prior, job.seed("evidence", len(tasks))))
     found = [row for rows in job.workers.map(_weigh, tasks, "Weighing evidence") for row in rows]
     return Evidence(*(np.array(column) for column in zip(*found, strict=True)))
 
@@ -65,13 +66,14 @@ def _sample(shards: Sequence[Shard]) -> list[Slice]:
 
 
 def _weigh(
-    samples: Sequence[Sequence[Slice]], prior: WordPrior, concentration: float, seed: int
+    samples: Sequence[Sequence[Slice]], prior: WordPrior, seed: int
 ) -> list[tuple[np.ndarray, float, np.ndarray]]:
     probabilities = prior.probabilities()
-    alpha = np.full((1, prior.n_topics), concentration / prior.n_topics)
     rows = []
     for slices in samples:
         drawn = draw(slices, prior.n_words, seed)
+        total = mixing_concentration(mean_length([piece.shard for piece in slices]))
+        alpha = np.full((1, prior.n_topics), total / prior.n_topics)
         chain = Chain.over(*tokens(drawn.counts), alpha, None, seed)
         doc_topic = chain.fold_in(probabilities, 3, 3)[:, : prior.n_topics]
         hits, exposure = count_hits(doc_topic, drawn.document, np.zeros_like(drawn.document), 1)

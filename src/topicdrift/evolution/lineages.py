@@ -1,7 +1,6 @@
 """Chain the cells' local topics into lineages with the published matchers, calibrated.
 
-Topics are compared as directions of √β with the background's component removed. Each lineage is
-represented by its decayed sum of counts, so that a noisy fit weighs little.
+Each lineage is represented by its decayed sum of counts, so that a noisy fit weighs little.
 """
 
 from collections.abc import Sequence
@@ -13,10 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.cells import Stretch
-from topicdrift.evolution.matrices import column_sums, grown, sum_rows
+from topicdrift.evolution.matrices import grown, sum_rows
+from topicdrift.evolution.embedding import Embedding
 from topicdrift.evolution.matcher import POOLED, Matcher
 from topicdrift.evolution.settings import Settings
-from topicdrift.matching.sphere import unit_rows
 from topicdrift.matching.step import Prior
 
 # So concentrated that popularity only breaks near-ties.
@@ -45,8 +44,8 @@ def trace_lineages(
 ) -> Lineages:
     """Match `found` (per stretch and cell, topics x words) to each other and to `known`."""
     cells = [local for stretch in found for local in stretch]
-    centre = background([*cells, known])
-    cosine = tie_cosine([known, *cells] if known.shape[0] else cells, centre)
+    embedding = Embedding.of([*cells, known])
+    cosine = tie_cosine([known, *cells] if known.shape[0] else cells, embedding)
     prior = _prior(cosine, settings)
     # Known topics count as used once before, since popularity only breaks ties here.
     used = {POOLED: np.ones(known.shape[0], np.int64)}
@@ -54,9 +53,9 @@ def trace_lineages(
     memory, counts = known, []
     n_cells = np.zeros(0, np.int64)
     for stretch, locals_ in zip(stretches, found, strict=True):
-        embedded = [directions(local, centre) for local in locals_]
+        embedded = [embedding.directions(local) for local in locals_]
         ids = np.concatenate(
-            matcher.step(stretch, embedded, directions(memory, centre)).assignments
+            matcher.step(stretch, embedded, embedding.directions(memory)).assignments
         )
         counts.append(sum_rows(sparse.vstack(locals_, format="csr"), ids, matcher.n_topics))
         found_now = np.bincount(ids, minlength=matcher.n_topics)
@@ -66,23 +65,7 @@ def trace_lineages(
     return Lineages([grown(own, memory.shape) for own in counts], n_cells, cosine, prior)
 
 
-def background(matrices: Sequence[sparse.csr_matrix]) -> np.ndarray:
-    """Return the unit vector √C of the words' overall frequencies."""
-    frequency = np.sum([column_sums(matrix) for matrix in matrices], axis=0)
-    return np.sqrt(frequency / frequency.sum()).astype(np.float32)
-
-
-def directions(counts: sparse.csr_matrix, centre: np.ndarray) -> np.ndarray:
-    """Embed each row of counts as a unit direction, orthogonal to `centre`."""
-    roots = counts.sqrt().astype(np.float32).toarray()
-    length = np.linalg.norm(roots, axis=1)
-    roots -= np.outer(roots @ centre, centre)
-    # A topic that is just the background has no direction of its own, and matches its like.
-    roots[np.linalg.norm(roots, axis=1) <= 1e-3 * length] = centre
-    return unit_rows(roots)
-
-
-def tie_cosine(cells: Sequence[sparse.csr_matrix], centre: np.ndarray) -> float:
+def tie_cosine(cells: Sequence[sparse.csr_matrix], embedding: Embedding) -> float:
     """Find the cosine that parts two fits of one topic from two different topics.
 
     Topics of neighbouring cells that are each other's nearest are taken for the same, and the
@@ -91,7 +74,7 @@ def tie_cosine(cells: Sequence[sparse.csr_matrix], centre: np.ndarray) -> float:
     same, different = [], []
     step = max(1, len(cells) // 8)
     for first, second in list(pairwise(cells))[::step]:
-        cosines = directions(first, centre) @ directions(second, centre).T
+        cosines = embedding.directions(first) @ embedding.directions(second).T
         if min(cosines.shape) > 1:
             nearest = cosines.argmax(axis=1)
             mutual = cosines.argmax(axis=0)[nearest] == np.arange(len(nearest))

@@ -59,6 +59,8 @@ def record(snapshot: Snapshot, outcome: Outcome, history: History | None, job: J
     cells = joined_cells(sums, n_topics)
     line = _timeline(outcome, cells, masses, history, job)
     whole = history.closed.followed_by(line) if history else line
+    if job.settings.lookahead:
+        whole = whole.with_hindsight(outcome.smoothing)
     add = {f"{parts.COUNTS}{key}.npz": path for key, path in zip(keys, counts, strict=True)}
     for done in outcome.settled:
         add[f"{parts.MIXTURES}{done.stem}.npz"] = done.mixtures
@@ -109,6 +111,7 @@ def _timeline(
         hits=np.add.reduceat(cells["hits"], firsts),
         exposure=np.add.reduceat(cells["exposure"], firsts),
         odds=outcome.odds,
+        masses=masses[-len(keys) :],
         forward=forward[-len(keys) :],
         backward=backward[-len(keys) :],
         lasting=np.full(len(keys), smoothing.lasting),

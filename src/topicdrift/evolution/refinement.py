@@ -28,7 +28,6 @@ _SWEEPS = 2
 _REVIEWS = (2, 4, 8)
 _PROBES = 20_000
 _DIV = 5
-_EVEN = 0.15
 
 
 @dataclass(frozen=True)
@@ -64,12 +63,12 @@ class Refinement:
         return chain
 
     def _opened(self, smoothing: Smoothing) -> Refined:
-        job, alpha = self.job, self._alpha(np.ones(len(self.candidates.replicated)))
+        job = self.job
         tasks = [
             (
                 block,
                 self.candidates.guess(block.time, job.n_words),
-                alpha,
+                self._concentration,
                 job.seed("open", at),
                 self._file("sample", at),
                 self._file("round-0", at),
@@ -87,7 +86,7 @@ class Refinement:
                 self._file("sample", at),
                 tally,
                 chain.neighbours.prior(at, own=0),
-                self._alpha(tally.masses),
+                self._concentration,
                 _SWEEPS,
                 1 + int(probe_rate * self.blocks[at].n_tokens) if number in _REVIEWS else 0,
                 self.job.seed("round", number, at),
@@ -168,10 +167,9 @@ class Refinement:
         neighbours = Neighbours(tallies, self.past, smoothing, self.job.n_words)
         return Refined(int(saved["round"]), neighbours, saved["replicated"])
 
-    def _alpha(self, masses: np.ndarray) -> np.ndarray:
-        shards = [shard for block in self.blocks for shard in block.shards]
-        mean = (1 - _EVEN) * masses / masses.sum() + _EVEN / len(masses)
-        return sorting_concentration(shards) * mean
+    @property
+    def _concentration(self) -> float:
+        return sorting_concentration([shard for block in self.blocks for shard in block.shards])
 
     def _file(self, name: str, block: int) -> Path:
         return self.job.directory / f"{name}-{block}.npz"

@@ -17,6 +17,8 @@ from topicdrift.static.dense import tokens
 from topicdrift.static.priors import document_histogram
 from topicdrift.store.files import read_arrays, write_arrays
 
+_EVEN = 0.04  # the part of alpha that lets a withered topic come back
+
 
 @dataclass(frozen=True)
 class Review:
@@ -28,14 +30,15 @@ class Review:
 
 
 def open_block(
-    block: Block, guess: WordPrior, alpha: np.ndarray, seed: int, sample: Path, out: Path
+    block: Block, guess: WordPrior, concentration: float, seed: int, sample: Path, out: Path
 ) -> Tally:
     """Write the block's tokens to `sample`, and draw their first topics from `guess`."""
     drawn = draw(block.slices, guess.n_words, seed)
     words, starts = tokens(drawn.counts)
     narrow = words.astype(np.min_scalar_type(guess.n_words))
     write_arrays(sample, words=narrow, starts=starts, document=drawn.document)
-    chain = Chain.over(words, starts, alpha[None], None, seed)
+    alpha = np.full((1, guess.n_topics), concentration / guess.n_topics)
+    chain = Chain.over(words, starts, alpha, None, seed)
     table = guess.probabilities()
     chain.start(table, 1)
     return _save(chain, table, guess.n_topics, block.time, out)
@@ -45,17 +48,23 @@ def sweep_block(
     sample: Path,
     last: Tally,
     prior: WordPrior,
-    alpha: np.ndarray,
+    concentration: float,
     n_sweeps: int,
     n_probes: int,
     seed: int,
     out: Path,
 ) -> tuple[Tally, Review | None]:
     """Sweep against the neighbours' counts, and review the result if probes are wanted."""
-    chain, document = _load(sample, last, alpha, seed)
+    chain, document = _load(sample, last, prior.n_topics, seed)
     table, totals = prior.table()
+    borrowed = totals.copy()
     chain.join(table, totals)
-    chain.sweep(table, totals, n_sweeps)
+    for _ in range(n_sweeps):
+        # Alpha follows the block's own shares, so that a topic which is absent here withers.
+        own = (totals - borrowed)[: prior.n_topics]
+        mean = (1 - _EVEN) * own / own.sum() + _EVEN / prior.n_topics
+        chain.alpha[0, : prior.n_topics] = concentration * mean
+        chain.sweep(table, totals, 1)
     tally = _save(chain, table, prior.n_topics, last.time, out)
     if not n_probes:
         return tally, None
@@ -71,7 +80,7 @@ def rename_block(
 ) -> Tally:
     """Give topic k the id names[k]. Where that is -1, its tokens follow others of their passage."""
     n_topics = int(names.max()) + 1
-    chain, _ = _load(sample, last, np.ones(n_topics), seed)
+    chain, _ = _load(sample, last, n_topics, seed)
     rng = generator(seed, "orphans")
     topics = names[chain.topics]
     for _ in range(3):
@@ -83,9 +92,9 @@ def rename_block(
     return _save(chain, flat_table(n_words, n_topics), n_topics, last.time, out)
 
 
-def _load(sample: Path, last: Tally, alpha: np.ndarray, seed: int) -> tuple[Chain, np.ndarray]:
-    stored = read_arrays(sample)
-    chain = Chain.over(stored["words"].astype(np.int32), stored["starts"], alpha[None], None, seed)
+def _load(sample: Path, last: Tally, n_topics: int, seed: int) -> tuple[Chain, np.ndarray]:
+    stored, even = read_arrays(sample), np.ones((1, n_topics))
+    chain = Chain.over(stored["words"].astype(np.int32), stored["starts"], even, None, seed)
     chain.topics = read_arrays(last.path, "topics")["topics"]
     return chain, stored["document"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.lineages import background, directions
+from topicdrift.evolution.embedding import Embedding
 from topicdrift.evolution.matrices import column_sums
 
 _TWIN_COSINE = 0.55
@@ -26,7 +26,7 @@ def select_topics(
     """
     masses = column_sums(counts)
     by_topic = counts.T.tocsr()
-    embedded = directions(by_topic, background([by_topic]))
+    embedded = Embedding.of([by_topic]).directions(by_topic)
     cosines = embedded @ embedded.T
     np.fill_diagonal(cosines, -1)
     # The chance that another token of a passage has the same topic as a given one.

@@ -1,10 +1,11 @@
-"""What a model has decided about each period. Rows of closed periods never change."""
+"""What a model has decided about each period. A closed period keeps its activity for good."""
 
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from topicdrift.evolution.matrices import widened
+from topicdrift.evolution.smoothing import Smoothing
 
 
 @dataclass(frozen=True)
@@ -17,12 +18,13 @@ class Timeline:
     hits: np.ndarray
     exposure: np.ndarray
     odds: np.ndarray  # the log odds of being active, given the periods up to this one
+    masses: np.ndarray  # tokens
     forward: np.ndarray  # Smoothing.retention
     backward: np.ndarray
     lasting: np.ndarray
     beta: np.ndarray
     n_words: np.ndarray  # the size of the vocabulary when the period was fitted
-    sight: np.ndarray  # the key of the last period that was known then
+    sight: np.ndarray  # the key of the last period whose counts smooth this one's
 
     @property
     def n_topics(self) -> int:
@@ -42,6 +44,11 @@ class Timeline:
             joined[field.name] = np.concatenate([own, getattr(later, field.name)])
         return Timeline(**joined)
 
+    def with_hindsight(self, smoothing: Smoothing) -> "Timeline":
+        """Let every period's words be smoothed by all later periods."""
+        _, backward = smoothing.retention(self.keys.astype(np.float64), self.masses)
+        return replace(self, backward=backward, sight=np.full(len(self.keys), self.keys[-1]))
+
     def position(self, key: int) -> int:
         """Return the period that stands for `key`: the last one up to it, or else the first."""
         return max(int(np.searchsorted(self.keys, key, side="right")) - 1, 0)
@@ -53,6 +60,6 @@ class Timeline:
         at = int(np.searchsorted(self.keys, key))
         grown = self.rows(np.insert(np.arange(len(self.keys)), at, self.position(key)))
         grown.keys[at] = key
-        grown.hits[at] = grown.exposure[at] = 0
+        grown.hits[at] = grown.exposure[at] = grown.masses[at] = 0
         grown.forward[at] = grown.backward[at] = 1
         return replace(grown, sight=np.maximum(grown.sight, grown.keys))

@@ -39,15 +39,15 @@ class Wording:
             cells[rows + counts.indices] += np.repeat(weights, sizes) * counts.data
         known = self._timeline.n_words[period]
         table[:, :known] += self._timeline.beta[period]
-        table[:, known:] = _TRACE
+        table[:, known:] += _TRACE
         return table / table.sum(axis=1, keepdims=True)
 
     def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
         """Return periods x words for one topic, with 0 where a word does not occur."""
         line = self._timeline
-        rows = [counts[topic] for counts in self._counts]
-        series = np.array([[*row.toarray()[0, words], row.sum(dtype=np.float64)] for row in rows])
-        curves = np.empty((len(rows), len(words)))
+        rows = (_row(counts, topic) for counts in self._counts)
+        series = np.array([[*row[words], row.sum()] for row in rows])
+        curves = np.empty((len(series), len(words)))
         for period, beta in enumerate(line.beta):
             weights = self._weights(period, topic)
             *seen, mass = weights @ series[: len(weights)]
@@ -81,8 +81,8 @@ class MatchedWording(Wording):
         return table / table.sum(axis=1, keepdims=True)
 
     def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
-        rows = [self._stored[source][topic].toarray()[0] for source in self._sources[:, topic]]
-        return np.array(rows, np.float64)[:, words] * self._occurring[:, words]
+        rows = [_row(self._stored[source], topic)[words] for source in self._sources[:, topic]]
+        return np.array(rows) * self._occurring[:, words]
 
     @cached_property
     def _stored(self) -> list[sparse.csr_matrix]:
@@ -101,3 +101,8 @@ class MatchedWording(Wording):
         has_row = np.array([np.diff(rows.indptr) > 0 for rows in self._stored])
         positions = np.where(has_row, np.arange(len(has_row))[:, None], has_row.argmax(axis=0))
         return np.maximum.accumulate(positions, axis=0)
+
+
+def _row(matrix: sparse.csr_matrix, row: int) -> np.ndarray:
+    span = slice(*matrix.indptr[row : row + 2])
+    return np.bincount(matrix.indices[span], matrix.data[span], matrix.shape[1]).astype(np.float64)

@@ -1,0 +1,60 @@
+"""Judge the topics that an update proposes: are they real, and are they newborn?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.corpus.shard import Shard
+from topicdrift.evolution.embedding import Embedding
+from topicdrift.evolution.evidence import Evidence
+from topicdrift.evolution.matrices import column_sums, read_matrix, summed
+from topicdrift.evolution.neighbours import Neighbours
+
+_HITS_TO_JOIN = (3, 8)  # in a thin batch, and in one of 80 documents or more
+_TELLING_WORDS = 15
+_NEWBORN_PRESENCE = 0.3
+_UNLIKE_COSINE = 0.15
+
+
+def admit(
+    neighbours: Neighbours, evidence: Evidence, context: Sequence[Shard], n_known: int, room: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the topics to keep, and the new ones that were already present in `context`.
+
+    Those are mostly parts of known topics, so unless they are like no other topic, at most `room`
+    of them join. Without that limit, every update would cut the topics finer.
+    """
+    hits = evidence.hits.sum(axis=0)
+    new = np.arange(len(hits)) >= n_known
+    kept = ~new | (hits >= np.clip(evidence.exposure.sum() / 10, *_HITS_TO_JOIN))
+    if not (context and (new & kept).any()):
+        return kept, np.zeros(len(hits), bool)
+    shape = (neighbours.n_words, neighbours.n_topics)
+    now = summed((read_matrix(tally.path) for tally in neighbours.blocks), shape).T.tocsr()
+    older = new & (_presence(now, context) > _NEWBORN_PRESENCE)
+    directions = Embedding.of([now]).directions(now)
+    familiar = (directions @ directions[:n_known].T).max(axis=1) > _UNLIKE_COSINE
+    waiting = np.flatnonzero(kept & older & familiar)
+    kept[waiting[np.argsort(-hits[waiting], kind="stable")[max(room, 0) :]]] = False
+    return kept, older
+
+
+def _presence(now: sparse.csr_matrix, context: Sequence[Shard]) -> np.ndarray:
+    """Estimate each topic's size in `context` as a share of its size `now` (topics x words).
+
+    A newborn topic adds its words to the corpus. One that is only newly found, such as a part of
+    an old topic, takes them from other topics, and their overall frequency stays as it was.
+    """
+    overall = column_sums(now)
+    before = np.sum([column_sums(shard.load(len(overall)).counts) for shard in context], axis=0)
+    gain = overall - before * (overall.sum() / before.sum())
+    presence = np.ones(now.shape[0])
+    for topic in np.flatnonzero(np.diff(now.indptr)):
+        words, counts = now[topic].indices, now[topic].data
+        telling = np.argsort(-counts * counts / overall[words], kind="stable")[:_TELLING_WORDS]
+        # Words that other topics use too say little, as their gains may be the others'.
+        weights = counts[telling] / overall[words[telling]]
+        added = np.minimum(gain[words[telling]], counts[telling])
+        presence[topic] = 1 - (weights @ added) / (weights @ counts[telling])
+    return presence
