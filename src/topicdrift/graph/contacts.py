@@ -5,7 +5,7 @@ import numpy as np
 from topicdrift.graph.links import Links
 from topicdrift.runtime.compile import kernel
 
-_WORK = 4_000_000_000
+_WORK = 3_000_000_000
 
 
 def contacts(links: Links, rng: np.random.Generator) -> np.ndarray:
@@ -23,7 +23,7 @@ def contacts(links: Links, rng: np.random.Generator) -> np.ndarray:
 
 def sweep_count(work: int) -> int:
     """Choose how many sweeps to run, given about how many operations one takes."""
-    return int(np.clip(_WORK // work, 20, 400))
+    return int(np.clip(_WORK // work, 20, 1200))
 
 
 @kernel

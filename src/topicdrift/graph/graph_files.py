@@ -45,8 +45,7 @@ def _read_gml(path: Path, encoding: str | None) -> Any:
 
     text = read_text(path, encoding)
     # networkx refuses repeated edges unless the file declares them, which few files do.
-    text = re.sub(r"(?m)^\s*multigraph\s+\d", "", text)
-    text = re.sub(r'^((?:"[^"]*"|#.*|[^"#])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text, count=1)
+    text = re.sub(r'^((?:"[^"]*"|#.*+|[^"#])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text, count=1)
     with _parsing(path, "GML"):
         return _named(nx.parse_gml(text, label=None), "label")
 

@@ -35,7 +35,7 @@ class MixedMembership(GraphEstimator):
     degree_corrected : bool, optional
         Scale each node's rates by its degree. By default, if the best `BlockModel` does.
     n_iter : int, optional
-        Sweeps. By default from 20 to 400, fewer for larger graphs.
+        Sweeps. By default from 20 to 1,200, fewer for larger graphs.
     random_state : int
         The seed of the start and of the sampler.
 
@@ -110,14 +110,15 @@ class Chain:
         """`activities` is 2 x nodes: the factors of a node's rates as source and as target."""
         self.ends, self.activities, self.directed, self.rng = ends, activities, directed, rng
         n_blocks = labels.max() + 1
-        self.roles = labels[ends]
-        self.mixtures = np.eye(n_blocks)[labels]
+        self.roles = _first_roles(labels[ends], n_blocks, rng)
+        self._counts = np.zeros((len(labels), n_blocks))  # node x role -> ends
+        np.add.at(self._counts, (ends, self.roles), 1.0)
+        self.mixtures = self._counts / self._counts.sum(axis=1, keepdims=True)
         self.rates = np.ones((n_blocks, n_blocks))
         self.alpha = np.ones(n_blocks)
         self._state = random_state(int(rng.integers(2**63)))
         self._by_node = np.argsort(ends.ravel(), kind="stable")
         self._starts = np.searchsorted(ends.ravel()[self._by_node], np.arange(len(labels) + 1))
-        self._counts = self.mixtures * np.diff(self._starts)[:, None]  # node x role -> ends
 
     def draw_rates(self) -> None:
         """Draw B, under an exponential prior whose mean is the graph's density."""
@@ -151,6 +152,20 @@ class Chain:
     def learn_alpha(self) -> None:
         roles = self.roles.ravel()[self._by_node].astype(np.uint16)
         self.alpha = np.maximum(learn_alpha(roles, self._starts, self.alpha, 1), _LEAST_ALPHA)
+
+
+def _first_roles(blocks: np.ndarray, n_blocks: int, rng: np.random.Generator) -> np.ndarray:
+    """Explain most edges between blocks that seldom meet by one end taking the other's role.
+
+    Were all of them put down to the rates, the sampler would take hundreds of sweeps to mix.
+    """
+    cells = np.zeros((n_blocks, n_blocks))
+    np.add.at(cells, tuple(blocks.T), 1.0)
+    within = np.diag(cells) / np.maximum(cells.sum(axis=0) * cells.sum(axis=1), 1)
+    rates = cells / np.maximum(np.outer(cells.sum(axis=1), cells.sum(axis=0)), 1)
+    seldom = (rates < np.minimum.outer(within, within))[tuple(blocks.T)]
+    shared = blocks[np.arange(len(blocks)), rng.integers(2, size=len(blocks))]
+    return np.where((seldom & (rng.random(len(blocks)) < 0.8))[:, None], shared[:, None], blocks)
 
 
 @kernel

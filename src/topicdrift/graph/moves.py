@@ -143,7 +143,7 @@ def sweep(
                 fro[block] += lists.quanta[entry]
         mass_out, mass_in = node_masses[0, node], node_masses[1, node]
 
-        home = np.int64(old)
+        home = int(np.int64(old))
         for sign in (-1, 1):  # Take the node out, then choose its block and put it in.
             if sign == 1:
                 for block in range(n_blocks):

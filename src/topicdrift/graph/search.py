@@ -49,7 +49,7 @@ class Search:
         """Descend from each start, and list the results from the best."""
         # Degree correction costs a start nothing, whereas without it degrees can take over.
         leading = [form for form in forms if form.degree_corrected] or forms
-        found = []
+        found: list[Partition] = []
         for start in starts:
             begun = sorted((Partition(self.links, f, start) for f in leading), key=Partition.length)
             found += map(self._descend, begun if self.effort else begun[:1])

@@ -26,7 +26,7 @@ class SparseBlockModel(GraphEstimator):
     beta : float
         The prior count of each node in each block. Larger values give more mixed memberships.
     n_iter : int, optional
-        Sweeps over the edges. By default from 20 to 400, fewer for larger graphs.
+        Sweeps over the edges. By default from 20 to 1,200, fewer for larger graphs.
     random_state : int
         The seed of the start and of the sampler.
 
