@@ -81,6 +81,7 @@ def test_every_form_gives_the_same_rows(tmp_path, name):
         ("twice.csv", "date,party,text,text\n2020,a,b c,d e\n", "several columns like 'text'"),
         ("absent.csv", "date,party,body\n2020,a,b\n", "'date', 'party', 'body'"),
         ("headless.csv", CLEAN.partition("\n")[2], "no header"),
+        ("mixed.csv", (CLEAN * 2).encode() + b"2020,a,caf\xe9\n", "not utf-8 throughout"),
         ("empty.csv", "", "no documents"),
         ("header-only.csv", "date,party,text\n", "no documents"),
         ("cut.jsonl", LINES.replace('south"}', "south"), "line 2"),
@@ -111,7 +112,16 @@ def test_other_encodings_are_named(tmp_path, caplog):
     assert "read as Windows-1252" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["é", "✅ 👩‍🎨 ⚠ €€ §§ ©®", "Ã la ¿½? ‰‰‰", "中 ж ع ह ก ß"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "é",
+        "The taraXÜ corpus of translations",
+        "✅ 👩‍🎨 ⚠ €€ §§ ©®",
+        "Ã la ¿½? ‰‰‰",
+        "中 ж ع ह ก ß",
+    ],
+)
 def test_valid_utf8_is_read_as_utf8_however_odd(tmp_path, text):
     assert rows_of(saved(tmp_path, "a.csv", f"text\n{text}\n"))["text"].to_list() == [text]
 

@@ -86,6 +86,12 @@ def test_the_order_of_day_and_month_is_remembered(read):
     assert read(["word"], time=["03/04/2020"], update=later).labels()[-1] == "2020-04"
 
 
+def test_a_pattern_is_remembered_but_not_forced(read):
+    model = read(["word"], time=["Mar-20"], date_format="%b-%y", period="month")
+    assert read(["word"], time=["Apr-21"], update=model).labels()[-1] == "2021-04"
+    assert read(["word"], time=["2022-05-01"], update=model).labels()[-1] == "2022-05"
+
+
 def test_count_columns_are_matched_by_word(read):
     model = read(np.array([[1, 2]]), vocabulary=["ant", "bee"])
     assert read(np.array([[2, 1]]), vocabulary=["bee", "ant"], update=model).batch.n_rows == 0

@@ -69,7 +69,9 @@ def _detect(file: IO[bytes], path: Path) -> str:
     if b"\0" not in sample:
         sample += file.readline(_SAMPLE_BYTES)  # Do not end in the middle of a character.
     file.seek(0)
-    allowed = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    if b"\0" not in sample and _mostly_utf8(sample):
+        return "utf-8"
+    allowed = ["utf_8", "utf_16", "cp1252", *(["utf_16_le", "utf_16_be"] * (b"\0" in sample))]
     found = from_bytes(sample, cp_isolation=allowed, preemptive_behaviour=False).best()
     if found is None:
         raise TopicdriftError(
@@ -77,3 +79,9 @@ def _detect(file: IO[bytes], path: Path) -> str:
             "--encoding, as in --encoding cp1251 or --encoding shift_jis."
         )
     return found.encoding
+
+
+def _mostly_utf8(sample: bytes) -> bool:
+    """The library ranks by how natural a text looks, and so reads some UTF-8 as Windows-1252."""
+    text = sample.decode(errors="ignore")
+    return len(sample) - len(text.encode()) <= len(text) - len(text.encode("ascii", "ignore"))

@@ -36,7 +36,7 @@ def write_documents(
         "position", "row", "id", "period", "group", status.alias("status"), "length"
     )
     spans = [(chunk.rows, chunk.file("excerpts")) for chunk in chunks]
-    jobs = []
+    jobs: list[tuple[Path, pl.DataFrame, int, Path]] = []
     for span, excerpts in spans or [(slice(0, len(lengths)), folder / "none")]:
         start, stop = np.searchsorted(positions, [span.start, span.stop]).tolist()
         if stop > start:

@@ -39,7 +39,9 @@ class Files(NamedTuple):
 
 def sort_files(paths: list[Path], metadata: object, options: TableOptions) -> Files:
     """Tell documents from tables. A folder stands for its .txt files, or else for its tables."""
-    texts, tables, homes, found_metadata = [], [], [], None
+    texts: list[Path] = []
+    tables: list[Path] = []
+    homes, found_metadata = [], None
     for path in paths:
         if not path.is_dir():
             is_text = suffix(path) == ".txt" and not _is_table(path, options)

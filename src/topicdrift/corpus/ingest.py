@@ -106,8 +106,11 @@ def _write_batch(
         spread[rows["position"].to_numpy()] = values
         return spread
 
-    arrays = map(by_position, ("usable", "period", "group", "row"))
-    sharder = Sharder(folder, _vocabulary(model, assigning), not assigning, rules, workers, *arrays)
+    usable, periods, groups, numbers = map(by_position, ("usable", "period", "group", "row"))
+    vocabulary = _vocabulary(model, assigning)
+    sharder = Sharder(
+        folder, vocabulary, not assigning, rules, workers, usable, periods, groups, numbers
+    )
     if given.counts is None:
         excerpts = meta["reading"]["excerpts"] and not assigning
         lengths = sharder.from_texts(chunks, excerpts=excerpts, causal=causal)

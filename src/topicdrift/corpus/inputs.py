@@ -1,5 +1,6 @@
 """Bring every kind of input to one form: frames with a text, time, group and id for each row."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -80,8 +81,9 @@ class Input:
     def _parts(self) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
         source, paths = self.source, self.source.paths()
         for path in paths:
-            if not path.exists():
-                raise TopicdriftError(f"There is no file or folder {str(path)[:200]}.")
+            if not os.path.exists(path):  # noqa: PTH110  Path raises on long texts.
+                hint = " A single text goes in a list." if str(path).count(" ") > 3 else ""
+                raise TopicdriftError(f"There is no file or folder {str(path)[:200]}.{hint}")
         metadata = self._metadata()
         if is_matrix(source.data):
             self.counts = checked_counts(source.data, source.vocabulary)

@@ -30,7 +30,7 @@ class Packed(NamedTuple):
     def texts(self, rows: Iterable[int]) -> pl.Series:
         view, starts = self.data.data, self.starts.tolist()
         return pl.Series(
-            [str(view[starts[r] : starts[r + 1] - 1], "utf-8") for r in rows], dtype=str
+            [str(view[starts[r] : starts[r + 1] - 1], "utf-8") for r in rows], dtype=pl.String
         )
 
     def replaced(self, rows: np.ndarray, texts: pl.Series) -> "Packed":

@@ -85,10 +85,8 @@ def bin_column(
     check_span(calendar, keys, f", from {texts[int(first)]!r} to {texts[int(last)]!r}")
     _warn_of_lone_times(positions, known, texts, 31 if calendar.unit in DATED_UNITS else 1)
     if period == "auto":
-        notice(
-            f"Period: {calendar.describe()}, which gives {keys.drop_nulls().n_unique():,} with "
-            "documents. Choose another with --period."
-        )
+        n_used = keys.drop_nulls().n_unique()
+        notice(f"Period: {calendar.describe()}, giving {n_used:,}. Choose another with --period.")
     stop = positions[last] + times.duration(int(last), in_days=calendar.unit in DATED_UNITS)
     extent = [float(positions[first]), float(positions[last]), float(stop)]
     return Binned(calendar, keys, times.values, extent, None if others else times.style)
@@ -101,7 +99,7 @@ def check_span(calendar: Calendar, keys: pl.Series, between: str = "") -> None:
     if span > limits.PERIOD_SPAN or len(used) > limits.PERIODS:
         raise TopicdriftError(
             f"The times span {span:,} periods ({calendar.describe()}){between}, {len(used):,} of "
-            f"them with documents. The limits are {limits.PERIOD_SPAN:,} and {limits.PERIODS:,}. "
+            f"them in use. The limits are {limits.PERIOD_SPAN:,} and {limits.PERIODS:,}. "
             "Correct any stray date, or choose a wider period (--period)."
         )
 

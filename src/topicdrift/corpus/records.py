@@ -39,7 +39,8 @@ def read_records(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
 
 def _records(file: IO[str], path: Path) -> Iterator[Any]:
     values = _values(file, path)
-    first, second = next(values, []), next(values, ...)
+    first: Any = next(values, [])
+    second = next(values, ...)
     if second is ...:
         yield from _unwrapped(first)
     else:
@@ -98,7 +99,7 @@ def _all(values: Any, kind: type) -> bool:
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     if not prefix and dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         flat |= _flat(value, f"{prefix}{name}.") if type(value) is dict else {prefix + name: value}
     return flat

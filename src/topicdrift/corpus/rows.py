@@ -17,6 +17,8 @@ from topicdrift.corpus.periods import bin_column, check_span
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
+_BLOCK_ROWS = 100_000
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -32,7 +34,7 @@ def plan_rows(staged: pl.DataFrame, source: Input, period: Any, model: Catalog |
     rows = staged.with_row_index("position").with_columns(labels)
     rows, meta = _with_periods(rows, source, period, model)
     rows, meta["groups"] = _with_groups(rows, source, earlier["groups"])
-    ids = rows["id"].str.strip_chars() if "id" in rows.columns else None
+    ids = rows["id"] if "id" in rows.columns else None
     rows = rows.with_columns(
         id=pl.lit(None, pl.String) if ids is None else pl.col("id"),
         id_hash=pl.lit(0, pl.UInt64) if ids is None else pl.Series(_hash_ids(ids)),
@@ -54,7 +56,9 @@ def plan_rows(staged: pl.DataFrame, source: Input, period: Any, model: Catalog |
 
 def _hash_ids(ids: pl.Series) -> np.ndarray:
     # The hash passes over white space, but "1 23" and "12 3" are different ids.
-    return hash_texts(ids.str.replace_all(r"\s", "\u2423"))
+    blocks = (ids.slice(start, _BLOCK_ROWS) for start in range(0, len(ids), _BLOCK_ROWS))
+    spelled = (block.str.strip_chars().str.replace_all(r"\s", "\u2423") for block in blocks)
+    return np.concatenate(list(map(hash_texts, spelled)))
 
 
 def _with_periods(
@@ -62,6 +66,7 @@ def _with_periods(
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
     timed, earlier = "time" in rows.columns, source.earlier or {}
     held = model.period_keys() if model else []
+    meta: dict[str, Any]
     if model and model.has_time and not timed and not source.assigning:
         raise TopicdriftError("The model follows time, so new documents need a time (--time).")
     if model and timed and not model.has_time:

@@ -1,5 +1,7 @@
 """Cut texts at white space into pieces, and put each distinct piece's tokens in its place."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -78,9 +80,10 @@ def _count(values: np.ndarray, shift: int, counts: np.ndarray) -> None:
 
 
 @kernel
-def _spaces(eight: np.uint64) -> np.uint64:
-    """Set the top bit of the first byte that is white space, if any, and of no earlier byte."""
-    return (eight - _ABOVE_SPACE) & ~eight & _TOP_BITS
+def _before_space(eight: np.uint64) -> Any:
+    """Count the bytes before the first that is white space; 8 if none is."""
+    flags = (eight - _ABOVE_SPACE) & ~eight & _TOP_BITS
+    return np.int64(trailing_zeros(flags)) >> 3  # type: ignore[call-arg]
 
 
 @kernel
@@ -112,8 +115,8 @@ def _intern(
         while position < stop:
             begin = position
             head, tail = eights[np.uint64(begin)], eights[np.uint64(begin + 8)]
-            length = np.int64(trailing_zeros(_spaces(head))) >> 3
-            length += (length >> 3) * (np.int64(trailing_zeros(_spaces(tail))) >> 3)
+            length = _before_space(head)
+            length += (length >> 3) * _before_space(tail)
             if length == 16:
                 while data[begin + length] > SPACE:
                     length += 1

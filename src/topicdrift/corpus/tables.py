@@ -16,7 +16,8 @@ from topicdrift.runtime.errors import TopicdriftError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
 _UNREADABLE = re.compile(r"\.(zip|tar|bz2|xz|zst|7z|pdf|docx?|rtf|html?|xml|rds|dta|sav|pkl|npz)")
-_BATCH_BYTES = 100_000_000
+_BATCH_BYTES = 64_000_000
+_FIRST_ROWS = 500
 
 
 def read_table(
@@ -60,9 +61,12 @@ def _parquet(path: Path) -> Iterator[pl.DataFrame]:
             source = file.read() if path.suffix.lower() == ".gz" else path
         table = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         n_rows = table.select(pl.len()).collect().item()
-        # Rows are sized by their bytes on disk, which hold about a quarter of their text.
-        step = max(1, _BATCH_BYTES * n_rows // (4 * path.stat().st_size))
-        for start in range(0, n_rows, step):
-            yield table.slice(start, step).collect()
+        start, step = 0, _FIRST_ROWS
+        while start < n_rows:
+            batch = table.slice(start, step).collect()
+            start += step
+            # The size on disk says little about the size in memory, so each slice sizes the next.
+            step = max(1, min(100 * step, int(_BATCH_BYTES * step / (batch.estimated_size() + 1))))
+            yield batch
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise TopicdriftError(f"{path} cannot be read as Parquet: {error}") from error

@@ -47,7 +47,7 @@ class Times:
 
     def look_like_years(self) -> bool:
         known = self.values[np.isfinite(self.values)]
-        return len(known) > 0 and bool(1000 <= np.median(known) <= 2200)
+        return len(known) > 0 and bool(_are_years(np.median(known)))
 
     def duration(self, row: int, *, in_days: bool) -> float:
         """Return how much of the axis one value stands for: 2020 is a whole year."""
@@ -69,6 +69,8 @@ def read_times(
     present = len(texts) - texts.null_count()
     numbers = texts.str.replace(r"^(\d+),(0|00)$", "$1").cast(pl.Float64, strict=False)
     mostly_numbers = (len(numbers) - numbers.null_count()) * 2 > present
+    if date_format is None and _still_fits(usual_style, texts, numbers):
+        date_format = usual_style
     if date_format and "%" in date_format:
         readings = [_by_pattern(texts, date_format)]
     elif date_format in _NUMERIC_STYLES or (mostly_numbers and not _has_dates(texts, numbers)):
@@ -94,11 +96,26 @@ def share_of_times(texts: pl.Series) -> float:
     return sum(found) / max(1, len(found))
 
 
+def _still_fits(style: str | None, texts: pl.Series, numbers: pl.Series) -> bool:
+    """Say whether the pattern or kind of number of a model's earlier input suits this column."""
+    if style and "%" in style:
+        sample = texts.drop_nulls().head(100)
+        return bool(2 * np.isfinite(_by_pattern(sample, style).values).sum() > len(sample))
+    if style not in ("excel", "unix") or numbers.count() < texts.count():
+        return False
+    values = numbers.drop_nulls().to_numpy()
+    return _numeric_style(values) == "number" and not _are_years(values).any()
+
+
+def _are_years(numbers: np.ndarray) -> np.ndarray:
+    return (numbers >= 1000) & (numbers <= 2200)
+
+
 def _tidy(texts: pl.Series) -> pl.Series:
     # Spreadsheets guard a cell with an apostrophe or as ="...".
     text = pl.first().str.strip_chars(" \t\r\n\xa0\u200b\u200e\u200f\ufeff'\"=")
     kept = pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text)
-    return texts.to_frame().select(kept).to_series()
+    return texts.to_frame().lazy().select(kept).collect(engine="streaming").to_series()
 
 
 def _without_clock(texts: pl.Series) -> pl.Series:
@@ -112,6 +129,7 @@ def _has_dates(texts: pl.Series, numbers: pl.Series) -> bool:
 
 def _from_numbers(numbers: np.ndarray, style: str | None, plain: bool) -> Times:
     numbers = np.where(np.abs(numbers) < 1e19, numbers, np.nan)
+    bare_years = _are_years(numbers) & (style is None)
     if style is None:
         style = "number" if plain else _numeric_style(numbers)
         if style in ("excel", "unix"):
@@ -132,7 +150,12 @@ def _from_numbers(numbers: np.ndarray, style: str | None, plain: bool) -> Times:
         typical = np.nanmedian(size) if np.isfinite(size).any() else 0
         scale = 1000.0 ** np.digitize(np.fmax(size, typical / 100), [2e10, 2e13, 2e16])
         days = np.floor(numbers / scale / 86_400)
-    return Times(np.where((days >= _FIRST_DAY) & (days <= _LAST_DAY), days, np.nan), grains, True)
+    # Among day numbers, 2020 is a date of which only the year is known.
+    years = (numbers[bare_years].astype(np.int64) - 1970).astype("datetime64[Y]")
+    days[bare_years] = years.astype("datetime64[D]").astype(np.int64)
+    grains[bare_years] = GRAINS.index("year")
+    days[(days < _FIRST_DAY) | (days > _LAST_DAY)] = np.nan
+    return Times(days, grains, True, style)
 
 
 def _numeric_style(numbers: np.ndarray) -> str:
@@ -142,7 +165,7 @@ def _numeric_style(numbers: np.ndarray) -> str:
     typical = np.median(np.abs(known))
     for below_month in (1, 100, 10**8):  # 202003, 20200304 and 20200304123000
         year, month = np.divmod(known // below_month, 100)
-        if np.mean((year >= 1000) & (year <= 2200) & (month >= 1) & (month <= 12)) > 0.9:
+        if np.mean(_are_years(year) & (month >= 1) & (month <= 12)) > 0.9:
             return "digits"
     return "unix" if typical >= 1e8 else "excel" if 10_000 <= typical <= 60_000 else "number"
 

@@ -154,7 +154,9 @@ def word_keys(words: pl.Series, rules: Rules) -> pl.Series:
     if not rules.stem:
         return words
     stems = stemmer(rules.languages[0])(words.to_list())
-    return pl.Series([stem or word for stem, word in zip(stems, words, strict=True)], dtype=str)
+    return pl.Series(
+        [stem or word for stem, word in zip(stems, words, strict=True)], dtype=pl.String
+    )
 
 
 def _keys(words: pl.Series, rules: Rules) -> pl.Series:
