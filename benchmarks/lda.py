@@ -38,7 +38,7 @@ class Effort:
     topics: tuple = (20, 100, 400, 1000)
     race_tokens: tuple = (EVERYTHING, 1_000_000)  # for acl and for ungd
     race_sweeps: int = 200
-    patience: float = 6  # A rival gets about this many times topicdrift's seconds.
+    patience: float = 8  # A rival gets up to about this many times topicdrift's seconds.
     tokens: int = EVERYTHING
     thread_sweeps: tuple = (100, 40)
     memory_topics: tuple = (100,)

@@ -41,16 +41,23 @@ class Fit:
 
 
 def fastest_sampler(
-    n_topics: int, lengths: np.ndarray, frequencies: np.ndarray, n_shards: int
+    n_topics: int,
+    lengths: np.ndarray,
+    frequencies: np.ndarray,
+    n_shards: int,
+    random_sweeps: int | None = None,
 ) -> str:
     """Choose between the exact samplers, by nanoseconds a token as fitted to measurements.
 
     The dense sampler reads a whole row. The sparse one scans the table once for each shard, and
-    then reads the topics that a word occupies, which are more when documents are long.
+    then reads the topics that a word occupies, which are more when documents are long, and in a
+    run of few `random_sweeps` from a random start.
     """
     n_tokens = lengths.sum()
     scan = 2 * n_topics * len(frequencies) * n_shards / n_tokens
     occupied = 0.06 * np.sqrt(n_topics * np.square(frequencies).sum() / n_tokens)
+    if random_sweeps is not None:
+        occupied *= 1 + 60 / (20 + random_sweeps)
     sparse_cost = 60 + scan + occupied * (lengths[lengths > 0].mean() / 80) ** 0.2
     # A near tie goes to the dense sampler, whose averaged conditionals give better topics.
     return "sparse" if sparse_cost < 0.8 * 0.22 * n_topics else "dense"

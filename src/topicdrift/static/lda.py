@@ -126,15 +126,17 @@ class LDA(CountEstimator):
         )
         alpha, beta = first_priors(lengths, n_topics, counts.shape[1])
         bounds = shard_bounds(lengths, n_shards)
+        from_cosac = check_choice("init", self.init, ("cosac", "random")) == "cosac"
         if method == "auto":
-            method = fastest_sampler(n_topics, lengths, frequencies, len(bounds))
+            random_sweeps = None if from_cosac else n_iter
+            method = fastest_sampler(n_topics, lengths, frequencies, len(bounds), random_sweeps)
         return Plan(
             method=method,
             alpha=_alphas(alpha if self.alpha is None else self.alpha, n_topics),
             beta=beta if self.beta is None else _prior("beta", self.beta),
             learns_alpha=self.alpha is None,
             learns_beta=self.beta is None,
-            from_cosac=check_choice("init", self.init, ("cosac", "random")) == "cosac",
+            from_cosac=from_cosac,
             n_iter=n_iter,
             n_averaged=_whole_or("n_averaged", self.n_averaged, (n_iter + 3) // 4, n_iter),
             bounds=bounds,
