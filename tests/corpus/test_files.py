@@ -48,6 +48,8 @@ SAVED = {
     "zipped.csv.gz": gzip.compress(CLEAN.encode()),
     "lines.jsonl": LINES + "\n\n",
     "lines.json": LINES,
+    "key-case.jsonl": LINES.replace('"text"', '"Text"', 1),
+    "title-is-a-name.csv": "Text\n" + TABLE.write_csv(separator=";"),
     "lines.jsonl.gz": gzip.compress(LINES.encode()),
     "array.json": json.dumps(RECORDS, indent=2),
     "envelope.json": json.dumps({"total": 3, "response": {"docs": RECORDS}}),
@@ -135,6 +137,24 @@ def test_tabs_without_quoting_keep_their_quotes(tmp_path):
     texts = ['"We shall fight', "on the beaches", 'and never give up"', '"No," he said']
     content = "year\ttext\n" + "".join(f"2020\t{text}\n" for text in texts)
     assert rows_of(saved(tmp_path, "a.tsv", content))["text"].to_list() == texts
+
+
+def test_one_column_is_not_split(tmp_path):
+    texts = ["rivers rise; towns flood", "wages fall; unions strike", "one, two; three"]
+    assert rows_of(saved(tmp_path, "a.csv", "\n".join(["text", *texts])))["text"].to_list() == texts
+
+
+def test_a_lone_line_is_one_record(tmp_path):
+    path = saved(tmp_path, "a.jsonl", '{"text": "rivers flood", "tags": [{"name": "rain"}]}')
+    assert rows_of(path, text="text").rows() == [("rivers flood",)]
+
+
+def test_prose_under_a_heading_is_no_table(tmp_path):
+    paths = [
+        saved(tmp_path, name, "Abstract\nRivers rise, towns flood.\n")
+        for name in ("a.txt", "b.txt")
+    ]
+    assert rows_of(paths)["id"].to_list() == ["a.txt", "b.txt"]
 
 
 def test_long_cells_are_read_up_to_the_limit(tmp_path, read, monkeypatch):

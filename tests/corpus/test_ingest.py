@@ -158,6 +158,7 @@ def test_a_count_matrix_is_kept_whole(read):
         (["", None], {}, "no text"),
         (["text"], {"time": [None]}, "no usable date"),
         (["text"], {"language": "xx"}, "--language none"),
+        ([[(0, 1), (2, 3)]], {}, "gensim"),
         ([], {}, "no documents"),
         (None, {}, "must be files"),
     ],

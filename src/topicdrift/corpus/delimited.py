@@ -62,29 +62,39 @@ def find_delimiter(path: Path, options: TableOptions) -> Judged:
         candidates.append(" ")
     sample = list(_uncommented(sample, options))
     scores = [_score(sample, candidate, options) for candidate in candidates]
-    best = candidates[scores.index(max(scores))]
-    likeness, evenness, _ = max(scores)
-    named = any(likeness) and (evenness > 0.8 or plain_name(sample[0]) == "text")
-    return Judged(best, named or (best == "\t" and evenness == 1 and not sample[0][0].isspace()))
+    score = max(scores)
+    best = candidates[scores.index(score)]
+    named = score.split_header and score.evenness > 0.8
+    named |= bool(sample) and plain_name(sample[0]) == "text"
+    tabbed = best == "\t" and score.evenness == 1 and "\t" in sample[0].strip()
+    return Judged(best, named or tabbed)
 
 
-def _score(
-    sample: list[str], delimiter: str, options: TableOptions
-) -> tuple[tuple[int, bool], float, bool]:
-    """Prefer the delimiter that shows the header's names, then one that gives even rows."""
+class _Score(NamedTuple):
+    """How well a delimiter fits, the weightiest sign first."""
+
+    likeness: tuple[int, bool] = (0, False)  # of the best header
+    split_header: bool = False  # it has several cells
+    evenness: float = 0.0  # the share of rows that have the usual width
+    even_from_the_top: bool = False
+
+
+def _score(sample: list[str], delimiter: str, options: TableOptions) -> _Score:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(islice(filter(any, _reader(sample, delimiter, strict=False)), TOP_LINES))
     if not rows:
-        return (0, False), 0.0, False
+        return _Score()
     width, count = Counter(map(len, rows)).most_common(1)[0]
-    evenness = count / len(rows) if width > 1 else 0.0
     if not options.header:
-        return (0, False), evenness, False
+        return _Score(evenness=count / len(rows) * (width > 1))
     # A word between two commas of a text is no header, so only short cells are looked at.
     names = [cells for cells in rows if len(cells) >= min(2, width) or cells is rows[0]]
-    likeness = [header_likeness(cells, options.hints) for cells in names if _all_short(cells)]
-    return max(likeness, default=(0, False)), evenness, len(rows[0]) == width
+    headers = [(header_likeness(c, options.hints), len(c) > 1) for c in names if _all_short(c)]
+    likeness, split = max(headers, default=((0, False), False))
+    # Any absent delimiter gives even rows of one cell; only a known name makes that a table.
+    evenness = count / len(rows) * (width > 1 or any(likeness))
+    return _Score(likeness, split and any(likeness), evenness, len(rows[0]) == width)
 
 
 def _all_short(cells: list[str]) -> bool:

@@ -14,7 +14,7 @@ from topicdrift.store.files import write_table
 _REASONS = {
     "no text": "no text",
     "no date": "no usable date",
-    "no words": "no words but stop words and rare ones",
+    "no words": "only stop words, numbers or rare words",
 }
 
 
@@ -56,8 +56,8 @@ def report_statuses(statuses: dict[str, int], *, refuse_empty: bool) -> None:
     if usable == 0 and refuse_empty:
         problem = "The vocabulary is empty" if "no words" in statuses else "No row can be used"
         raise TopicdriftError(
-            f"{problem}: of {total:,} rows, there are {reasons}. Check the columns (--text, "
-            "--time) and the language (--language)."
+            f"{problem} (rows: {reasons}). Check the columns (--text, --time) and the language "
+            "(--language)."
         )
     if usable < total:
         notice(

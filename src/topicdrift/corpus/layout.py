@@ -118,10 +118,11 @@ def _even_rows(
         elif not wrong:
             yield cells
     if wrong:
+        cells_in_a_row = "1 cell" if width == 1 else f"{width} cells"
         listed = ", ".join(wrong[:5]) + (", and there are more" if len(wrong) > 5 else "")
         raise TopicdriftError(
             f"{where} has rows of the wrong width: the {'header' if header else 'first row'} has "
-            f"{width} cells, but {listed}. Correct or remove those lines; a text that holds the "
+            f"{cells_in_a_row}, but {listed}. Correct or remove those lines; a text that holds the "
             "delimiter or a line break needs quotes around it. If the delimiter is misjudged, "
             "name it with --delimiter."
         )

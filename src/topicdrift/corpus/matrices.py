@@ -15,6 +15,7 @@ from topicdrift.corpus.packing import hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 
 _BLOCK_ROWS = 50_000
+_ROWS = (list, tuple, np.ndarray)
 
 
 class Counts(NamedTuple):
@@ -23,8 +24,14 @@ class Counts(NamedTuple):
 
 
 def is_matrix(data: Any) -> bool:
-    if isinstance(data, list | tuple) and data and isinstance(data[0], list | tuple | np.ndarray):
-        return len(data[0]) > 0 and isinstance(data[0][0], int | float | np.number)
+    if isinstance(data, list | tuple) and data and isinstance(data[0], _ROWS):
+        first = next((row[0] for row in data if isinstance(row, _ROWS) and len(row)), None)
+        if isinstance(first, tuple):
+            raise TopicdriftError(
+                "The documents are lists of pairs, not of words. For a gensim corpus, give "
+                "gensim.matutils.corpus2csc(corpus).T with vocabulary=dictionary."
+            )
+        return isinstance(first, int | float | np.number)
     return sparse.issparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind in "biufc")
 
 

@@ -10,7 +10,8 @@ from typing import IO, Any
 import polars as pl
 
 from topicdrift.corpus.cells import as_series
-from topicdrift.corpus.decoding import open_text
+from topicdrift.corpus.columns import plain_name
+from topicdrift.corpus.decoding import open_text, suffix
 from topicdrift.corpus.layout import BATCH_LETTERS, TableOptions
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -41,10 +42,10 @@ def _records(file: IO[str], path: Path) -> Iterator[Any]:
     values = _values(file, path)
     first: Any = next(values, [])
     second = next(values, ...)
-    if second is ...:
+    if second is ... and not (isinstance(first, dict) and suffix(path) in (".jsonl", ".ndjson")):
         yield from _unwrapped(first)
     else:
-        for value in chain([first, second], values):
+        for value in chain([first] if second is ... else [first, second], values):
             yield from value if isinstance(value, list) and _all(value, dict) else [value]
 
 
@@ -107,4 +108,15 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _frame(records: list[dict[str, Any]], names: dict[str, None]) -> pl.DataFrame:
     names |= dict.fromkeys(chain.from_iterable(records))
-    return pl.DataFrame([as_series([row.get(name) for row in records], name) for name in names])
+    columns: dict[str, list[Any]] = {}
+    spelled: dict[str, str] = {}
+    for name in names:
+        cells = [record.get(name) for record in records]
+        first = spelled.setdefault(plain_name(name), name)
+        # "Text" in some records and "text" in the others are one field.
+        pairs = list(zip(columns[first], cells, strict=True)) if first != name else []
+        if pairs and all(None in pair for pair in pairs):
+            columns[first] = [new if old is None else old for old, new in pairs]
+        else:
+            columns[name] = cells
+    return pl.DataFrame([as_series(cells, name) for name, cells in columns.items()])

@@ -16,7 +16,7 @@ from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import whole
 
 # Chunks are cut by the size of the texts alone, so they are the same from every format.
-CHUNK_BYTES = 16_000_000
+CHUNK_BYTES = 24_000_000
 _ROW_BYTES = 60  # what a row weighs besides its text
 
 

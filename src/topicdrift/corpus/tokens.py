@@ -97,15 +97,23 @@ def _cut(distinct: pl.Series, languages: tuple[str, ...]) -> pl.DataFrame:
     """Return the words of each piece, in order, and how each is joined to what precedes it."""
     frame = pl.DataFrame({"word": lower_case(distinct, languages)}).with_row_index("piece")
     word = pl.col("word")
-    frame = frame.with_columns(plain=word.str.contains("^[a-z]+$"))
-    simple = frame.filter("plain").select(
-        "piece", "word", joint=pl.lit(_SPACE, pl.Int32), last=True, wanted=word.str.len_bytes() > 1
-    )
-    rest = frame.filter(~pl.col("plain")).with_columns(
+    first, last = (pl.col("piece").diff(step).ne_missing(0) for step in (1, -1))
+    # Most pieces are plain letters, perhaps with hyphens, and need none of the rules below.
+    plain = frame["word"].str.contains("^[a-z]+(?:-[a-z]+)*$")
+    hyphenated = plain & frame["word"].str.contains("-", literal=True)
+    compounds = frame.filter(hyphenated)
+    rest = frame.filter(~plain).with_columns(
         word.str.replace_all(f"{ADDRESSES}|{_CONTRACTION}", ".")
     )
     if "en" in languages:
-        rest = rest.with_columns(word.str.replace_all(_BOUND_PREFIX, "$1$2$3"))
+        joined = word.str.replace_all(_BOUND_PREFIX, "$1$2$3")
+        compounds, rest = compounds.with_columns(joined), rest.with_columns(joined)
+    compounds = compounds.with_columns(word.str.split("-")).explode("word")
+    simple = pl.concat([frame.filter(plain & ~hyphenated), compounds]).with_columns(
+        joint=pl.when(first).then(_SPACE).otherwise(_HYPHEN).cast(pl.Int32),
+        last=last,
+        wanted=word.str.len_bytes() > 1,
+    )
     if "uk" in languages:  # There the apostrophe is a letter.
         rest = rest.with_columns(word.str.replace_all(r"(\p{Cyrillic})'([яюєї])", "${1}ʼ$2"))
     if "tr" in languages:  # There it sets off a name's ending.
@@ -118,7 +126,7 @@ def _cut(distinct: pl.Series, languages: tuple[str, ...]) -> pl.DataFrame:
     rest = rest.select("piece", word.str.extract_all(runs)).explode("word").drop_nulls()
     before, inside = word.shift(), pl.col("piece").diff(2) == 0
     joint = (
-        pl.when(pl.col("piece").diff().ne_missing(0))
+        pl.when(first)
         .then(_SPACE)
         .when(inside & (before == "-"))
         .then(_HYPHEN)
@@ -133,7 +141,7 @@ def _cut(distinct: pl.Series, languages: tuple[str, ...]) -> pl.DataFrame:
         wanted &= ~word.str.contains(r"^\p{Hiragana}{1,2}$")
     rest = rest.with_columns(
         joint=joint.cast(pl.Int32),
-        last=pl.col("piece").diff(-1).fill_null(1) != 0,
+        last=last,
         wanted=wanted,
     ).filter(word.str.contains(rf"^[{_INNER}]"))
     both = pl.concat([simple, rest]).sort("piece", maintain_order=True)
