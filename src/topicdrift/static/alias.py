@@ -99,7 +99,7 @@ def _fill(stale: Proposals) -> None:
 def _draw(keep: Any, alias: Any, size: int, fraction: float) -> int:
     point = fraction * size
     cell = int(point)
-    return cell if point - cell < keep[cell] else np.int64(alias[cell])
+    return cell if point - cell < keep[cell] else int(alias[cell])
 
 
 @kernel

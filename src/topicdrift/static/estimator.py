@@ -88,7 +88,7 @@ class CountEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def __sklearn_clone__(self) -> Self:
         # An executor holds threads or connections, so clones share it.
         bare = object.__new__(type(self))
-        vars(bare).update(self.__getstate__())
+        bare.__dict__.update(self.__getstate__())
         twin = BaseEstimator.__sklearn_clone__(bare)
         if hasattr(self, "executor"):
             twin.executor = self.executor

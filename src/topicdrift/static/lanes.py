@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 16
 _LINE = 64  # bytes in a cache line
+
+# An intrinsic is called without the first argument of its definition, which mypy cannot follow.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 _I32 = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
