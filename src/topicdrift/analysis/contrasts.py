@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 
 def group_contrasts(cells: Cells) -> pl.DataFrame:
-    """Every group with documents and every topic: group (its code), topic, held, excess, marked.
+    """Every group with documents and every topic: group (its code), topic, excess, marked.
 
-    `held` is the part of the topic that lies in the group's documents. A topic's `excess` sums to
-    the Kullback-Leibler divergence of those parts from the groups' sizes, which is 0 if all use it
-    alike. `marked` says that the group's 95% interval lies above the topic's share in the corpus.
+    A topic's `excess` sums to the Kullback-Leibler divergence between its spread over groups and
+    that of the documents, which is 0 if all use it alike. `marked` says that the group's 95%
+    interval lies above the topic's share in the corpus.
     """
     groups, place = np.unique(cells.group, return_inverse=True)
     documents, sums, squares = (
@@ -32,7 +32,6 @@ def group_contrasts(cells: Cells) -> pl.DataFrame:
     table = {
         "group": np.repeat(groups, sums.shape[1]),
         "topic": np.tile(np.arange(sums.shape[1]), len(groups)),
-        "held": held.ravel(),
         "excess": rel_entr(held, (documents / documents.sum())[:, None]).ravel(),
         "marked": (low > sums.sum(0) / documents.sum() + 1e-9).ravel(),
     }

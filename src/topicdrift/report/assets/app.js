@@ -14,8 +14,18 @@ function methodsView() {
     note("Written from this model’s settings, to paste into a paper."),
     text,
     navigator.clipboard && h("div.controls", {}, copy),
-    section("Before you quote a figure", h("ul.prose", {}, cautions.map((line) => h("li", {}, line)))),
-    section("References", references.map((line) => h("p.prose", {}, line))),
+    section(
+      "Before you quote a figure",
+      h(
+        "ul.prose",
+        {},
+        cautions.map((line) => h("li", {}, line)),
+      ),
+    ),
+    section(
+      "References",
+      references.map((line) => h("p.prose", {}, line)),
+    ),
   ];
 }
 
@@ -26,11 +36,18 @@ const views = new Map([
   ["methods", methodsView],
 ]);
 const tabs = new Map(
-  [...views.keys()].map((name) => [name, h("a", { href: `#${name}` }, name[0].toUpperCase() + name.slice(1))]),
+  [...views.keys()].map((name) => [
+    name,
+    h("a", { href: `#${name}` }, name[0].toUpperCase() + name.slice(1)),
+  ]),
 );
 const main = h("main");
 const announcer = h("div.unseen", { "aria-live": "polite" });
-const field = h("input", { type: "search", placeholder: "Search by word  ( / )", "aria-label": "Search topics by word" });
+const field = h("input", {
+  type: "search",
+  placeholder: "Search by word  ( / )",
+  "aria-label": "Search topics by word",
+});
 const scrolled = new Map();
 let address = null;
 
@@ -41,7 +58,8 @@ async function show() {
   const asked = new URLSearchParams(wanted.slice(1));
   const query = asked.get("search") ?? "";
   const topic = topics[/^#topic-(\d+)$/.exec(wanted)?.[1]];
-  const name = topic || query ? "topics" : views.has(wanted.slice(1)) ? wanted.slice(1) : "overview";
+  const name =
+    topic || query ? "topics" : views.has(wanted.slice(1)) ? wanted.slice(1) : "overview";
   const content = await (topic ? topicView(topic) : query ? searchView(query) : views.get(name)());
   if (wanted !== address) return;
 
@@ -78,6 +96,12 @@ addEventListener("keydown", (event) => {
 addEventListener("hashchange", show);
 history.scrollRestoration = "manual";
 
-const bar = h("div.column", {}, h("span.brand", {}, "topicdrift"), h("nav", {}, [...tabs.values()]), field);
+const bar = h(
+  "div.column",
+  {},
+  h("span.brand", {}, "topicdrift"),
+  h("nav", {}, [...tabs.values()]),
+  field,
+);
 document.body.append(h("header", {}, bar), main, announcer);
 await show();

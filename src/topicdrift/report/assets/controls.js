@@ -18,7 +18,10 @@ function menu(label, options, chosen, onchange) {
     { onchange: () => onchange(options[select.selectedIndex][1]) },
     options.map(([name]) => h("option", {}, name)),
   );
-  select.selectedIndex = Math.max(0, options.findIndex(([, value]) => value === chosen));
+  select.selectedIndex = Math.max(
+    0,
+    options.findIndex(([, value]) => value === chosen),
+  );
   return h("label.set", {}, label, select);
 }
 
@@ -60,7 +63,11 @@ function groupPicker(names, chosen, onchange) {
   const select = h("select", { "aria-label": "Group to add" });
   const sorted = [...names].sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
   const free = () => sorted.filter((name) => !chosen.includes(name));
-  const add = h("button", { onclick: () => free().length && choose(free()[select.selectedIndex]) }, "Add");
+  const add = h(
+    "button",
+    { onclick: () => free().length && choose(free()[select.selectedIndex]) },
+    "Add",
+  );
   function choose(name) {
     chosen = chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name];
     refresh();
@@ -71,7 +78,10 @@ function groupPicker(names, chosen, onchange) {
     const chip = (name) =>
       h("button.chip", { onclick: () => choose(name), "aria-label": `Remove ${name}` }, name, " ×");
     fill(chips, chosen.map(chip));
-    fill(select, free().map((name) => h("option", {}, name)));
+    fill(
+      select,
+      free().map((name) => h("option", {}, name)),
+    );
     select.hidden = !free().length;
     add.setAttribute("aria-disabled", !free().length);
   }

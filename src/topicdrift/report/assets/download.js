@@ -1,7 +1,10 @@
 // Saving a figure or its rows from the page.
 
 function download(title, suffix, blob) {
-  const name = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60);
+  const name = title
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .slice(0, 60);
   const href = URL.createObjectURL(blob);
   h("a", { href, download: `${name}.${suffix}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

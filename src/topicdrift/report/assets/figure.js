@@ -59,7 +59,9 @@ function figure(chart, rows, { controls, link } = {}) {
     view = drawn.view;
     const target = (item) => item?.datum && link?.(item.datum);
     view.addEventListener("click", (_, item) => target(item) && (location.hash = target(item)));
-    view.addEventListener("pointerover", (_, item) => plot.classList.toggle("link", !!target(item)));
+    view.addEventListener("pointerover", (_, item) =>
+      plot.classList.toggle("link", !!target(item)),
+    );
     plot.style.minHeight = "";
     plot.setAttribute("aria-busy", false);
   }

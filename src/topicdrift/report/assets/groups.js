@@ -15,7 +15,15 @@ async function openGroups() {
     group.uses = topics.map(({ topic, name, share: overall }) => {
       const { share, marked } = pairs[at * topics.length + topic];
       const lift = Number((share / overall || 0).toPrecision(4));
-      return { group: group.group, topic, label: name, share, lift, documents: group.documents, marked };
+      return {
+        group: group.group,
+        topic,
+        label: name,
+        share,
+        lift,
+        documents: group.documents,
+        marked,
+      };
     });
   });
 }
@@ -23,8 +31,13 @@ async function openGroups() {
 const withGroups = () => DATA.groups && (groupsOpened ??= openGroups());
 const usesOf = (topic) => groups.map((group) => group.uses[topic.topic]);
 const excess = (use) => (use.marked ? use.documents * use.share * Math.log(use.lift) : 0);
-const peculiar = (uses) => largest(uses.filter((use) => use.marked), excess);
-const mainGroups = (topic) => largest(usesOf(topic), (use) => use.share * use.documents).map((use) => use.group);
+const peculiar = (uses) =>
+  largest(
+    uses.filter((use) => use.marked),
+    excess,
+  );
+const mainGroups = (topic) =>
+  largest(usesOf(topic), (use) => use.share * use.documents).map((use) => use.group);
 const times = (lift) => `${lift.toFixed(lift < 9.95 ? 1 : 0)} times`;
 
 // The twin of `Findings.comparison`.
@@ -33,7 +46,14 @@ function comparisonRows(topic, cellShares, names) {
     topic.rows.map(({ period, position, share: overall, thin }, at) => {
       const cell = groupNamed.get(group).cells.get(at);
       const share = cell ? cellShares[cell.at] / DATA.groups.units : null;
-      return { group, period, position, share, documents: cell?.documents ?? 0, overall: thin ? null : overall };
+      return {
+        group,
+        period,
+        position,
+        share,
+        documents: cell?.documents ?? 0,
+        overall: thin ? null : overall,
+      };
     }),
   );
 }
@@ -44,13 +64,18 @@ function sharedSection() {
   const shared = uneven.slice(-length).reverse();
   const own = uneven.filter((topic) => !shared.includes(topic) && peculiar(usesOf(topic)).length);
   const range = (topic) => {
-    const shares = usesOf(topic).slice(0, 10).map((use) => use.share);
+    const shares = usesOf(topic)
+      .slice(0, 10)
+      .map((use) => use.share);
     const among = `the ${shares.length} ${groups.length > shares.length ? "largest " : ""}groups`;
     return `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))} in ${among}`;
   };
   const owner = (topic) => {
     const [use] = peculiar(usesOf(topic));
-    return [h("bdi", {}, use.group), `: ${percent(use.share)}, or ${times(use.lift)} its share overall`];
+    return [
+      h("bdi", {}, use.group),
+      `: ${percent(use.share)}, or ${times(use.lift)} its share overall`,
+    ];
   };
   return section(
     "Shared and peculiar",
@@ -58,32 +83,69 @@ function sharedSection() {
       "div.columns",
       {},
       h("div", {}, h("h3", {}, "Spread most evenly"), topicList(shared, range)),
-      h("div", {}, h("h3", {}, "Most peculiar to some"), own.length ? topicList(own.slice(0, length), owner) : note("No group clearly favours a topic.")),
+      h(
+        "div",
+        {},
+        h("h3", {}, "Most peculiar to some"),
+        own.length
+          ? topicList(own.slice(0, length), owner)
+          : note("No group clearly favours a topic."),
+      ),
     ),
   );
 }
 
 function heatSection() {
-  const rows = () => across.current().flatMap((group) => down.current().map((topic) => group.uses[topic.topic]));
+  const rows = () =>
+    across.current().flatMap((group) => down.current().map((topic) => group.uses[topic.topic]));
   const redraw = () => drawn.show(rows());
   const across = pager("Groups", groups, narrow() ? 10 : innerWidth < 950 ? 20 : 40, redraw);
   const down = pager("Topics", bySize, topics.length <= 50 ? 50 : 40, redraw);
-  const byName = [...groups].sort((a, b) => a.group.localeCompare(b.group, undefined, { numeric: true }));
-  const order = groups.length > 10 && toggle("Order of groups", [["Largest groups first", groups], ["A to Z", byName]], across.turnTo);
-  const drawn = figure(DATA.charts.groups, rows(), { controls: [order, across, down], link: addressOf });
+  const byName = [...groups].sort((a, b) =>
+    a.group.localeCompare(b.group, undefined, { numeric: true }),
+  );
+  const order =
+    groups.length > 10 &&
+    toggle(
+      "Order of groups",
+      [
+        ["Largest groups first", groups],
+        ["A to Z", byName],
+      ],
+      across.turnTo,
+    );
+  const drawn = figure(DATA.charts.groups, rows(), {
+    controls: [order, across, down],
+    link: addressOf,
+  });
   return section("Topics by group", drawn);
 }
 
 async function compareSection() {
   let names = groupNames.slice(0, narrow() ? 3 : 6);
-  let topic = topics[peculiar(groups.slice(0, 2).flatMap((group) => group.uses))[0]?.topic] ?? bySize[0];
+  let topic =
+    topics[peculiar(groups.slice(0, 2).flatMap((group) => group.uses))[0]?.topic] ?? bySize[0];
   const profiles = h("div.columns.profiles");
   const profile = (name) => {
     const { uses, documents } = groupNamed.get(name);
-    const favoured = peculiar(uses).slice(0, 3).map((use) => topics[use.topic]);
-    const about = (one) => `${percent(uses[one.topic].share)}, against ${percent(one.share)} overall`;
-    const heading = h("h3", {}, h("bdi", {}, name), " ", h("small", {}, count(documents, "document")));
-    return h("div", {}, heading, favoured.length ? topicList(favoured, about, false) : note("It clearly favours no topic."));
+    const favoured = peculiar(uses)
+      .slice(0, 3)
+      .map((use) => topics[use.topic]);
+    const about = (one) =>
+      `${percent(uses[one.topic].share)}, against ${percent(one.share)} overall`;
+    const heading = h(
+      "h3",
+      {},
+      h("bdi", {}, name),
+      " ",
+      h("small", {}, count(documents, "document")),
+    );
+    return h(
+      "div",
+      {},
+      heading,
+      favoured.length ? topicList(favoured, about, false) : note("It clearly favours no topic."),
+    );
   };
   const rows = async () => {
     const one = topic;
@@ -93,7 +155,12 @@ async function compareSection() {
     fill(profiles, names.map(profile));
     if (drawn) drawn.show(await rows());
   };
-  const topicMenu = menu("Topic", topics.map((one) => [one.name, one]), topic, (one) => refresh((topic = one)));
+  const topicMenu = menu(
+    "Topic",
+    topics.map((one) => [one.name, one]),
+    topic,
+    (one) => refresh((topic = one)),
+  );
   const drawn = DATA.timed && figure(DATA.charts.comparison, await rows(), { controls: topicMenu });
   fill(profiles, names.map(profile));
   const picker = groupPicker(groupNames, names, (chosen) => refresh((names = chosen)));
@@ -109,11 +176,23 @@ async function groupsView() {
       "p.lede",
       {},
       use
-        ? ["The strongest leaning is that of ", h("bdi", {}, use.group), " to ", topicLink(topics[use.topic]), `, which takes ${percent(use.share)} of its average document, against ${percent(topics[use.topic].share)} overall.`]
+        ? [
+            "The strongest leaning is that of ",
+            h("bdi", {}, use.group),
+            " to ",
+            topicLink(topics[use.topic]),
+            `, which takes ${percent(use.share)} of its average document, against ${percent(topics[use.topic].share)} overall.`,
+          ]
         : "No group clearly favours any topic.",
     ),
-    DATA.timed && note("Shares here pool all periods, so groups that wrote at different times differ for that reason too."),
-    groups.length < DATA.groups.total && note(`To stay small, this page holds the ${whole(groups.length)} largest groups. The exported tables hold all.`),
+    DATA.timed &&
+      note(
+        "Shares here pool all periods, so groups that wrote at different times differ for that reason too.",
+      ),
+    groups.length < DATA.groups.total &&
+      note(
+        `To stay small, this page holds the ${whole(groups.length)} largest groups. The exported tables hold all.`,
+      ),
     topics.length > 1 && sharedSection(),
     heatSection(),
     await compareSection(),

@@ -32,7 +32,13 @@ const newest = largest(
 const sharesOf = (some) => some.flatMap((topic) => topic.rows);
 const addressOf = (row) => Number.isInteger(row.topic) && `#topic-${row.topic}`;
 const topicLink = (topic) =>
-  h("a.topic", { href: addressOf(topic) }, h("span.id", {}, topic.topic), "\u00a0", h("bdi", {}, topic.label));
+  h(
+    "a.topic",
+    { href: addressOf(topic) },
+    h("span.id", {}, topic.topic),
+    "\u00a0",
+    h("bdi", {}, topic.label),
+  );
 const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}, word)]);
 
 function sparkline(topic) {
@@ -53,6 +59,11 @@ function sparkline(topic) {
 // A short list of topics, each with a line about it.
 function topicList(some, about, curves = DATA.timed) {
   const item = (topic) =>
-    h("li", {}, h("div", {}, topicLink(topic), h("small", {}, about(topic))), curves && sparkline(topic));
+    h(
+      "li",
+      {},
+      h("div", {}, topicLink(topic), h("small", {}, about(topic))),
+      curves && sparkline(topic),
+    );
   return h("ul.topics", {}, some.map(item));
 }

@@ -6,7 +6,11 @@ const fromTo = (topic) => `${percent(topic.before)} → ${percent(topic.after)}`
 function overviewLede() {
   const [first] = bySize;
   if (topics.length === 1) return ["The model has a single topic, ", topicLink(first), "."];
-  const lede = ["The largest topic is ", topicLink(first), `, with ${percent(first.share)} of the average document. `];
+  const lede = [
+    "The largest topic is ",
+    topicLink(first),
+    `, with ${percent(first.share)} of the average document. `,
+  ];
   const move = (topic) => `, from ${percent(topic.before)} to ${percent(topic.after)}`;
   const moves = [
     rising.length && [topicLink(rising[0]), " rose most sharply", move(rising[0])],
@@ -14,7 +18,9 @@ function overviewLede() {
   ].filter(Boolean);
   if (moves.length) {
     const both = moves.length > 1 && [", and ", moves[1]];
-    const [earlier, later] = [DATA.change.earlier, DATA.change.later].map((span) => h("span.whole", {}, span));
+    const [earlier, later] = [DATA.change.earlier, DATA.change.later].map((span) =>
+      h("span.whole", {}, span),
+    );
     lede.push("Between ", earlier, " and ", later, ", ", moves[0], both, ".");
   }
   return lede;
@@ -22,18 +28,30 @@ function overviewLede() {
 
 function changesSection() {
   const column = (heading, some, about, otherwise) =>
-    h("div", {}, h("h3", {}, heading), some.length ? topicList(some.slice(0, BRIEF), about) : note(otherwise));
+    h(
+      "div",
+      {},
+      h("h3", {}, heading),
+      some.length ? topicList(some.slice(0, BRIEF), about) : note(otherwise),
+    );
   const { earlier, later } = DATA.change;
   return section(
     "New, rising and fading",
     h(
       "div.columns",
       {},
-      column("Newest", newest, (topic) => `born ${topic.birth.period}`, "No topic was born in these periods."),
+      column(
+        "Newest",
+        newest,
+        (topic) => `born ${topic.birth.period}`,
+        "No topic was born in these periods.",
+      ),
       column("Rising", rising, fromTo, "No topic rose clearly."),
       column("Fading", fading, fromTo, "No topic fell clearly."),
     ),
-    note(`Shares in ${earlier} → ${later}. A topic is listed if the two 95% intervals do not overlap.`),
+    note(
+      `Shares in ${earlier} → ${later}. A topic is listed if the two 95% intervals do not overlap.`,
+    ),
   );
 }
 
@@ -42,7 +60,10 @@ function pagedFigure(chart, lists, size) {
   lists = lists.filter(([, some]) => some.length);
   const pages = pager("Topics", lists[0][1], size, () => drawn.show(sharesOf(pages.current())));
   const choices = topics.length > 1 && toggle("Topics shown", lists, pages.turnTo);
-  const drawn = figure(chart, sharesOf(pages.current()), { controls: [choices, pages], link: addressOf });
+  const drawn = figure(chart, sharesOf(pages.current()), {
+    controls: [choices, pages],
+    link: addressOf,
+  });
   return drawn;
 }
 
@@ -50,14 +71,21 @@ function lifelinesSection() {
   const byAge = DATA.byAge.map((id) => topics[id]);
   const latest = (topic, event) => topic.events.findLast((row) => row.event === event);
   const having = (event) =>
-    largest(byAge.filter((topic) => latest(topic, event)), (topic) => latest(topic, event).position);
+    largest(
+      byAge.filter((topic) => latest(topic, event)),
+      (topic) => latest(topic, event).position,
+    );
   const facts = [
     [having("born").length, "appeared after the first period"],
     [having("dormant").length, "fell dormant"],
     [having("returned").length, "came back"],
   ].filter(([number]) => number);
   const told = facts.map(([number, what], at) => `${at ? number : count(number, "topic")} ${what}`);
-  const kinds = [["Born", having("born")], ["Fell dormant", having("dormant")], ["Came back", having("returned")]];
+  const kinds = [
+    ["Born", having("born")],
+    ["Fell dormant", having("dormant")],
+    ["Came back", having("returned")],
+  ];
   const all = ["All topics", byAge];
   // With many topics, the latest events come first; with few, all fit in one chart.
   const [lists, size] = topics.length > 60 ? [[...kinds, all], 40] : [[all], 60];
@@ -78,9 +106,11 @@ function documentsSection() {
       "p.prose",
       {},
       `The count peaks at ${whole(fullest.documents)}, in ${fullest.period}. `,
-      thin > 0 && `Shares are rough in ${count(thin, "thin period")}, with fewer than ${count(DATA.thinLimit, "document")}. `,
+      thin > 0 &&
+        `Shares are rough in ${count(thin, "thin period")}, with fewer than ${count(DATA.thinLimit, "document")}. `,
       partly.length > 0 && ["The dates cover only part of ", listed(partly), ". "],
-      gaps > 0 && `Nothing is born or falls dormant in the ${count(gaps, "period")} with no documents. `,
+      gaps > 0 &&
+        `Nothing is born or falls dormant in the ${count(gaps, "period")} with no documents. `,
       `The latest period, ${periods.at(-1).period}, is provisional: an update may revise it.`,
     ),
     figure(DATA.charts.documents, periods),
@@ -88,15 +118,27 @@ function documentsSection() {
 }
 
 function overview() {
-  const skipped = DATA.skipped > 0 && note(`${count(DATA.skipped, "more row")} had no usable text or date.`);
+  const skipped =
+    DATA.skipped > 0 && note(`${count(DATA.skipped, "more row")} had no usable text or date.`);
   const head = [h("h1", {}, DATA.title), h("p.lede", {}, overviewLede()), skipped];
   if (!DATA.timed) {
-    return [head, section("Topics by size", pagedFigure(DATA.charts.prevalence, [["Largest", bySize]], 50))];
+    return [
+      head,
+      section("Topics by size", pagedFigure(DATA.charts.prevalence, [["Largest", bySize]], 50)),
+    ];
   }
-  const lists = [["Largest", bySize], ["Newest", newest], ["Rising", rising], ["Fading", fading]];
+  const lists = [
+    ["Largest", bySize],
+    ["Newest", newest],
+    ["Rising", rising],
+    ["Fading", fading],
+  ];
   return [
     head,
-    section("Shares over time", pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : innerWidth < 940 ? 8 : 9)),
+    section(
+      "Shares over time",
+      pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : innerWidth < 940 ? 8 : 9),
+    ),
     topics.length > 1 && changesSection(),
     lifelinesSection(),
     documentsSection(),

@@ -4,7 +4,11 @@ const COMPLETIONS = 4;
 let wordIndex = null;
 
 // Case and accents do not matter.
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 
 async function openIndex() {
   const { words, homes } = await unpack(DATA.index);
@@ -24,9 +28,13 @@ function matches(term, { words, homes, keys }) {
       if (!found.has(topics[id])) found.set(topics[id], { score: part, reason });
     }
   }
-  const begins = (text) => folded(text).split(/[\s,]+/).some((word) => word.startsWith(term));
+  const begins = (text) =>
+    folded(text)
+      .split(/[\s,]+/)
+      .some((word) => word.startsWith(term));
   for (const topic of topics) {
-    const bonus = String(topic.topic) === term ? 1000 : 30 * begins(topic.label) + 5 * topic.terms.some(begins);
+    const bonus =
+      String(topic.topic) === term ? 1000 : 30 * begins(topic.label) + 5 * topic.terms.some(begins);
     const { score = 0, reason } = found.get(topic) ?? {};
     if (bonus) found.set(topic, { score: score + bonus, reason });
   }
@@ -35,7 +43,10 @@ function matches(term, { words, homes, keys }) {
 
 async function searchView(query) {
   const index = await (wordIndex ??= openIndex());
-  const answers = folded(query).split(/[\s,]+/).filter(Boolean).map((term) => matches(term, index));
+  const answers = folded(query)
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((term) => matches(term, index));
   const hits = (topic) => answers.flatMap((answer) => answer.get(topic) ?? []);
   // Topics that answer most terms: all of them if any does, though one may be a stop word.
   const most = Math.max(1, ...topics.map((topic) => hits(topic).length));
@@ -43,12 +54,23 @@ async function searchView(query) {
     topics.filter((topic) => hits(topic).length === most),
     (topic) => hits(topic).reduce((sum, hit) => sum + hit.score, 0),
   );
-  const reasons = (topic) => h("small.reason", {}, hits(topic).flatMap((hit) => hit.reason ?? []).join("; "));
+  const reasons = (topic) =>
+    h(
+      "small.reason",
+      {},
+      hits(topic)
+        .flatMap((hit) => hit.reason ?? [])
+        .join("; "),
+    );
   return [
     h("h1", {}, `${found.length ? count(found.length, "topic") : "No topic"} for “${query}”`),
-    found.length > 0 && most < answers.length && note("No topic has all of these words, so those with some are listed."),
+    found.length > 0 &&
+      most < answers.length &&
+      note("No topic has all of these words, so those with some are listed."),
     found.length
       ? topicTable(found, reasons)
-      : note("The model leaves out stop words and very rare words. Try another word, or the start of one."),
+      : note(
+          "The model leaves out stop words and very rare words. Try another word, or the start of one.",
+        ),
   ];
 }

@@ -10,8 +10,10 @@ function lifeStory({ events, rows, peak }) {
   const active = rows.filter((row) => row.active);
   let life = ["It ", listed(told)];
   if (active.length === rows.length) life = "It is active in every period";
-  else if (!told.length) life = `An update found it already under way, so it is measured from ${active[0]?.period}`;
-  else if (told.length > 4) life = `It comes and goes, and is active in ${active.length} of ${rows.length} periods`;
+  else if (!told.length)
+    life = `An update found it already under way, so it is measured from ${active[0]?.period}`;
+  else if (told.length > 4)
+    life = `It comes and goes, and is active in ${active.length} of ${rows.length} periods`;
   return [life, `. Its peak was ${percent(peak.share)}, in ${peak.period}.`];
 }
 
@@ -19,13 +21,22 @@ function topicHead(topic) {
   const place = bySize.indexOf(topic);
   const step = (other, text) => other && h("a", { href: addressOf(other) }, text);
   const [only] = topic.rows;
-  const range = !DATA.timed && topics.length > 1 ? ` (95% interval ${percent(only.low)} to ${percent(only.high)})` : "";
+  const range =
+    !DATA.timed && topics.length > 1
+      ? ` (95% interval ${percent(only.low)} to ${percent(only.high)})`
+      : "";
   return [
     h(
       "p.kicker",
       {},
       h("span", {}, `Topic ${topic.topic}`),
-      h("span.steps", {}, step(bySize[place - 1], "‹ Larger"), `${place + 1} of ${topics.length} by size`, step(bySize[place + 1], "Smaller ›")),
+      h(
+        "span.steps",
+        {},
+        step(bySize[place - 1], "‹ Larger"),
+        `${place + 1} of ${topics.length} by size`,
+        step(bySize[place + 1], "Smaller ›"),
+      ),
     ),
     h("h1", {}, h("bdi", {}, topic.label)),
     h(
@@ -44,7 +55,8 @@ function topicHead(topic) {
 }
 
 function erasSection(eras) {
-  const cell = (kind, name, words) => h(`td.${kind}`, { "data-name": words.length ? name : undefined }, wordList(words));
+  const cell = (kind, name, words) =>
+    h(`td.${kind}`, { "data-name": words.length ? name : undefined }, wordList(words));
   const row = (era) =>
     h(
       "tr",
@@ -54,12 +66,16 @@ function erasSection(eras) {
       cell("entering", "Entering", era.entering),
       cell("leaving", "Leaving", era.leaving),
     );
-  const head = ["Periods", "Leading", "Entering", "Leaving"].map((name) => h("th", { scope: "col" }, name));
+  const head = ["Periods", "Leading", "Entering", "Leaving"].map((name) =>
+    h("th", { scope: "col" }, name),
+  );
   const { words, factor } = DATA.turnover;
   return section(
     "Words entering and leaving",
     h("table.eras", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, eras.map(row))),
-    note(`A word enters or leaves when it joins or drops out of the top ${words}, and its rate changes at least ${factor}-fold and by more than chance.`),
+    note(
+      `A word enters or leaves when it joins or drops out of the top ${words}, and its rate changes at least ${factor}-fold and by more than chance.`,
+    ),
   );
 }
 
@@ -73,19 +89,33 @@ function pickedFigure(chart, names, length, rowsFor) {
 
 function groupSections(topic, details) {
   const wordings = grouped(rowsOf(details.wording), "group");
-  const favouring = peculiar(usesOf(topic)).slice(0, 4).map((use) => [h("bdi", {}, use.group), ` (${percent(use.share)})`]);
+  const favouring = peculiar(usesOf(topic))
+    .slice(0, 4)
+    .map((use) => [h("bdi", {}, use.group), ` (${percent(use.share)})`]);
   const wordingRows = (names) => names.flatMap((name) => wordings.get(name));
   const shareRows = (names) => comparisonRows(topic, details.cellShares, names);
   return [
     section(
       "Who uses it",
-      h("p.prose", {}, favouring.length ? ["It has clearly more than its usual share in ", listed(favouring), "."] : "No group clearly uses it more than the corpus does."),
-      DATA.timed && pickedFigure(titled(DATA.charts.comparison, topic), mainGroups(topic), 3, shareRows),
+      h(
+        "p.prose",
+        {},
+        favouring.length
+          ? ["It has clearly more than its usual share in ", listed(favouring), "."]
+          : "No group clearly uses it more than the corpus does.",
+      ),
+      DATA.timed &&
+        pickedFigure(titled(DATA.charts.comparison, topic), mainGroups(topic), 3, shareRows),
     ),
     section(
       "How each group words it",
       wordings.size
-        ? pickedFigure(titled(DATA.charts.wording, topic), [...wordings.keys()], narrow() ? 4 : 5, wordingRows)
+        ? pickedFigure(
+            titled(DATA.charts.wording, topic),
+            [...wordings.keys()],
+            narrow() ? 4 : 5,
+            wordingRows,
+          )
         : note("No group writes enough on this topic to show its wording."),
     ),
   ];
@@ -95,43 +125,75 @@ function examplesSection(details) {
   const examples = rowsOf(details.examples);
   const byPeriod = grouped(examples, "period");
   const best = (era) => {
-    const own = periods.slice(era.first, era.last + 1).flatMap(({ period }) => byPeriod.get(period) ?? []);
+    const own = periods
+      .slice(era.first, era.last + 1)
+      .flatMap(({ period }) => byPeriod.get(period) ?? []);
     return largest(own, (example) => example.score).slice(0, 1);
   };
   const item = (example) => {
     const { id, group, excerpt } = documents[example.document];
-    const facts = [DATA.timed && h("b", {}, example.period), group && h("bdi", {}, group), h("span", {}, "id ", h("bdi", {}, id)), h("span", {}, `${percent(example.share)} this topic`)];
-    return h("li", {}, h("div.facts", {}, facts), excerpt && h("blockquote", { dir: "auto" }, excerpt));
+    const facts = [
+      DATA.timed && h("b", {}, example.period),
+      group && h("bdi", {}, group),
+      h("span", {}, "id ", h("bdi", {}, id)),
+      h("span", {}, `${percent(example.share)} this topic`),
+    ];
+    return h(
+      "li",
+      {},
+      h("div.facts", {}, facts),
+      excerpt && h("blockquote", { dir: "auto" }, excerpt),
+    );
   };
   const chosen = DATA.timed ? details.eras.flatMap(best) : examples;
   const list = h("ol.examples", {}, chosen.map(item));
-  const choices = [["A few through time", chosen], ["The best of each period", [...byPeriod.values()].map(([first]) => first)], ...byPeriod];
+  const choices = [
+    ["A few through time", chosen],
+    ["The best of each period", [...byPeriod.values()].map(([first]) => first)],
+    ...byPeriod,
+  ];
   const quoted = documents.filter((one) => one.excerpt).length;
   return section(
     "Typical documents",
-    DATA.timed && h("div.controls", {}, menu("Show", choices, chosen, (some) => fill(list, some.map(item)))),
+    DATA.timed &&
+      h(
+        "div.controls",
+        {},
+        menu("Show", choices, chosen, (some) => fill(list, some.map(item))),
+      ),
     list,
     note(
-      quoted ? "An excerpt is a document’s opening; a long one may reach the topic later. " : "This report holds no document text. ",
-      quoted > 0 && quoted < documents.length && "To keep the page small, some documents have only their id.",
+      quoted
+        ? "An excerpt is a document’s opening; a long one may reach the topic later. "
+        : "This report holds no document text. ",
+      quoted > 0 &&
+        quoted < documents.length &&
+        "To keep the page small, some documents have only their id.",
     ),
   );
 }
 
 function relatedSection(topic) {
-  const likeness = new Map(topic.related.filter(([, value]) => value > 0).map(([id, value]) => [topics[id], value]));
+  const likeness = new Map(
+    topic.related.filter(([, value]) => value > 0).map(([id, value]) => [topics[id], value]),
+  );
   const [elder, value] = topic.predecessor ?? [];
-  const descent = topic.predecessor && topic.birth && [
-    `Of the topics active just before its birth in ${topic.birth.period}, the nearest was `,
-    topicLink(topics[elder]),
-    ` (likeness ${value.toFixed(2)})`,
-    value < LEAST_LIKENESS ? ", and the two have next to nothing in common." : ".",
-  ];
+  const descent = topic.predecessor &&
+    topic.birth && [
+      `Of the topics active just before its birth in ${topic.birth.period}, the nearest was `,
+      topicLink(topics[elder]),
+      ` (likeness ${value.toFixed(2)})`,
+      value < LEAST_LIKENESS ? ", and the two have next to nothing in common." : ".",
+    ];
   return section(
     "Related topics",
     descent && h("p.prose", {}, descent),
-    likeness.size ? topicList([...likeness.keys()], (other) => `likeness ${likeness.get(other).toFixed(2)}`) : note("No other topic uses like words."),
-    note("Likeness is 1 for the same words in the same proportions, and about 0 for unrelated topics."),
+    likeness.size
+      ? topicList([...likeness.keys()], (other) => `likeness ${likeness.get(other).toFixed(2)}`)
+      : note("No other topic uses like words."),
+    note(
+      "Likeness is 1 for the same words in the same proportions, and about 0 for unrelated topics.",
+    ),
   );
 }
 

@@ -5,7 +5,13 @@ function topicTable(some, about = () => null) {
     h(
       "tr",
       {},
-      h("td", {}, topicLink(topic), h("small", {}, wordList(narrow() ? topic.terms.slice(0, 6) : topic.terms)), about(topic)),
+      h(
+        "td",
+        {},
+        topicLink(topic),
+        h("small", {}, wordList(narrow() ? topic.terms.slice(0, 6) : topic.terms)),
+        about(topic),
+      ),
       h("td.number", {}, percent(topic.share)),
       DATA.timed && h("td.trend", {}, sparkline(topic)),
       DATA.timed && h("td.number.roomy", {}, topic.peak.period),
@@ -13,14 +19,20 @@ function topicTable(some, about = () => null) {
   const head = [
     h("th", { scope: "col" }, "Topic and its commonest words"),
     h("th.number", { scope: "col" }, "Share"),
-    DATA.timed && [h("th.trend", { scope: "col" }, "Over time"), h("th.number.roomy", { scope: "col" }, "Peak")],
+    DATA.timed && [
+      h("th.trend", { scope: "col" }, "Over time"),
+      h("th.number.roomy", { scope: "col" }, "Peak"),
+    ],
   ];
   return h("table.all", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, some.map(row)));
 }
 
 function topicsView() {
   const holder = h("div", {}, topicTable(bySize));
-  const orders = [["Largest first", bySize], ["By id", topics]];
+  const orders = [
+    ["Largest first", bySize],
+    ["By id", topics],
+  ];
   if (DATA.timed) orders.push(["By peak", largest(bySize, (topic) => -topic.peak.position)]);
   const sorter = toggle("Order", orders, (order) => fill(holder, topicTable(order)));
   return [
