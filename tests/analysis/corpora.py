@@ -62,7 +62,7 @@ def table():
 @cache
 def fitted_model():
     """Shared by all tests, which must not change it."""
-    return td.TopicEvolution(len(THEMES), period="year", n_jobs=1).fit(table(), **COLUMNS)
+    return td.TopicEvolution(period="year", n_jobs=1).fit(table(), **COLUMNS)
 
 
 def topic_ids(model):

@@ -22,6 +22,11 @@ def test_frex_passes_over_a_word_that_every_topic_uses():
     assert second.distinctive[0] == "parsing"
 
 
+def test_noise_in_exclusivity_does_not_demote_the_commonest_word():
+    counts = csr_matrix([[90, 50, 40, 30, 20, 10, 0], [2, 0, 0, 0, 0, 0, 200]])
+    assert describe(counts, WORDS, phrases())[0].distinctive == WORDS[:6]
+
+
 def test_overlapping_phrases_join_and_no_word_shows_twice():
     found = phrases(("large language", 75), ("language models", 88))
     first, second = describe(COUNTS, WORDS, found)

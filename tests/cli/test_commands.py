@@ -25,8 +25,6 @@ def test_fit_gives_the_python_model_with_any_number_of_jobs(run, folder):
         *FLAGS,
         "--period",
         "year",
-        "--topics",
-        6,
         "--jobs",
         2,
         "--out",

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 # Ranked over the whole vocabulary, FREX favours words too rare to name a topic.
 _CANDIDATES = 30
 _FREQUENCY_WEIGHT = 0.5
-# A phrase stands in for a word if it accounts for this much of the word's use in the topic.
+# Exclusivities within this factor tie, or noise would rank words that are all the topic's own.
+_TIED = 1.15
+# A phrase stands in for a word if it accounts for this much of the word's use in the topic;
+# half will do for three words, since their count is an estimate that runs low.
 _PHRASE_COVER = 0.3
 _FRAGMENT = 0.7
 
@@ -57,7 +60,7 @@ class Description:
                 phrase
                 for phrase in self.phrases
                 if word in phrase.words
-                and phrase.count >= _PHRASE_COVER * self.counts[word]
+                and phrase.count * (len(phrase.words) - 1) >= _PHRASE_COVER * self.counts[word]
                 and used.isdisjoint(phrase.words)
             )
             chosen = max(fitting, key=lambda phrase: len(phrase.words), default=None)
@@ -121,7 +124,7 @@ def _same_stem(one: str, other: str) -> bool:
 def _frex_order(exclusivity: np.ndarray) -> np.ndarray:
     """Order words, given by falling frequency, by the harmonic mean of their two ranks."""
     by_frequency = np.arange(len(exclusivity), 0, -1)
-    by_exclusivity = np.searchsorted(np.sort(exclusivity), exclusivity, side="right")
+    by_exclusivity = np.searchsorted(np.sort(exclusivity), exclusivity * _TIED, side="right")
     inverse = _FREQUENCY_WEIGHT / by_frequency + (1 - _FREQUENCY_WEIGHT) / by_exclusivity
     return np.argsort(inverse, kind="stable")
 
@@ -183,7 +186,7 @@ def _chained(pairs: list[Phrase], uses: dict[str, float]) -> list[Phrase]:
                 continue
             overlap = head.count + tail.count - uses[middle]
             _, space, ending = tail.text.partition(" ")
-            if space and overlap >= _PHRASE_COVER * min(head.count, tail.count):
+            if space and overlap > 0:
                 count = head.count * tail.count / uses[middle]
                 triples.append(Phrase((*head.words, last), f"{head.text} {ending}", count))
                 fragments |= {pair for pair in (head, tail) if count > _FRAGMENT * pair.count}
