@@ -1,7 +1,7 @@
 """Words and links together: a document's block explains both what it says and what it cites.
 
 The model joins a mixture of multinomials to the degree-corrected block model. It is fitted by
-mean-field EM from several starts, and the one that explains the data best is kept.
+mean-field EM from several starts, and those that explain the data best are averaged.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import linear_sum_assignment
 from scipy.special import logsumexp, softmax
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -84,10 +85,9 @@ class LinkedDocuments(Placement, BaseEstimator):
         first[network.linked] = by_links.labels
         with one_thread():
             starts = [first[placed], *_smoothed_starts(edges, damped, n_blocks, rng)]
-            fits = (_climb(edges, damped, start, n_blocks) for start in starts)
-            best = max(fits, key=lambda fit: fit.score)
-        order = self._share(network, placed, best.shares)
-        topics = (counts[placed].T @ best.shares).T[order] + _BETA
+            shares = _consensus([_climb(edges, damped, start, n_blocks) for start in starts])
+        order = self._share(network, placed, shares)
+        topics = (counts[placed].T @ shares).T[order] + _BETA
         self.components_ = topics / topics.sum(axis=1, keepdims=True)
         self.vocabulary_ = vocabulary
         return self
@@ -97,6 +97,15 @@ class LinkedDocuments(Placement, BaseEstimator):
 class _Fit:
     shares: np.ndarray
     score: float
+
+
+def _consensus(fits: list[_Fit]) -> np.ndarray:
+    """Average the better half of the fits, if they are variants of the best and not its rivals."""
+    ranked = [fit.shares for fit in sorted(fits, key=lambda fit: -fit.score)]
+    best, *others = ranked[: (len(fits) + 1) // 2]
+    aligned = (other[:, linear_sum_assignment(-best.T @ other)[1]] for other in others)
+    alike = [other for other in aligned if (other.argmax(1) == best.argmax(1)).mean() > 0.7]
+    return np.asarray(np.mean([best, *alike], axis=0))
 
 
 def _smoothed_starts(
