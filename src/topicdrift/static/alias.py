@@ -11,7 +11,7 @@ import numpy as np
 
 from topicdrift.runtime.compile import kernel
 from topicdrift.static.alias_table import alias_table, fill_alias_table
-from topicdrift.static.lanes import pointer, prefetch, shifted
+from topicdrift.static.lanes import as_index, pointer, prefetch, shifted
 from topicdrift.static.random import uniform
 
 _STEPS = 2  # Metropolis-Hastings steps for each token
@@ -135,9 +135,9 @@ def _sweep(
     for document in range(len(starts) - 1):
         n_held = 0
         for token in range(starts[document], starts[document + 1]):
-            n_held = _recount(np.int64(topics[token]), 1, counts, held, places, n_held)
+            n_held = _recount(as_index(topics[token]), 1, counts, held, places, n_held)
         for token in range(starts[document], starts[document + 1]):
-            word, old = np.int64(words[token]), np.int64(topics[token])
+            word, old = as_index(words[token]), as_index(topics[token])
             row, old_row = shifted(rows, word * width), shifted(old_rows, word * width)
             row[old] = np.int32(row[old] - 1)
             totals[old] -= 1.0
@@ -162,7 +162,7 @@ def _sweep(
                     k = held[place]
                 elif point < exact + mass:
                     cell = _draw(shifted(keep, begin), shifted(alias, begin), size, uniform(state))
-                    k = np.int64(cell_topic[begin + cell])
+                    k = as_index(cell_topic[begin + cell])
                     if k == old and uniform(state) * old_row[k] < own_share:
                         continue
                 else:

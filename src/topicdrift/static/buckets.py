@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from topicdrift.runtime.compile import kernel
-from topicdrift.static.lanes import pointer, prefetch, shifted
+from topicdrift.static.lanes import as_index, pointer, prefetch, shifted
 from topicdrift.static.random import STEP, scramble
 
 # An entry holds a count above its topic's 16 bits, so that entries sort by count.
@@ -130,13 +130,13 @@ def _sweep(
         begin, end = starts[document], starts[document + 1]
         in_document = 0.0
         for token in range(begin, end):
-            k = np.int64(topics[token])
+            k = as_index(topics[token])
             counts[k] += 1.0
             factor[k] = (alpha[k] + counts[k]) * scale[k]
             in_document += scale[k]
 
         for token in range(begin, end):
-            word, k = words[token], np.int64(topics[token])
+            word, k = words[token], as_index(topics[token])
             prefetch(entries, first[words[min(token + 1, final)]])
             own = shifted(entries, first[word])
             size = _take_out(own, sizes[word], k)
@@ -166,7 +166,7 @@ def _sweep(
                 else:  # Each of the document's other tokens stands for one count.
                     for other in range(begin, end):
                         if other != token and point >= 0:
-                            k = np.int64(topics[other])
+                            k = as_index(topics[other])
                             point -= scale[k]
                 size = _put_in(own, size, k)
             sizes[word], topics[token] = size, k
@@ -175,7 +175,7 @@ def _sweep(
             )
 
         for token in range(begin, end):
-            k = np.int64(topics[token])
+            k = as_index(topics[token])
             counts[k], factor[k] = 0.0, alpha[k] * scale[k]
     state[0] = counter
 

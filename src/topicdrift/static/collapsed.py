@@ -13,6 +13,7 @@ from topicdrift.runtime.compile import kernel
 from topicdrift.static.lanes import (
     LANES,
     add,
+    as_index,
     divide,
     larger,
     load,
@@ -104,7 +105,7 @@ def collapsed_sweep(
                 continue
             stamps[word & (N_STAMPS - 1)] = stamp
             prefetch(words, token + 2 * LANES)
-            topic = np.int64(topics[token])
+            topic = as_index(topics[token])
             record[ROW], record[NEXT_ROW] = word * width, words[min(token + 1, final)] * width
             counter += STEP
             record[BITS] = np.int64(scramble(counter))

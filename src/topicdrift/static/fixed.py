@@ -3,7 +3,7 @@
 import numpy as np
 
 from topicdrift.runtime.compile import kernel
-from topicdrift.static.lanes import pointer, shifted
+from topicdrift.static.lanes import as_index, pointer, shifted
 from topicdrift.static.random import STEP, scramble
 from topicdrift.static.rounds import (
     BITS,
@@ -85,7 +85,7 @@ def fixed_sweeps(
             counter = np.uint64(record[COUNTER]) + STEP
             record[COUNTER], record[BITS] = np.int64(counter), np.int64(scramble(counter))
             if record[PASS] > 0:
-                recount(record, counts, weights, alpha, np.int64(topics[token]), -1)
+                recount(record, counts, weights, alpha, as_index(topics[token]), -1)
             seat += 1
 
         draw_round(records, reals, weights, sums, scale, rows, rows, 0.0, width, n_seats)

@@ -22,6 +22,7 @@ from topicdrift.static.fitting import Fit, Plan, first_topics
 
 TRACE_INTERVAL = 10  # Sweeps between updates of the priors and of the trace.
 _PRIOR_STEPS = 10
+_LARGE_TABLE = 2**24  # bytes
 # A float32 sum of conditionals stalls as it grows, and so many samples need no such help.
 _MANY_SAMPLES = 2**20
 
@@ -142,6 +143,8 @@ def _sweep_all(
         return replace(shared, sizes=shared.sizes + swept.change), swept.histogram
     wishes = conditionals is not None, traced
     jobs = [(shard, shared, seed + number, *wishes) for number, shard in enumerate(shards)]
+    if shared.word_topic.nbytes > _LARGE_TABLE:  # Every task in hand holds copies: queue none.
+        workers = replace(workers, window=max(1, workers.window // 2))
     results = workers.map(_sweep_copy, jobs)
     merged, sizes, histograms = shared.word_topic, shared.sizes.copy(), []
     for number, shard in enumerate(shards):

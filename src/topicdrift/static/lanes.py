@@ -19,6 +19,8 @@ _LINE = 64  # bytes in a cache line
 
 # An intrinsic is called without the first argument of its definition, which mypy cannot follow.
 intrinsic: Callable[[Any], Any] = extending.intrinsic
+# In a kernel `int` keeps a narrow or unsigned type; this widens it.
+as_index: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 _I32 = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
