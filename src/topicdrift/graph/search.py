@@ -33,12 +33,15 @@ class Search:
         undivided = [Partition(self.links, form, whole) for form in forms]
         if self.n_blocks == 1:
             return min(undivided, key=Partition.length)
-        spectral, exhaustive = self._spectral_starts()
+        spectral, rank = self._spectral_starts()
         starts = [*spectral, *hints]
-        if self.effort or not exhaustive:
+        if self.effort or rank is None:
             starts.append(self._modularity_start())
         found = self._from_starts(forms, starts)
-        best = min(map(self._improve, found[: 1 + self.effort // 2]), key=Partition.length)
+        best = found[0]
+        # A large graph is done once it has a worthwhile block for each eigenvalue above the noise.
+        if self.effort or rank is None or best.merged(0, int(best.n_blocks > 1)).n_blocks < rank:
+            best = min(map(self._improve, found[: 1 + self.effort // 2]), key=Partition.length)
         best = min(self._in_each(forms, best), key=Partition.length).settle(self.rng, 2)
         simplest = min(undivided, key=Partition.length)
         if best.length() < simplest.length():
@@ -90,9 +93,9 @@ class Search:
     def _matrix(self) -> sparse.csr_array:
         return regularised(self.links.symmetric)
 
-    def _spectral_starts(self) -> tuple[list[np.ndarray], bool]:
-        """Return the starts, and whether all that is left of the spectrum is noise."""
-        values, vectors, exhaustive = self._leading(self._matrix, signed=False)
+    def _spectral_starts(self) -> tuple[list[np.ndarray], int | None]:
+        """Return the starts, and the number of eigenvalues above the noise if all were found."""
+        values, vectors, rank = self._leading(self._matrix, signed=False)
         starts = [*self._clusterings(vectors)]
         if values.min() < 0 and self.effort:  # Twigs as well as two-sided structure give these.
             starts += self._clusterings(self._leading(self._matrix, signed=True)[1])
@@ -101,11 +104,11 @@ class Search:
             doubled = sparse.block_array([[None, arcs], [arcs.T.tocsr(), None]], format="csr")
             senders, receivers = np.split(self._leading(doubled, signed=True)[1], 2)
             starts += self._clusterings(np.hstack([senders, receivers]), senders.shape[1])
-        return starts, exhaustive
+        return starts, rank
 
     def _leading(
         self, matrix: sparse.csr_array, *, signed: bool
-    ) -> tuple[np.ndarray, np.ndarray, bool]:
+    ) -> tuple[np.ndarray, np.ndarray, int | None]:
         """One eigenpair per block; with no number of blocks, those that stand out of the noise."""
         widths = (22, 54) if self.effort < 6 else (40,)
         for n in [self.n_blocks + 1] if self.n_blocks else widths:
@@ -114,7 +117,7 @@ class Search:
             if n_clear < n:
                 break
         kept = self.n_blocks or max(n_clear, 2)
-        return values[:kept], vectors[:, :kept], n_clear < n
+        return values[:kept], vectors[:, :kept], n_clear if n_clear < n else None
 
     def _clusterings(self, vectors: np.ndarray, n: int | None = None) -> Iterator[np.ndarray]:
         n = min(n or vectors.shape[1], len(vectors))
