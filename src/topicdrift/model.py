@@ -152,8 +152,13 @@ class TopicEvolution(Results, Display, BaseEstimator):
         A document without a time gets the latest period. A row that cannot be used is all NaN.
         """
         fitted = self._fitted
-        running = {"tokenizer": self.tokenizer, "n_jobs": self.n_jobs, "executor": self.executor}
-        assigned = assign(fitted, Source(data, **source), **running)
+        assigned = assign(
+            fitted,
+            Source(data, **source),
+            tokenizer=self.tokenizer,
+            n_jobs=self.n_jobs,
+            executor=self.executor,
+        )
         mixtures = np.full((assigned.catalog.n_rows, fitted.n_topics), np.nan)
         for part in assigned.mixtures():
             shares = part.shares.toarray().astype(np.float64)
@@ -193,7 +198,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         return "_state" in vars(self)
 
     @property
-    def _fitted(self) -> Fitted:  # type: ignore[override]
+    def _fitted(self) -> Fitted:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This model is not fitted yet. Call fit, or load a saved model.")
         return self._state
@@ -212,7 +217,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
 
 
 def load(folder: str | Path, *, tokenizer: Tokenizer | None = None, local_model: Any = None) -> Any:
-    """Open a saved model. A user's own tokenizer or local model is passed again, to read new text."""
+    """Open a saved model. A user's own tokenizer or local model is passed again."""
     snapshot = open_folder(folder)
     if snapshot.meta.get("kind") != parts.KIND:
         return load_estimator(snapshot)

@@ -24,7 +24,8 @@ def usual_rates(hits: np.ndarray, exposure: np.ndarray) -> np.ndarray:
 
 def presence_odds(hits: np.ndarray, exposure: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """Return the log likelihood ratio of present to absent, for each row of hits and topic."""
-    chance = np.minimum(_CHANCE_OF_LEVEL * usual, _CHANCE_OF_TYPICAL * usual.mean())
+    typical = np.exp(np.log(usual).mean())
+    chance = np.minimum(_CHANCE_OF_LEVEL * usual, _CHANCE_OF_TYPICAL * typical)
     absent = np.multiply.outer([0.1, 0.4, 1.0], chance)
     present = np.geomspace(_MARGIN * chance, 2 * usual, _GRID)
     # Rates near the usual one are likelier, though any rate clear of chance counts as present.

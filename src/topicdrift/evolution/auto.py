@@ -26,6 +26,8 @@ from topicdrift.evolution.settling import Settled, settle
 from topicdrift.evolution.smoothing import Smoothing
 
 _TASK_TOKENS = 700_000
+# A model may hold this many times the topics of one cell before updates stop cutting it finer.
+_GROWTH = 1.25
 _EVEN_SHARE = 0.04
 _PROBE_TOKENS = 40_000
 
@@ -78,8 +80,9 @@ def _plan(
         return Refinement(blocks, candidates, None, n_topics or 1, n_topics or MOST_TOPICS, job), []
     size = sum(shard.n_passages for shard in shards)
     thin = thin_cell(mean_length(shards))
+    finer = n_topics and n_topics + max(2, n_topics // 8)  # Or a newborn topic would find no place.
     searched = [*history.context(thin - size), *shards] if grow else []
-    candidates = find_candidates(searched, history.recent, n_topics, job)
+    candidates = find_candidates(searched, history.recent, finer, job)
     most = MOST_TOPICS if grow else candidates.n_known
     return Refinement(blocks, candidates, history.past, 1, most, job), history.context(2 * thin)
 
@@ -95,10 +98,15 @@ def _concentration(blocks: Sequence[Block], priors: Sequence[WordPrior], job: Jo
 
 
 def _admit(
-    refinement: Refinement, chain: Refined, evidence: Evidence, context: Sequence[Shard], history: History
+    refinement: Refinement,
+    chain: Refined,
+    evidence: Evidence,
+    context: Sequence[Shard],
+    history: History,
 ) -> tuple[Refined, Evidence, list[int]]:
     """Keep the new topics that the documents bear out, and list those that are not newborn."""
-    room = refinement.candidates.per_cell - int(history.earlier.active[-1].sum())
+    size = refinement.job.settings.n_topics or int(_GROWTH * refinement.candidates.per_cell)
+    room = size - int(history.earlier.active[-1].sum())
     kept, older = admit(chain.neighbours, evidence, context, refinement.candidates.n_known, room)
     if not kept.all():
         chain = refinement.renamed(chain, np.where(kept, np.cumsum(kept) - 1, -1), "admitted")
@@ -121,7 +129,7 @@ def _activity(
         leaning = np.where(closed.active[-1], 1, -1) * np.maximum(np.abs(closed.odds[-1]), 2)
         before = widened(leaning, n_topics, -SWITCH)
         before[found_late] = 0
-        wanting = ~widened(closed.active.any(axis=0), n_topics)
+        wanting = ~widened(closed.active.sum(axis=0) > 0, n_topics)
     odds = presence_odds(evidence.hits, evidence.exposure, usual_rates(hits, exposure))
     active, known = follow(odds, np.arange(n_periods), np.zeros(n_periods, int), before[None])
     # Every topic lives somewhere, and every period's documents need some topic.
@@ -160,7 +168,7 @@ def _settle(
                     neighbours.prior(at, own=others),
                     {shard.period: alpha[shard.period] for shard in run},
                     sorting,
-                    job.seed("settle", len(tasks)),
+                    job.seed("settle", at, block.shards.index(run[0])),
                 )
             )
     list(job.workers.map(settle, tasks, "Assigning documents"))

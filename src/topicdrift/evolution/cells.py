@@ -71,8 +71,8 @@ def published_stretches(shards: Sequence[Shard], n_words: int, workers: Workers)
     stretches = []
     for keys in pools({key: sizes.total() for key, sizes in census.items()}, THIN_FOR_PAPER):
         sizes = sum((census[key] for key in keys), Counter[int]())
-        parties = [(group,) for group, size in sorted(sizes.items()) if size > THIN_FOR_PAPER]
-        thin = tuple(group for group, size in sorted(sizes.items()) if size <= THIN_FOR_PAPER)
+        parties: list[tuple[int, ...]] = [(g,) for g in sorted(sizes) if sizes[g] > THIN_FOR_PAPER]
+        thin = tuple(group for group in sorted(sizes) if sizes[group] <= THIN_FOR_PAPER)
         if sum(sizes[group] for group in thin) > THIN_FOR_PAPER or not parties:
             parties.append(thin)
         slices = [Slice(shard) for key in keys for shard in periods[key]]

@@ -1,6 +1,7 @@
 """Fit local topics in every cell, independently and in parallel."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +30,10 @@ def discover(
         (cell, model, n_topics, job.n_words, job.seed("cell", at), job.directory / f"cell-{at}.npz")
         for at, cell in enumerate(cells)
     ]
-    waiting = iter(stretches)
-    found: list[sparse.csr_matrix] = []
-    for path in job.workers.map(_fit_cell, tasks, "Discovering topics"):
-        stretch = next(waiting) if not found else stretch
-        found.append(read_matrix(path))
-        if len(found) == len(stretch.cells):
-            yield found
-            found = []
+    paths = job.workers.map(_fit_cell, tasks, "Discovering topics" if tasks else None)
+    for stretch in stretches:
+        yield [read_matrix(path) for path in islice(paths, len(stretch.cells))]
+    next(paths, None)  # Lets the progress bar close.
 
 
 def _fit_cell(
@@ -84,7 +81,7 @@ def _estimator(model: Any, counts: sparse.csr_matrix, n_topics: int | None, seed
 
 
 def _components(estimator: Any, n_words: int) -> np.ndarray:
-    found = getattr(estimator, "components_", None)
+    found: Any = getattr(estimator, "components_", None)
     topics = np.asarray(found.toarray() if sparse.issparse(found) else found, np.float64)
     shaped = topics.ndim == 2 and topics.shape[1] == n_words
     if not (shaped and np.isfinite(topics).all() and (topics >= 0).all() and topics.any()):

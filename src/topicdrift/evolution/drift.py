@@ -17,15 +17,20 @@ from topicdrift.static.chain import Chain
 _BOUNDS = np.log([(1_000, 1e9), (0.03, 0.9), (1e-3, 0.5)])
 # A weak pull to the present values, which decides where the data cannot.
 _INERTIA = 1.0
+_MOST_PER_DOCUMENT = 50
+_SEARCH = {"maxfun": 60, "eps": 1e-4, "ftol": 1e-7, "gtol": 1e-4}
 
 
 def probe(
     chain: Chain, document: np.ndarray, n_probes: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Pick tokens; return their word, topic, and their document's count of both and of the topic."""
+    """Return some tokens' word and topic, and the document's count of both and of the topic."""
     edges = chain.starts[np.flatnonzero(np.diff(document, prepend=-1, append=-1))]
     picked = np.sort(rng.choice(len(chain.words), min(n_probes, len(chain.words)), replace=False))
-    return _tally_probes(chain.words, chain.topics, edges, picked)
+    # Each probe reads its whole document, so a huge one may not have too many.
+    owner = np.searchsorted(edges, picked, side="right")
+    fair = rng.random(len(picked)) * np.bincount(owner)[owner] < _MOST_PER_DOCUMENT
+    return _tally_probes(chain.words, chain.topics, edges, picked[fair])
 
 
 def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smoothing:
@@ -53,9 +58,6 @@ def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smo
     best = minimize(surprise, start, method="L-BFGS-B", bounds=_BOUNDS, options=_SEARCH)
     # Rounding keeps the last bits of a sum, which vary between machines, out of the result.
     return Smoothing(*(float(f"{value:.2g}") for value in np.exp(best.x)))
-
-
-_SEARCH = {"maxfun": 60, "eps": 1e-4, "ftol": 1e-7, "gtol": 1e-4}
 
 
 @kernel

@@ -29,16 +29,14 @@ class Evidence:
     shares: np.ndarray  # periods x topics, of the tokens
 
 
-def gather_evidence(
-    runs: Sequence[tuple[Sequence[Shard], WordPrior]], job: Job
-) -> Evidence:
+def gather_evidence(runs: Sequence[tuple[Sequence[Shard], WordPrior]], job: Job) -> Evidence:
     """Read a sample of each period with its run's topics, all equally likely beforehand."""
     periods = by_period(shard for shards, _ in runs for shard in shards)
     tasks = []
-    for shards, prior in runs:
+    for at, (shards, prior) in enumerate(runs):
         samples = [_sample(periods.pop(key)) for key in by_period(shards) if key in periods]
         if samples:
-            tasks.append((samples, prior, job.seed("evidence", len(tasks))))
+            tasks.append((samples, prior, job.seed("evidence", at)))
     found = [row for rows in job.workers.map(_weigh, tasks, "Weighing evidence") for row in rows]
     return Evidence(*(np.array(column) for column in zip(*found, strict=True)))
 

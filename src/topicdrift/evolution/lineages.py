@@ -4,7 +4,7 @@ Each lineage is represented by its decayed sum of counts, so that a noisy fit we
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from math import log, sqrt
 
@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.cells import Stretch
-from topicdrift.evolution.matrices import grown, sum_rows
 from topicdrift.evolution.embedding import Embedding
 from topicdrift.evolution.matcher import POOLED, Matcher
+from topicdrift.evolution.matrices import grown, sum_rows
 from topicdrift.evolution.settings import Settings
 from topicdrift.matching.step import Prior
 

@@ -112,6 +112,7 @@ class Refinement:
             summed((read_matrix(tally.path) for tally in neighbours.blocks), shape),
             topic_pairs(histogram, np.average(lengths, weights=lengths), n_topics),
             chain.replicated,
+            self._concentration,
             self.candidates.n_known,
             self.least,
             most,

@@ -7,7 +7,8 @@ from topicdrift.evolution.embedding import Embedding
 from topicdrift.evolution.matrices import column_sums
 
 _TWIN_COSINE = 0.55
-_DIFFUSE = 0.5  # of the typical topic's focus
+_LONE_TWIN_COSINE = 0.4  # for a topic that few cells found
+_DIFFUSE = 0.33  # of the way from the focus that the prior alone gives to the typical topic's
 _LEAST_TOKENS = 5
 
 
@@ -15,6 +16,7 @@ def select_topics(
     counts: sparse.csr_matrix,
     pairs: np.ndarray,
     replicated: np.ndarray,
+    concentration: float,
     n_known: int,
     least: int,
     most: int,
@@ -22,7 +24,7 @@ def select_topics(
     """Return each topic's new id, or -1. The first `n_known` topics keep theirs.
 
     `counts` is words x topics, `pairs` comes from `topic_pairs`, and `replicated` marks the topics
-    that several cells found. Between `least` and `most` topics remain.
+    that several cells found. `concentration` is the total alpha of the sweeps. Between `least` and `most` topics remain.
     """
     masses = column_sums(counts)
     by_topic = counts.T.tocsr()
@@ -32,7 +34,9 @@ def select_topics(
     # The chance that another token of a passage has the same topic as a given one.
     focus = pairs / np.maximum(masses, 1)
     typical = np.quantile(focus, 0.5, weights=masses, method="inverted_cdf")
-    junk = ((focus < _DIFFUSE * typical) & ~replicated) | (masses < _LEAST_TOKENS)
+    unfocused = min(1 / (concentration + 1), 0.8 * typical)
+    diffuse = focus < unfocused + _DIFFUSE * (typical - unfocused)
+    junk = (diffuse & ~replicated) | (masses < _LEAST_TOKENS)
 
     ids = np.arange(len(masses))
     heir, alive = ids.copy(), np.ones(len(ids), bool)
@@ -42,7 +46,7 @@ def select_topics(
         closeness = np.where(stronger, cosines, -1)
         nearest = closeness.max(axis=1)
         removable = alive & (ids >= n_known)
-        twin = removable & (nearest > _TWIN_COSINE)
+        twin = removable & (nearest > np.where(replicated, _TWIN_COSINE, _LONE_TWIN_COSINE))
         if twin.any():
             gone = int(np.where(twin, nearest, -1).argmax())
             heir[heir == gone] = closeness[gone].argmax()

@@ -1,7 +1,7 @@
 """A fitted model, read from its parts on demand. Quick to import, as `show` needs it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -118,11 +118,8 @@ class Fitted:
     def _cells(self) -> Cells:
         stored = map(self.snapshot.arrays, self.snapshot.names(parts.CELLS))
         arrays = joined_cells(stored, self.n_topics)
-        return Cells(
-            np.searchsorted(self.period_keys, arrays["key"]),
-            *(arrays[name] for name in ("group", "documents", "sums", "squares", "leading")),
-            arrays["active"] > 0,
-        )
+        arrays["period"] = np.searchsorted(self.period_keys, arrays["key"])
+        return Cells(**{field.name: arrays[field.name] for field in fields(Cells)})
 
     @cached_property
     def _total_counts(self) -> "sparse.csr_matrix":

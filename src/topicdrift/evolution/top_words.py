@@ -49,7 +49,7 @@ def matched_words(counts: Sequence[Path], wording: Sequence[Path], line: Timelin
         for key, active, own, path in zip(line.keys, line.active, counts, wording, strict=True):
             table = read_matrix(path).toarray()
             words = np.flatnonzero(_occurring(read_matrix(own))[: len(table)])
-            for topic in np.flatnonzero(active):
+            for topic in np.flatnonzero(active).tolist():
                 yield topic, key, *_best(words, table[words, topic])
 
     return _table(ranked())

@@ -134,7 +134,7 @@ def _count(words: np.ndarray, topics: np.ndarray, table: np.ndarray, totals: np.
 def _drain(
     table: np.ndarray,
     held: np.ndarray,
-    scale: float,
+    scale: np.float32,
     starts: np.ndarray,
     topics: np.ndarray,
     values: np.ndarray,

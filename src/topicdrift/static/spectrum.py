@@ -17,6 +17,7 @@ class Spectrum:
 
     coordinates: np.ndarray  # documents x directions
     rank: int  # directions above the noise edge
+    faint: int  # those of them that barely are
 
 
 def spectrum(counts: sparse.csr_matrix, n_directions: int, rng: np.random.Generator) -> Spectrum:
@@ -24,8 +25,8 @@ def spectrum(counts: sparse.csr_matrix, n_directions: int, rng: np.random.Genera
     whitened, weights = _whiten(counts)
     values, vectors = _leading(whitened, weights, n_directions, rng)
     noise, _ = _leading(_shuffled(whitened, weights, rng), weights, _NOISE_DIRECTIONS, rng)
-    rank = int((values > 1.02 * noise.max(initial=0)).sum())
-    return Spectrum(vectors * values, rank)
+    rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in (1.02, 1.2))
+    return Spectrum(vectors * values, int(rank), int(rank - clear))
 
 
 def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray]:

@@ -48,8 +48,9 @@ def _cone_members(
     found: Spectrum, n_topics: int | None, rng: np.random.Generator
 ) -> sparse.csr_matrix:
     """Return topics x documents: how much each document shapes each topic's first guess."""
-    # Weak topics lie just under the noise edge, so look somewhat beyond it and prune later.
-    wanted = n_topics or found.rank * 3 // 2 + (4 if found.rank else 1)
+    # Topics just above the noise edge suggest more just under it. Look for those too; prune later.
+    spare = min(found.rank // 2 + 3, 2 * found.faint + found.rank // 6)
+    wanted = n_topics or found.rank + 1 + spare
     points = found.coordinates[:, : max(wanted, 2)]
     norms = np.linalg.norm(points, axis=1)
     points = points / np.maximum(norms, 1e-12)[:, None]
@@ -68,7 +69,8 @@ def _scan(points: np.ndarray, norms: np.ndarray, least: int) -> np.ndarray:
     order = np.argsort(-norms, kind="stable")
     left, left_norms = points[order], norms[order]
     median = np.median(norms)
-    axes, sizes = [], []
+    axes: list[np.ndarray] = []
+    sizes = []
     # A common topic lies near the mean, so the scan goes further in while some are missing.
     while len(left) and (left_norms[0] > median or len(axes) < least):
         axis, inside = _settle_cone(left)

@@ -1,0 +1,66 @@
+"""Whitened CoSAC, its spectrum, and the chain that polishes it."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from tests.evolution.truth import draw
+from topicdrift.static.chain import Chain, add_counts, flat_table
+from topicdrift.static.dense import tokens
+from topicdrift.static.spectrum import _leading, _times, _whiten, spectrum
+from topicdrift.static.whitened import whitened_topics
+
+
+@pytest.mark.parametrize("n_topics", [1, 4, 12])
+def test_the_rank_is_one_less_than_the_number_of_topics(n_topics):
+    truth = draw(np.ones((1, n_topics), bool), per_period=800)
+    assert spectrum(truth.counts, 48, np.random.default_rng(0)).rank == n_topics - 1
+
+
+def test_the_leading_values_are_those_of_an_exact_svd():
+    matrix, weights = _whiten(draw(np.ones((1, 6), bool), per_period=300).counts)
+    centred = matrix.toarray() - np.outer(weights, weights @ matrix.toarray())
+    values, _ = _leading(matrix, weights, 32, np.random.default_rng(0))
+    assert np.allclose(values[:5], np.linalg.svd(centred, compute_uv=False)[:5], rtol=1e-3)
+
+
+@given(st.integers(0, 1000), st.integers(1, 40))
+def test_the_product_kernel_agrees_with_scipy(seed, width):
+    rng = np.random.default_rng(seed)
+    matrix = sparse.csr_matrix(rng.poisson(0.5, (9, 17)), dtype=np.float32)
+    dense = rng.random((17, width), np.float32)
+    assert np.allclose(_times(matrix, dense), matrix @ dense, rtol=1e-5)
+
+
+def test_every_planted_topic_is_found():
+    truth = draw(np.ones((1, 12), bool), per_period=800)
+    topics, shares = whitened_topics(truth.counts, 0)
+    assert (np.sqrt(truth.topics) @ np.sqrt(topics).T).max(axis=1).min() > 0.85
+    assert len(topics) <= 14
+    assert shares.sum() == pytest.approx(1)
+
+
+def test_common_topics_near_the_mean_are_found_too():
+    topic = np.repeat(np.arange(5), [400, 350, 60, 50, 40])
+    words = 10 * topic[:, None] + np.random.default_rng(0).integers(10, size=(len(topic), 30))
+    counts = sparse.csr_matrix([np.bincount(row, minlength=50) for row in words])
+    assert sorted(whitened_topics(counts, 0)[0].argmax(axis=1) // 10) == [0, 1, 2, 3, 4]
+
+
+@given(st.integers(0, 1000), st.integers(1, 20))
+def test_a_chains_tables_agree_with_plain_counting(seed, n_topics):
+    rng = np.random.default_rng(seed)
+    words, starts = tokens(sparse.csr_matrix(rng.poisson(0.7, (6, 11))))
+    chain = Chain.over(words, starts, np.ones((1, n_topics)), None, seed)
+    chain.topics[:] = rng.integers(n_topics, size=len(words))
+    plain = np.zeros((11, n_topics))
+    np.add.at(plain, (words, chain.topics), 1)
+    table = flat_table(11, n_topics)
+    counts = chain.counts(table, n_topics)
+    assert (counts.toarray() == plain).all()
+    assert not table.any()
+    weights = rng.random(n_topics)
+    add_counts(table, counts, weights)
+    assert np.allclose(table[:, :n_topics], plain * weights)
