@@ -100,7 +100,8 @@ def _compare(counts: csr_matrix, era: np.ndarray) -> list[Era]:
     before = None
     for now in np.flatnonzero(dense.any(1)):
         periods, leading = np.flatnonzero(era == now), tops[now][0]
-        entering, leaving = [], []
+        entering: list[int] = []
+        leaving: list[int] = []
         if before is not None:
             earlier = tops[before][0]
             entering = _gained(leading[~np.isin(leading, earlier)], dense[now], dense[before])

@@ -24,7 +24,8 @@ def select_topics(
     """Return each topic's new id, or -1. The first `n_known` topics keep theirs.
 
     `counts` is words x topics, `pairs` comes from `topic_pairs`, and `replicated` marks the topics
-    that several cells found. `concentration` is the total alpha of the sweeps. Between `least` and `most` topics remain.
+    that several cells found. `concentration` is the total alpha of the sweeps. Between `least`
+    and `most` topics remain.
     """
     masses = column_sums(counts)
     by_topic = counts.T.tocsr()
