@@ -8,7 +8,7 @@ from scipy import sparse
 from topicdrift.corpus.shard import Shard
 from topicdrift.evolution.embedding import Embedding
 from topicdrift.evolution.evidence import Evidence
-from topicdrift.evolution.matrices import column_sums, read_matrix, summed
+from topicdrift.evolution.matrices import column_sums
 from topicdrift.evolution.neighbours import Neighbours
 
 _HITS_TO_JOIN = (3, 8)  # in a thin batch, and in one of 80 documents or more
@@ -30,8 +30,7 @@ def admit(
     kept = ~new | (hits >= np.clip(evidence.exposure.sum() / 10, *_HITS_TO_JOIN))
     if not (context and (new & kept).any()):
         return kept, np.zeros(len(hits), bool)
-    shape = (neighbours.n_words, neighbours.n_topics)
-    now = summed((read_matrix(tally.path) for tally in neighbours.blocks), shape).T.tocsr()
+    now = neighbours.pooled().T.tocsr()
     older = new & (_presence(now, context) > _NEWBORN_PRESENCE)
     directions = Embedding.of([now]).directions(now)
     familiar = (directions @ directions[:n_known].T).max(axis=1) > _UNLIKE_COSINE

@@ -66,7 +66,7 @@ def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: 
         | {"matcher": job.matcher, "alpha": concentration, "smoothing": asdict(smoothing)},
         "found_late": [*(history.earlier.found_late if history else []), *found_late],
     }
-    return Outcome(keys, active, alpha, odds, settled, smoothing, meta)
+    return Outcome(keys, active, alpha, odds, settled, smoothing.for_averages(), meta)
 
 
 def _plan(

@@ -16,7 +16,9 @@ _Key = TypeVar("_Key")
 # Sizes are in passages of ordinary length; a cell of very short texts needs more of them.
 _ORDINARY_LENGTH = 80
 _THIN = 900
-_AMPLE = 4_000
+# Parting a period's groups gains less than pooling them loses, until they are well above thin.
+_GROUP_FACTOR = 2.5
+_AMPLE = 8_000
 _LARGEST = 12_000
 _MOST_TOKENS = 1_500_000
 _MOST_CELLS = 48
@@ -50,7 +52,7 @@ def pooled_stretches(shards: Sequence[Shard], n_words: int, workers: Workers) ->
     stretches = []
     for keys in pools({key: sizes.total() for key, sizes in census.items()}, least):
         sizes = sum((census[key] for key in keys), Counter[int]())
-        parties = pools(dict(sizes.most_common()), least)
+        parties = pools(dict(sizes.most_common()), max(least, _GROUP_FACTOR * thin_cell(length)))
         cells = []
         for groups in parties:
             size = sum(sizes[group] for group in groups)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from topicdrift.evolution.matrices import grown, read_matrix
+from topicdrift.evolution.matrices import grown
 from topicdrift.evolution.neighbours import Neighbours
 from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.runtime.compile import kernel
@@ -39,7 +39,7 @@ def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smo
     word, topic, own_count, own_mass = np.concatenate(probes).T
     shape = (neighbours.n_words, neighbours.n_topics)
     counts = np.column_stack(
-        [grown(read_matrix(tally.path), shape)[word, topic].A1 for tally in neighbours.tallies]
+        [grown(tally.counts(), shape)[word, topic].A1 for tally in neighbours.tallies]
     )
     now = neighbours.smoothing
     start = np.clip(np.log([now.stiffness, now.lasting, now.beta]), *_BOUNDS.T)

@@ -14,9 +14,9 @@ from topicdrift.static.chain import Chain
 from topicdrift.static.dense import tokens
 from topicdrift.static.polish import mixing_concentration
 
-_ENOUGH_PASSAGES = 5_000
-_ENOUGH_TOKENS = 500_000
-_HIT = 1.2
+_ENOUGH_PASSAGES = 4_000
+_ENOUGH_TOKENS = 320_000
+_HIT = 1.2  # times the square root of the passage's length
 _LEAST_HIT = 2.5
 
 
@@ -60,7 +60,7 @@ def count_hits(
 def _sample(shards: Sequence[Shard]) -> list[Slice]:
     passages = sum(shard.n_passages for shard in shards)
     size = sum(shard.n_tokens for shard in shards)
-    return thinned(shards, min(_ENOUGH_PASSAGES / passages * 4, _ENOUGH_TOKENS / size))
+    return thinned(shards, max(_ENOUGH_PASSAGES / passages, _ENOUGH_TOKENS / size))
 
 
 def _weigh(

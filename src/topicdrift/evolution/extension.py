@@ -13,7 +13,7 @@ from topicdrift.evolution.auto import auto_step
 from topicdrift.evolution.history import History, inherit
 from topicdrift.evolution.job import Job, stage
 from topicdrift.evolution.matrices import column_sums, write_matrix
-from topicdrift.evolution.neighbours import Neighbours, Tally
+from topicdrift.evolution.neighbours import Neighbours, Tally, read_once
 from topicdrift.evolution.paper import paper_step
 from topicdrift.evolution.record import Outcome, record, write_timeline
 from topicdrift.evolution.refinement import sorting_concentration
@@ -56,6 +56,7 @@ def extend(snapshot: Snapshot, shards: Sequence[Shard], job: Job) -> Snapshot:
             )
             snapshot = _step(snapshot, step, own, grow)
             advance()
+    read_once.cache_clear()
     return snapshot
 
 
@@ -96,7 +97,7 @@ def _top_up(fresh: Sequence[Shard], history: History, job: Job) -> Outcome:
     with stage(job.timings, "assign"):
         list(job.workers.map(settle, tasks, "Assigning documents"))
     decided = line.keys, line.active, line.alpha, line.odds
-    return Outcome(*decided, settled, smoothing, {}, adds_to_latest=True)
+    return Outcome(*decided, settled, smoothing.for_averages(), {}, adds_to_latest=True)
 
 
 def _add_late(snapshot: Snapshot, shards: Sequence[Shard], job: Job) -> Snapshot:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
-from topicdrift.evolution.matrices import read_matrix, widened
+from topicdrift.evolution.matrices import read_matrix, summed, widened
 from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.static.chain import add_counts, flat_table
 
@@ -19,6 +20,16 @@ class Tally:
     path: Path
     masses: np.ndarray
     time: float
+
+    def counts(self) -> sparse.csr_matrix:
+        """Return the counts, which are shared and must not be changed."""
+        return read_once(self.path, self.masses.tobytes())
+
+
+@lru_cache(maxsize=32)
+def read_once(path: Path, content: bytes) -> sparse.csr_matrix:
+    """Every block reads every other's counts each round; `content` tells a file's versions apart."""
+    return read_matrix(path)
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,9 @@ class WordPrior:
         totals = np.full(table.shape[1], self.beta * self.n_words)
         for at, (tally, weights) in enumerate(zip(self.tallies, self.weights, strict=True)):
             if weights.any():
-                counts = read_matrix(tally.path)
+                counts = tally.counts()
                 if at == self.discounted:
+                    counts = counts.copy()
                     counts.data = np.maximum(counts.data - 1, 0)
                 add_counts(table, counts, weights)
                 totals[: self.n_topics] += weights * widened(tally.masses, self.n_topics)
@@ -80,6 +92,10 @@ class Neighbours:
     def tallies(self) -> list[Tally]:
         """The past's total and faded sum, if there is a past, then the blocks."""
         return [*([self.past.total, self.past.faded] if self.past else []), *self.blocks]
+
+    def pooled(self) -> sparse.csr_matrix:
+        """Return the sum of the blocks' counts, words x topics."""
+        return summed((tally.counts() for tally in self.blocks), (self.n_words, self.n_topics))
 
     @cached_property
     def masses(self) -> np.ndarray:

@@ -14,7 +14,6 @@ from topicdrift.evolution.blocks import Block
 from topicdrift.evolution.candidates import Candidates
 from topicdrift.evolution.drift import learn_smoothing
 from topicdrift.evolution.job import Job
-from topicdrift.evolution.matrices import read_matrix, summed
 from topicdrift.evolution.neighbours import Neighbours, Past, Tally
 from topicdrift.evolution.rounds import Review, open_block, rename_block, sweep_block
 from topicdrift.evolution.sampling import mean_length
@@ -23,11 +22,10 @@ from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.runtime.progress import progress
 from topicdrift.store.files import read_arrays, write_arrays
 
-_ROUNDS = 10
-_SWEEPS = 2
-_REVIEWS = (2, 4, 8)
+_ROUNDS = 11
+_SWEEPS = 3
+_REVIEWS = (2, 4, 8)  # the rounds after which smoothing is learned and topics are judged
 _PROBES = 20_000
-_DIV = 5
 
 
 @dataclass(frozen=True)
@@ -105,11 +103,10 @@ class Refinement:
         smoothing = learn_smoothing(neighbours, [review.probes for review in reviews])
         chain = replace(chain, neighbours=replace(neighbours, smoothing=smoothing))
 
-        shape = (self.job.n_words, n_topics)
         # Surplus topics go in two steps, so that the second sees how the rest took up the slack.
         most = (n_topics + self.most) // 2 if chain.round == _REVIEWS[0] else self.most
         names = select_topics(
-            summed((read_matrix(tally.path) for tally in neighbours.blocks), shape),
+            neighbours.pooled(),
             topic_pairs(histogram, np.average(lengths, weights=lengths), n_topics),
             chain.replicated,
             self._concentration,
@@ -181,4 +178,4 @@ def sorting_concentration(shards: Sequence[Shard]) -> float:
 
     It is generous on purpose. Under the learned one, each topic takes its passages' filler too.
     """
-    return float(np.clip(mean_length(shards) / _DIV, 0.5, 20))
+    return float(np.clip(mean_length(shards) / 4, 0.5, 21))

@@ -17,7 +17,7 @@ from topicdrift.static.dense import tokens
 from topicdrift.static.priors import document_histogram
 from topicdrift.store.files import read_arrays, write_arrays
 
-_EVEN = 0.04  # the part of alpha that lets a withered topic come back
+_EVEN = 0.15  # the part of alpha that lets a withered topic come back
 
 
 @dataclass(frozen=True)

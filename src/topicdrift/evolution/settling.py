@@ -17,10 +17,10 @@ from topicdrift.static.chain import Chain, flat_table
 from topicdrift.static.dense import tokens
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 
-_START = 1
-_BURN = 1
-_AVERAGED = 8
-_FOLD = (3, 5)
+_START = 2
+_AVERAGED = 6
+_MIXING = (3, 4)  # sweeps dropped and averaged
+_EVEN = 0.25
 _NEGLIGIBLE_SHARE = 0.002
 
 
@@ -60,16 +60,22 @@ def settle(
     sorting: float,
     seed: int,
 ) -> None:
-    """Sample the shards together, starting from `guess`, under `prior` and each period's alpha."""
+    """Count the shards' words by topic, and give their documents mixtures.
+
+    Counts are averaged over collapsed sweeps that start from `guess`, under the word prior `prior`
+    and the total alpha `sorting`. Mixtures are of `guess`, under each period's own `alpha`.
+    """
     if all(output.cells.exists() for output in outputs):
         return
     n_topics = prior.n_topics
     loaded = [output.shard.load(prior.n_words) for output in outputs]
     sizes = [len(data.document) for data in loaded]
     priors = np.array([alpha[output.shard.period] for output in outputs])
+    even = (priors > 0) / (priors > 0).sum(axis=1, keepdims=True)
+    mean = (1 - _EVEN) * priors / priors.sum(axis=1, keepdims=True) + _EVEN * even
     chain = Chain.over(
         *tokens(sparse.vstack([data.counts for data in loaded], format="csr")),
-        priors * (sorting / priors.sum(axis=1, keepdims=True)),
+        sorting * mean,
         np.repeat(np.arange(len(outputs)), sizes),
         seed,
     )
@@ -77,7 +83,6 @@ def settle(
     chain.start(probabilities, _START)
     table, totals = prior.table()
     chain.join(table, totals)
-    chain.sweep(table, totals, _BURN)
     expected = flat_table(prior.n_words, n_topics)
     for output, data, end, size in zip(outputs, loaded, np.cumsum(sizes), sizes, strict=True):
         part, key = chain.part(end - size, end), output.shard.period
@@ -85,7 +90,7 @@ def settle(
         write_matrix(output.counts, part.drain(expected, n_topics, _AVERAGED))
         write_table(output.group_counts, _group_counts(part, data, n_topics, key))
         mixing = Chain.over(part.words, part.starts, alpha[key][None], None, seed)
-        _write_documents(output, data, mixing.fold_in(probabilities, *_FOLD)[:, :n_topics])
+        _write_documents(output, data, mixing.fold_in(probabilities, *_MIXING)[:, :n_topics])
 
 
 def place(output: Settled, topic_word: Path, alpha: np.ndarray, seed: int) -> None:

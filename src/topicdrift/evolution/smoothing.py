@@ -18,6 +18,10 @@ class Smoothing:
     lasting: float = 0.05  # the part of every count that never fades
     beta: float = 0.02  # added to every word
 
+    def for_averages(self) -> "Smoothing":
+        """Adapt what was learned on one sample's counts to averaged ones, which are less noisy."""
+        return Smoothing(2 * self.stiffness, self.lasting, self.beta / 2)
+
     def weights(self, forward: np.ndarray, backward: np.ndarray, at: int) -> np.ndarray:
         """Return the weight of every period's counts (periods x topics) as seen from `at`."""
         fading = np.ones_like(forward)

@@ -88,8 +88,9 @@ class Chain:
 
     def drain(self, table: np.ndarray, n_topics: int, n_sweeps: int) -> sparse.csr_matrix:
         """Return the mean of `n_sweeps` summed in `table`, words x topics, and zero the table."""
-        held = np.bincount(self.words, minlength=len(table))
-        room = int(np.minimum(held / _NEGLIGIBLE_COUNT, n_topics).sum()) + table.shape[1]
+        held = np.zeros(len(table), bool)
+        held[self.words] = True
+        room = int(held.sum()) * n_topics + 1  # Only the pages that are written take memory.
         starts = np.zeros(len(table) + 1, np.int32)
         topics, values = np.empty(room, np.int32), np.empty(room, np.float32)
         _drain(table, held, np.float32(1 / n_sweeps), starts, topics, values)

@@ -62,21 +62,27 @@ def _leading(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Singular values and left vectors of the centred matrix, by randomised subspace iteration."""
     flipped = matrix.T.tocsr()
-    basis = rng.random((len(weights), n_directions), np.float32) - np.float32(0.5)
+    basis = _centred(
+        rng.random((len(weights), n_directions), np.float32) - np.float32(0.5), weights
+    )
     for _ in range(_POWER_STEPS):
-        basis = _times(matrix, _times(flipped, _orthonormal(basis, weights)))
-    basis = _orthonormal(basis, weights)
+        basis = _orthonormal(_centred(_times(matrix, _times(flipped, basis)), weights))
     image = _times(flipped, basis)
     squares, rotation = _eigen(image)
     return np.sqrt(squares), basis @ rotation
 
 
-def _orthonormal(basis: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """An orthonormal basis of the same span, less the mean document's direction."""
-    centred = basis - np.outer(weights, weights @ basis)
-    squares, rotation = _eigen(centred)
-    solid = squares > 1e-6 * np.square(basis).sum(axis=0).max(initial=0)
-    return centred @ (rotation[:, solid] / np.sqrt(squares[solid]))
+def _centred(basis: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Remove the mean document's direction, in place."""
+    basis -= np.outer(weights, weights @ basis)
+    return basis
+
+
+def _orthonormal(basis: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of the same span, without the directions that are rounding error."""
+    squares, rotation = _eigen(basis)
+    solid = squares > max(1e-6 * squares.max(initial=0), 1e-9)
+    return basis @ (rotation[:, solid] / np.sqrt(squares[solid]))
 
 
 def _eigen(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -37,7 +37,9 @@ def whitened_counts(
     if len(rows) == 0:
         return sparse.csr_matrix((n_topics or 1, counts.shape[1]), dtype=np.float32)
 
-    n_directions = min(max(len(rows) // 24, (n_topics or 0) + 8, 64), _MOST_DIRECTIONS)
+    n_directions = min(
+        n_topics * 3 // 2 + 8 if n_topics else max(len(rows) // 32, 64), _MOST_DIRECTIONS
+    )
     members = _cone_members(spectrum(sample, -(-n_directions // 16) * 16, rng), n_topics, rng)
     found = polish(sample, members, derive(seed, "polish"))
     shape = (found.shape[0], counts.shape[1])
