@@ -62,3 +62,15 @@ def test_n_jobs_is_read_as_in_scikit_learn():
     for bad in (0, 1.5, "2"):
         with pytest.raises(TopicdriftError, match="n_jobs"):
             thread_count(bad)
+
+
+def test_balanced_starts_with_the_costliest_and_keeps_the_order():
+    started = []
+
+    def note(job):
+        started.append(job)
+        return job.upper()
+
+    with workers(1) as pool:
+        assert pool.balanced(note, [("a",), ("b",), ("c",)], [1, 3, 2]) == ["A", "B", "C"]
+    assert started == ["b", "c", "a"]

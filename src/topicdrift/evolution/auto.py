@@ -155,12 +155,15 @@ def _settle(
     sorting: float,
     job: Job,
 ) -> list[Settled]:
-    tasks = []
+    # Where refinement could take only a sample, the counts are too many to need much averaging.
+    n_averaged = 6 if all(piece.fraction == 1 for b in blocks for piece in b.slices) else 2
+    tasks, costs = [], []
     for at, block in enumerate(blocks):
         sizes = {shard: shard.n_tokens for shard in block.shards}
         for run in pools(sizes, _TASK_TOKENS):
             # The run brings its own tokens, so its part of the block leaves the prior.
-            others = 1 - sum(sizes[shard] for shard in run) / sum(sizes.values())
+            costs.append(sum(sizes[shard] for shard in run))
+            others = 1 - costs[-1] / sum(sizes.values())
             tasks.append(
                 (
                     [Settled(shard, job.directory) for shard in run],
@@ -169,7 +172,8 @@ def _settle(
                     {shard.period: alpha[shard.period] for shard in run},
                     sorting,
                     job.seed("settle", at, block.shards.index(run[0])),
+                    n_averaged,
                 )
             )
-    list(job.workers.map(settle, tasks, "Assigning documents"))
+    job.workers.balanced(settle, tasks, costs, "Assigning documents")
     return [done for task in tasks for done in task[0]]

@@ -73,12 +73,12 @@ class Refinement:
             )
             for at, block in enumerate(self.blocks)
         ]
-        tallies = list(job.workers.map(open_block, tasks))
+        tallies = job.workers.balanced(open_block, tasks, self._sizes)
         neighbours = Neighbours(tallies, self.past, smoothing, job.n_words)
         return Refined(0, neighbours, self.candidates.replicated)
 
     def _round(self, chain: Refined, number: int) -> Refined:
-        probe_rate = _PROBES / sum(block.n_tokens for block in self.blocks)
+        probe_rate = _PROBES / sum(self._sizes)
         tasks = [
             (
                 self._file("sample", at),
@@ -92,7 +92,9 @@ class Refinement:
             )
             for at, tally in enumerate(chain.neighbours.blocks)
         ]
-        tallies, reviews = zip(*self.job.workers.map(sweep_block, tasks), strict=True)
+        tallies, reviews = zip(
+            *self.job.workers.balanced(sweep_block, tasks, self._sizes), strict=True
+        )
         chain = replace(chain, round=number, neighbours=replace(chain.neighbours, blocks=tallies))
         return self._reviewed(chain, reviews) if number in _REVIEWS else chain
 
@@ -164,6 +166,10 @@ class Refinement:
         smoothing = Smoothing(*saved["smoothing"].tolist())
         neighbours = Neighbours(tallies, self.past, smoothing, self.job.n_words)
         return Refined(int(saved["round"]), neighbours, saved["replicated"])
+
+    @property
+    def _sizes(self) -> list[float]:
+        return [block.n_tokens for block in self.blocks]
 
     @property
     def _concentration(self) -> float:

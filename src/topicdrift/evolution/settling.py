@@ -18,7 +18,6 @@ from topicdrift.static.dense import tokens
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 
 _START = 2
-_AVERAGED = 6
 _MIXING = (3, 4)  # sweeps dropped and averaged
 _EVEN = 0.25
 _NEGLIGIBLE_SHARE = 0.002
@@ -59,6 +58,7 @@ def settle(
     alpha: Mapping[int, np.ndarray],
     sorting: float,
     seed: int,
+    n_averaged: int = 2,
 ) -> None:
     """Count the shards' words by topic, and give their documents mixtures.
 
@@ -86,8 +86,8 @@ def settle(
     expected = flat_table(prior.n_words, n_topics)
     for output, data, end, size in zip(outputs, loaded, np.cumsum(sizes), sizes, strict=True):
         part, key = chain.part(end - size, end), output.shard.period
-        part.sweep(table, totals, _AVERAGED, expected)
-        write_matrix(output.counts, part.drain(expected, n_topics, _AVERAGED))
+        part.sweep(table, totals, n_averaged, expected)
+        write_matrix(output.counts, part.drain(expected, n_topics, n_averaged))
         write_table(output.group_counts, _group_counts(part, data, n_topics, key))
         mixing = Chain.over(part.words, part.starts, alpha[key][None], None, seed)
         _write_documents(output, data, mixing.fold_in(probabilities, *_MIXING)[:, :n_topics])

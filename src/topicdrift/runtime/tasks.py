@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -47,6 +47,20 @@ class Workers:
             finally:
                 for future in pending:
                     future.cancel()
+
+    def balanced(
+        self,
+        function: Callable[..., _Result],
+        jobs: Sequence[tuple[Any, ...]],
+        costs: Sequence[float],
+        label: str | None = None,
+    ) -> list[_Result]:
+        """Return what `map` yields, starting the costliest jobs first so that none ends alone."""
+        order = sorted(range(len(jobs)), key=lambda at: -costs[at])
+        results = dict(
+            zip(order, self.map(function, [jobs[at] for at in order], label), strict=True)
+        )
+        return [results[at] for at in range(len(jobs))]
 
 
 @contextmanager
