@@ -1,0 +1,163 @@
+"""The public names and arguments, which are kept for good. Add to these lists; never remove."""
+
+import inspect
+import re
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from topicdrift.corpus.source import Source
+from topicdrift.graph.edge_table import Options
+from topicdrift.matching.generative import Simulation
+from topicdrift.report.chart import Chart
+
+PAGE = (Path(__file__).parent.parent / "docs" / "api.md").read_text(encoding="utf-8")
+
+# Each name's own arguments, under "", and its members'. None stands for a property.
+ON_COUNTS = {"fit": "X y", "transform": "X", "save": "folder * overwrite"}
+ON_GRAPHS = {"fit": "graph y **", "fit_predict": "graph y **"}
+MATCHER = {"partial_fit": "topics reference"}
+PUBLIC = {
+    "topicdrift": {
+        "TopicEvolution": {
+            "": "n_topics * period preset random_state n_jobs executor language stop_words "
+            "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0",
+            "fit": "data y * folder overwrite **",
+            "partial_fit": "data y * folder **",
+            "transform": "data **",
+            "save": "folder * overwrite",
+            "topics": "",
+            "words": "* by_group",
+            "prevalence": "* by_group",
+            "events": "* by_group",
+            "documents": "* mixtures",
+            "export": "table out * by_group mixtures",
+            "topic_word": "period",
+            "label": "topic text",
+            "evaluate": "data **",
+            "pyldavis": "period",
+            "report": "out * figures excerpts",
+            "chart": "name * topic groups",
+            "periods_": None,
+            "vocabulary_": None,
+            "active_": None,
+        },
+        "load": {"": "folder * tokenizer local_model"},
+        "TopicdriftError": {},
+        "LDA": {
+            "": "n_topics * method n_iter n_averaged alpha beta init n_shards random_state n_jobs "
+            "executor",
+            "score": "X y",
+            "perplexity": "X",
+            **ON_COUNTS,
+        },
+        "MultinomialMixture": {
+            "": "n_topics * smoothing max_iter tol init random_state",
+            "predict": "X",
+            "predict_proba": "X",
+            "score": "X y",
+            **ON_COUNTS,
+        },
+        "CoSAC": {"": "n_topics * whiten omega min_share random_state", **ON_COUNTS},
+    },
+    "topicdrift.matching": {
+        "SDM": {"": "* tau0 tau1 gamma0", **MATCHER},
+        "DM": {"": "* tau1 gamma0", **MATCHER},
+        "SDDM": {"": "* tau0 tau1 gamma0", **MATCHER},
+        "simulate": {
+            "": "* n_periods n_groups n_words tau0 tau1 gamma0 group_concentration random_state"
+        },
+    },
+    "topicdrift.graph": {
+        "BlockModel": {"": "n_blocks * form random_state", **ON_GRAPHS},
+        "MixedMembership": {
+            "": "n_blocks * alpha degree_corrected n_iter random_state",
+            **ON_GRAPHS,
+        },
+        "SparseBlockModel": {"": "n_blocks * beta n_iter random_state", **ON_GRAPHS},
+        "LinkedDocuments": {
+            "": "n_blocks * random_state",
+            "fit": "graph words * text id language **",
+        },
+        "CommunityEvolution": {
+            "": "n_blocks * form period random_state n_jobs",
+            "fit": "graph y * time date_format **",
+            "events": "",
+        },
+    },
+}
+NAMES = [(module, name) for module, names in PUBLIC.items() for name in names]
+
+
+def members(module, name):
+    """The callable itself, and the public members that topicdrift gives it."""
+    public = getattr(import_module(module), name)
+    found = {} if name.endswith("Error") else {"": public}
+    for base in getattr(public, "__mro__", ()):
+        if base.__module__.startswith("topicdrift."):
+            # scikit-learn puts its set_fit_request and the like on every subclass.
+            own = [key for key in vars(base) if not re.match(r"_|set_\w+_request$", key)]
+            found |= {key: getattr(public, key) for key in own}
+    return found
+
+
+def arguments(function):
+    """As they are written, with defaults. What `**` is called makes no difference to a caller."""
+    parameters = inspect.signature(function).parameters.values()
+    bare = [own.replace(annotation=own.empty) for own in parameters if own.name != "self"]
+    return re.sub(r"\*\*\w+", "**", str(inspect.Signature(bare))[1:-1]).replace("'", '"')
+
+
+def section(heading):
+    text = PAGE.split(f"# {heading}\n")[1].split("\n#")[0]
+    return re.sub(r"\*\*\w+", "**", " ".join(text.split()))
+
+
+@pytest.mark.parametrize("module", PUBLIC)
+def test_the_names_are_these(module):
+    submodules = {name.split(".")[1] for name in PUBLIC if name.startswith(f"{module}.")}
+    assert set(import_module(module).__all__) == {*PUBLIC[module], *submodules}
+
+
+@pytest.mark.parametrize(("module", "name"), NAMES)
+def test_the_members_and_arguments_are_these(module, name):
+    found = {
+        key: re.sub(r"=[^,]*|,", "", arguments(member)) if callable(member) else None
+        for key, member in members(module, name).items()
+    }
+    assert found == PUBLIC[module][name]
+
+
+@pytest.mark.parametrize(("module", "name"), NAMES)
+def test_the_reference_gives_every_signature(module, name):
+    text = section(f"`{name}`")
+    expected = [
+        f"{key or name}({arguments(member)})" if callable(member) else f"`{key}`"
+        for key, member in members(module, name).items()
+    ]
+    assert [line for line in expected if not re.search(rf"(?<!\w){re.escape(line)}", text)] == []
+
+
+@pytest.mark.parametrize(
+    ("record", "heading", "names"),
+    [
+        (
+            Source,
+            "`TopicEvolution`",
+            "data text time group id vocabulary metadata encoding date_format delimiter sheet",
+        ),
+        (Options, "topicdrift.graph", "directed source target weight time header encoding"),
+        (Simulation, "`simulate`", "topics assignments reference trajectories"),
+    ],
+)
+def test_passed_on_keywords_and_returned_fields_are_these(record, heading, names):
+    assert {field.name for field in fields(record)} == set(names.split())
+    assert [name for name in names.split() if f"`{name}`" not in section(heading)] == []
+
+
+def test_a_chart_keeps_what_the_reference_promises():
+    assert "data" in {field.name for field in fields(Chart)}
+    assert isinstance(Chart.spec, property)
+    assert f"save({arguments(Chart.save)})" in section("`TopicEvolution`")
