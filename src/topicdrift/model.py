@@ -140,6 +140,12 @@ class TopicEvolution(Results, Display, BaseEstimator):
                 f"This model was fitted with its own local model, {name}, which is not stored. "
                 "Pass it again, as in topicdrift.load(folder, local_model=...)."
             )
+        given = local_model_name(self.local_model)
+        # A user's own class may have moved to another module, so its name is not compared.
+        if given != name and {given, name} & {None, *LOCAL_MODELS}:
+            raise TopicdriftError(
+                f"This model was fitted with local_model={name!r}; an update cannot use {given!r}."
+            )
         reading = self._fitted.catalog.reading(self.tokenizer)
         fitting = self._fitting(Source(data, **source), reading, settings)
         if folder is None:

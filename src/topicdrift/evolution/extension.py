@@ -10,6 +10,7 @@ from topicdrift.corpus.shard import Shard
 from topicdrift.evolution import parts
 from topicdrift.evolution.assign import place_shards
 from topicdrift.evolution.auto import auto_step
+from topicdrift.evolution.cells import THIN_FOR_PAPER
 from topicdrift.evolution.history import History, inherit
 from topicdrift.evolution.job import Job, stage
 from topicdrift.evolution.matrices import column_sums, write_matrix
@@ -46,6 +47,8 @@ def extend(snapshot: Snapshot, shards: Sequence[Shard], job: Job) -> Snapshot:
             [s for s in shards if s.period == latest],
             [s for s in shards if s.period > latest],
         ]
+    if job.settings.preset == "paper":
+        _notice_idle(snapshot, steps[1:] if first_fit else steps)
     grow = not (first_fit and job.settings.n_topics)
     with progress("Following periods" if len(steps) > 2 else None, len(steps)) as advance:
         for step in filter(None, steps):
@@ -84,7 +87,9 @@ def _step(snapshot: Snapshot, fresh: list[Shard], job: Job, grow: bool) -> Snaps
 def _top_up(fresh: Sequence[Shard], history: History, job: Job) -> Outcome:
     """Add a few documents to a large latest period, at their own cost and not the period's."""
     earlier = history.earlier
-    line, counts = earlier.timeline.rows(slice(-1, None)), earlier.counts(-1).T.tocsr()
+    line = earlier.timeline.rows(slice(-1, None))
+    # Without lookahead, the catalog may already list words that only later periods bring.
+    counts = earlier.counts(-1).T.tocsr()[: job.n_words]
     write_matrix(path := job.directory / "latest.npz", counts)
     smoothing = Smoothing(**earlier.settings["smoothing"])
     held = Tally(path, column_sums(counts), job.first_key)
@@ -122,6 +127,21 @@ def _add_late(snapshot: Snapshot, shards: Sequence[Shard], job: Job) -> Snapshot
         f"({span}). They join prevalence and documents; those periods' words and events stay."
     )
     return snapshot.changed(add=add)
+
+
+def _notice_idle(snapshot: Snapshot, steps: Sequence[Sequence[Shard]]) -> None:
+    """Say where the published method looks for no topics, lest no news be read as no change."""
+    catalog = Catalog(snapshot)
+    idle = 0
+    for keys in map(by_period, steps):
+        passages = sum(shard.n_passages for key in keys for shard in catalog.shards(key))
+        idle += len(keys) if passages <= THIN_FOR_PAPER else 0
+    if idle:
+        notice(
+            f"The paper preset needs more than {THIN_FOR_PAPER} passages at a time to find topics, "
+            f"so the topics stay as they were in {idle:,} of the periods. Wider periods or the "
+            "default preset avoid this."
+        )
 
 
 def _check_size(shards: Sequence[Shard], job: Job, later: bool) -> None:

@@ -18,8 +18,10 @@ from topicdrift.evolution.job import Job, stage
 from topicdrift.evolution.matcher import matcher_name
 from topicdrift.evolution.settings import Settings
 from topicdrift.runtime.cluster import check_shared
+from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import workers
 from topicdrift.store.folder import commit
+from topicdrift.store.manifest import MANIFEST, read_manifest
 from topicdrift.store.scratch import Scratch
 from topicdrift.store.snapshot import Snapshot
 from topicdrift.store.workspace import workspace
@@ -46,6 +48,8 @@ class Fitting:
 
     def in_folder(self, base: Snapshot, folder: str | Path, overwrite: bool) -> Snapshot:
         """Commit `base` extended to `folder`, resuming an earlier try at the same work."""
+        if base.parts and not overwrite:
+            _check_descent(base, folder)
         with workspace(folder, self._key(base)) as directory:
             extended = self._extended(base, directory)
             # The excerpts of a model that is replaced may be the very text that must go.
@@ -91,6 +95,16 @@ class Fitting:
         held = [base.meta, sorted(base.ancestors)]
         return json.dumps(
             [version("topicdrift"), self.source.fingerprint(), settings, held], default=str
+        )
+
+
+def _check_descent(base: Snapshot, folder: str | Path) -> None:
+    """Refuse before the work an update that could not be committed after it."""
+    folder = Path(folder).expanduser()
+    if (folder / MANIFEST).exists() and read_manifest(folder).checksum not in base.ancestors:
+        raise TopicdriftError(
+            f"{folder} already holds another model, or has changed since this one was loaded. "
+            "Load it again, or update this model in another folder."
         )
 
 

@@ -89,6 +89,8 @@ def paper_step(
                 found = next(local_fits)
             with stage(job.timings, "match"):
                 active = stream.match(stretch, found)
+            if history and not rows:
+                active = active | widened(_only_in_reopened(history), len(active))
         wording = sparse.csr_matrix((stream.topics * active[:, None]).T, dtype=np.float32)
         write_matrix(path := job.directory / f"wording-{stretch.keys[0]}.npz", wording)
         tallies |= dict.fromkeys(stretch.keys, Tally(path, column_sums(wording), 0))
@@ -117,6 +119,11 @@ def paper_step(
         {parts.MATCHER: state}
         | {f"{parts.WORDING}{key}.npz": t.path for key, t in tallies.items()},
     )
+
+
+def _only_in_reopened(history: History) -> np.ndarray:
+    """Mark the topics that no closed period has. They stay, or their ids would lose their words."""
+    return np.asarray(history.earlier.active[-1] & ~history.closed.active.any(axis=0))
 
 
 def _hyperparameters(job: Job) -> tuple[float, ...]:

@@ -23,13 +23,15 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("auto", "paper"))
+        # NumPy's narrow numbers would overflow, or compute otherwise than the stored ones do.
         if self.n_topics is not None:
-            check_whole("n_topics (--topics)", self.n_topics, most=MOST_TOPICS)
+            n_topics = check_whole("n_topics (--topics)", self.n_topics, most=MOST_TOPICS)
+            object.__setattr__(self, "n_topics", n_topics)
         if self.lookahead not in (True, False):
             raise TopicdriftError(f"lookahead must be True or False, not {self.lookahead!r}.")
         for name in ("tau0", "tau1", "gamma0"):
             if getattr(self, name) is not None:
-                check_positive(name, getattr(self, name))
+                object.__setattr__(self, name, check_positive(name, getattr(self, name)))
 
 
 def local_model_name(model: object) -> str | None:
