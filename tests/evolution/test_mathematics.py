@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from topicdrift.evolution.activity import SWITCH, follow, presence_odds, usual_rates
+from topicdrift.evolution.activity import SWITCH, chance_rates, follow, presence_odds, usual_rates
 from topicdrift.evolution.drift import learn_smoothing, probe
 from topicdrift.evolution.matrices import column_sums, write_matrix
 from topicdrift.evolution.neighbours import Neighbours, Tally
 from topicdrift.evolution.selection import select_topics
+from topicdrift.evolution.signatures import Signatures
 from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.static.chain import Chain, flat_table
 
@@ -61,19 +62,37 @@ def test_follow_finds_the_best_of_all_paths(seed, n_periods):
         assert (active[series == own, 0] == paths[scores.argmax(), 1:]).all()
 
 
+def odds_of(hits, exposure, fidelity=1.0):
+    usual = usual_rates(hits, exposure)
+    return presence_odds(hits, exposure, usual, chance_rates(usual, fidelity))
+
+
 def test_silence_counts_by_the_size_of_the_period():
     hits, exposure = np.array([[50.0], [0], [0], [0]]), np.array([1000.0, 1000, 10, 0])
-    odds = presence_odds(hits, exposure, usual_rates(hits, exposure))[:, 0]
+    odds = odds_of(hits, exposure)[:, 0]
     assert odds[0] > 2 * SWITCH
     assert odds[1] < -SWITCH
     assert -1 < odds[2] < 0
     assert odds[3] == pytest.approx(0, abs=1e-9)
 
 
-def test_a_topic_that_merely_grows_is_present_throughout():
+def test_a_topic_that_merely_grows_is_present_unless_its_signature_is_missing():
     hits = np.column_stack([[15, 15, 15, 300], np.full((4, 9), 40)]).astype(float)
     exposure = np.full(4, 1000.0)
-    assert (presence_odds(hits, exposure, usual_rates(hits, exposure)) > 0).all()
+    assert (odds_of(hits, exposure) > 0).all()
+    fidelity = np.ones(hits.shape)
+    fidelity[:3, 0] = 0.3
+    assert (odds_of(hits, exposure, fidelity)[:, 0] > 0).tolist() == [False, False, False, True]
+
+
+def test_a_signature_is_judged_by_its_own_words():
+    # Topic 0 shares word 1 with topic 1, and has word 0 to itself.
+    signatures = Signatures.of(sparse.csr_matrix([[500.0, 500, 0], [0, 4500, 500]]))
+    masses = np.array([1000, 5000])
+    assert signatures.fidelity(np.array([500, 5000, 500]), masses) == pytest.approx([1, 1])
+    assert signatures.fidelity(np.array([0, 5500, 500]), masses)[0] < 0.02
+    assert signatures.novelty(np.array([500, 500, 0]))[0] == pytest.approx(1)
+    assert signatures.novelty(np.zeros(3)) == pytest.approx([0, 0])
 
 
 def learned(tmp_path, drifting):

@@ -81,7 +81,10 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     filler = np.array([filler_share(fitted.counts(period)) for period in range(n_periods)])
     if by_group:
         require_groups(fitted)
-        keys, active = {"period": cells.period, "group": cells.group}, cells.active
+        keys = {"period": cells.period, "group": cells.group}
+        # A cell that holds only late documents was never judged, and follows its period.
+        judged = cells.active.any(axis=1, keepdims=True)
+        active = np.where(judged, cells.active, fitted.active[cells.period])
     else:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     documents, sums, squares, leading = measures if by_group else by_period

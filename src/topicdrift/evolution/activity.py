@@ -7,8 +7,10 @@ that. Changing state has a price, so a thin period cannot make an event alone.
 import numpy as np
 from scipy.special import logsumexp
 
-SWITCH = 4.5  # the price of an event, in nats
-_CHANCE_OF_LEVEL = 0.08
+SWITCH = 4.0  # the price of an event, in nats
+_CHANCE_OF_USUAL = 0.06
+_ORDINARY_FIDELITY = 0.73
+_MOST_DOUBT = 2.5
 _CHANCE_OF_TYPICAL = 0.15
 _MARGIN = 2.0
 _GRID = 10
@@ -22,18 +24,27 @@ def usual_rates(hits: np.ndarray, exposure: np.ndarray) -> np.ndarray:
     return ((hits * rates).sum(axis=0) + overall) / (hits.sum(axis=0) + 1)
 
 
-def presence_odds(hits: np.ndarray, exposure: np.ndarray, usual: np.ndarray) -> np.ndarray:
+def chance_rates(usual: np.ndarray, fidelity: np.ndarray | float = 1.0) -> np.ndarray:
+    """Return the highest rate of hits that an absent topic may score.
+
+    It is a small part of the topic's own rate, and of a typical topic's, so that one which merely
+    grows is not born. More is put down to chance where the topic's signature words are missing.
+    """
+    doubt = 1 / np.maximum(np.square(fidelity), 1e-3)
+    own = _CHANCE_OF_USUAL * usual * np.clip(_ORDINARY_FIDELITY**2 * doubt, 1, _MOST_DOUBT)
+    return np.asarray(np.minimum(own, _CHANCE_OF_TYPICAL * np.exp(np.log(usual).mean()) * doubt))
+
+
+def presence_odds(
+    hits: np.ndarray, exposure: np.ndarray, usual: np.ndarray, chance: np.ndarray
+) -> np.ndarray:
     """Return the log likelihood ratio of present to absent, for each row of hits and topic."""
-    typical = np.exp(np.log(usual).mean())
-    chance = np.minimum(_CHANCE_OF_LEVEL * usual, _CHANCE_OF_TYPICAL * typical)
-    absent = np.multiply.outer([0.1, 0.4, 1.0], chance)
-    present = np.geomspace(_MARGIN * chance, 2 * usual, _GRID)
-    # Rates near the usual one are likelier, though any rate clear of chance counts as present.
-    belief = np.linspace(0.3, 1.7, _GRID) / _GRID
-    odds = np.empty(hits.shape)
+    chance, odds = np.broadcast_to(chance, hits.shape), np.empty(hits.shape)
     for rows in np.array_split(np.arange(len(hits)), 1 + hits.size // 100_000):
+        absent = chance[rows, :, None] * [0.1, 0.4, 1.0]
+        present = np.geomspace(_MARGIN * chance[rows], 2 * usual, _GRID, axis=-1)
         seen = hits[rows], exposure[rows]
-        odds[rows] = _log_likelihood(*seen, present, belief) - _log_likelihood(*seen, absent, 1 / 3)
+        odds[rows] = _log_likelihood(*seen, present) - _log_likelihood(*seen, absent)
     return odds
 
 
@@ -57,9 +68,7 @@ def follow(
     return active, known
 
 
-def _log_likelihood(
-    hits: np.ndarray, exposure: np.ndarray, rates: np.ndarray, belief: np.ndarray | float
-) -> np.ndarray:
-    """Poisson, averaged over a grid of rates (grid x topics), without the terms that cancel."""
-    terms = hits[..., None] * np.log(rates.T) - exposure[:, None, None] * rates.T
-    return np.asarray(logsumexp(terms + np.log(belief), axis=-1))
+def _log_likelihood(hits: np.ndarray, exposure: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Poisson, averaged over rates (rows x topics x grid), without the terms that cancel."""
+    terms = hits[..., None] * np.log(rates) - exposure[:, None, None] * rates
+    return np.asarray(logsumexp(terms, axis=-1) - np.log(rates.shape[-1]))

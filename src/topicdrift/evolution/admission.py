@@ -10,9 +10,9 @@ from topicdrift.evolution.embedding import Embedding
 from topicdrift.evolution.evidence import Evidence
 from topicdrift.evolution.matrices import column_sums
 from topicdrift.evolution.neighbours import Neighbours
+from topicdrift.evolution.signatures import Signatures
 
 _HITS_TO_JOIN = (3, 8)  # in a thin batch, and in one of 80 documents or more
-_TELLING_WORDS = 15
 _NEWBORN_PRESENCE = 0.3
 _UNLIKE_COSINE = 0.15
 
@@ -48,12 +48,4 @@ def _presence(now: sparse.csr_matrix, context: Sequence[Shard]) -> np.ndarray:
     overall = column_sums(now)
     before = np.sum([column_sums(shard.load(len(overall)).counts) for shard in context], axis=0)
     gain = overall - before * (overall.sum() / before.sum())
-    presence = np.ones(now.shape[0])
-    for topic in np.flatnonzero(np.diff(now.indptr)):
-        words, counts = now[topic].indices, now[topic].data
-        telling = np.argsort(-counts * counts / overall[words], kind="stable")[:_TELLING_WORDS]
-        # Words that other topics use too say little, as their gains may be the others'.
-        weights = counts[telling] / overall[words[telling]]
-        added = np.minimum(gain[words[telling]], counts[telling])
-        presence[topic] = 1 - (weights @ added) / (weights @ counts[telling])
-    return presence
+    return 1 - Signatures.of(now).novelty(gain)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.shard import Shard
-from topicdrift.evolution.activity import SWITCH, follow, presence_odds, usual_rates
+from topicdrift.evolution.activity import SWITCH, chance_rates, follow, presence_odds, usual_rates
 from topicdrift.evolution.admission import admit
 from topicdrift.evolution.blocks import Block, plan_blocks
 from topicdrift.evolution.candidates import find_candidates
@@ -23,6 +23,7 @@ from topicdrift.evolution.refinement import Refined, Refinement, sorting_concent
 from topicdrift.evolution.sampling import mean_length
 from topicdrift.evolution.settings import MOST_TOPICS
 from topicdrift.evolution.settling import Settled, settle
+from topicdrift.evolution.signatures import Signatures
 from topicdrift.evolution.smoothing import Smoothing
 
 _TASK_TOKENS = 700_000
@@ -44,7 +45,7 @@ def auto_step(shards: Sequence[Shard], history: History | None, job: Job, grow: 
         priors = [chain.neighbours.reading(at) for at in range(len(blocks))]
         runs = [(block.shards, prior) for block, prior in zip(blocks, priors, strict=True)]
         concentration = _concentration(blocks, priors, job)
-        evidence = gather_evidence(runs, job)
+        evidence = gather_evidence(runs, Signatures.of(chain.neighbours.pooled().T.tocsr()), job)
         found_late: list[int] = []
         if history:
             chain, evidence, found_late = _admit(refinement, chain, evidence, context, history)
@@ -110,7 +111,7 @@ def _admit(
     kept, older = admit(chain.neighbours, evidence, context, refinement.candidates.n_known, room)
     if not kept.all():
         chain = refinement.renamed(chain, np.where(kept, np.cumsum(kept) - 1, -1), "admitted")
-        evidence = replace(evidence, hits=evidence.hits[:, kept], shares=evidence.shares[:, kept])
+        evidence = evidence.of_topics(kept)
     return chain, evidence, np.flatnonzero(older[kept]).tolist()
 
 
@@ -130,7 +131,9 @@ def _activity(
         before = widened(leaning, n_topics, -SWITCH)
         before[found_late] = 0
         wanting = ~widened(closed.active.sum(axis=0) > 0, n_topics)
-    odds = presence_odds(evidence.hits, evidence.exposure, usual_rates(hits, exposure))
+    usual = usual_rates(hits, exposure)
+    chance = chance_rates(usual, evidence.fidelity)
+    odds = presence_odds(evidence.hits, evidence.exposure, usual, chance)
     active, known = follow(odds, np.arange(n_periods), np.zeros(n_periods, int), before[None])
     # Every topic lives somewhere, and every period's documents need some topic.
     for topic in np.flatnonzero(wanting & ~active.any(axis=0)):

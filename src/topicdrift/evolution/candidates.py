@@ -55,7 +55,7 @@ def find_candidates(
         found = list(discover(stretches, n_topics, job))
     with stage(job.timings, "match"):
         lineages = trace_lineages(stretches, found, known, job.matcher, job.settings)
-        if len(lineages.cells) < (n_topics or 0):
+        if not known.shape[0] and len(lineages.cells) < (n_topics or 0):
             raise TopicdriftError(
                 f"The local model found {len(lineages.cells)} topics in all, "
                 f"fewer than n_topics={n_topics}."

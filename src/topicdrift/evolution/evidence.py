@@ -7,9 +7,10 @@ import numpy as np
 
 from topicdrift.corpus.shard import Shard
 from topicdrift.evolution.job import Job
-from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.matrices import column_sums, sum_rows
 from topicdrift.evolution.neighbours import WordPrior
 from topicdrift.evolution.sampling import Slice, by_period, draw, mean_length, thinned
+from topicdrift.evolution.signatures import Signatures
 from topicdrift.static.chain import Chain
 from topicdrift.static.dense import tokens
 from topicdrift.static.polish import mixing_concentration
@@ -27,16 +28,24 @@ class Evidence:
     hits: np.ndarray  # periods x topics
     exposure: np.ndarray
     shares: np.ndarray  # periods x topics, of the tokens
+    fidelity: np.ndarray  # periods x topics, see Signatures
+
+    def of_topics(self, kept: np.ndarray) -> "Evidence":
+        """Return the evidence on some of the topics."""
+        shares, fidelity = self.shares[:, kept], self.fidelity[:, kept]
+        return Evidence(self.hits[:, kept], self.exposure, shares, fidelity)
 
 
-def gather_evidence(runs: Sequence[tuple[Sequence[Shard], WordPrior]], job: Job) -> Evidence:
+def gather_evidence(
+    runs: Sequence[tuple[Sequence[Shard], WordPrior]], signatures: Signatures, job: Job
+) -> Evidence:
     """Read a sample of each period with its run's topics, all equally likely beforehand."""
     periods = by_period(shard for shards, _ in runs for shard in shards)
     tasks = []
     for at, (shards, prior) in enumerate(runs):
         samples = [_sample(periods.pop(key)) for key in by_period(shards) if key in periods]
         if samples:
-            tasks.append((samples, prior, job.seed("evidence", at)))
+            tasks.append((samples, prior, signatures, job.seed("evidence", at)))
     found = [row for rows in job.workers.map(_weigh, tasks, "Weighing evidence") for row in rows]
     return Evidence(*(np.array(column) for column in zip(*found, strict=True)))
 
@@ -64,8 +73,8 @@ def _sample(shards: Sequence[Shard]) -> list[Slice]:
 
 
 def _weigh(
-    samples: Sequence[Sequence[Slice]], prior: WordPrior, seed: int
-) -> list[tuple[np.ndarray, float, np.ndarray]]:
+    samples: Sequence[Sequence[Slice]], prior: WordPrior, signatures: Signatures, seed: int
+) -> list[tuple[np.ndarray, float, np.ndarray, np.ndarray]]:
     probabilities = prior.probabilities()
     rows = []
     for slices in samples:
@@ -76,5 +85,6 @@ def _weigh(
         doc_topic = chain.fold_in(probabilities, 3, 3)[:, : prior.n_topics]
         hits, exposure = count_hits(doc_topic, drawn.document, np.zeros_like(drawn.document), 1)
         masses = doc_topic.sum(axis=0, dtype=np.float64)
-        rows.append((hits[0], float(exposure[0]), masses / masses.sum()))
+        fidelity = signatures.fidelity(column_sums(drawn.counts), masses)
+        rows.append((hits[0], float(exposure[0]), masses / masses.sum(), fidelity))
     return rows

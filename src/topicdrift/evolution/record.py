@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.evolution import parts
-from topicdrift.evolution.activity import follow, presence_odds, usual_rates
+from topicdrift.evolution.activity import chance_rates, follow, presence_odds, usual_rates
 from topicdrift.evolution.history import History, fade
 from topicdrift.evolution.job import Job
 from topicdrift.evolution.matrices import grown, read_matrix, summed, widened, write_matrix
@@ -147,7 +147,8 @@ def _write_cells(
     before = history.group_odds if history else np.zeros((0, 0))
     missing = max(0, group.max() + 1 - len(before))
     before = np.pad(widened(before, line.n_topics), ((0, missing), (0, 0)))
-    odds = presence_odds(cells["hits"], cells["exposure"], usual_rates(whole.hits, whole.exposure))
+    usual = usual_rates(whole.hits, whole.exposure)
+    odds = presence_odds(cells["hits"], cells["exposure"], usual, chance_rates(usual))
     uses, known = follow(odds * line.active[period], period, group, before)
     # A group that is alone in its period has that period's topics.
     alone = np.bincount(period)[period] == 1

@@ -141,8 +141,11 @@ def _replaceable(folder: Path, snapshot: Snapshot, overwrite: bool) -> Manifest 
 def _place(snapshot: Snapshot, name: str, home: Path, trusted: set[str]) -> Part:
     """Put one part in `home`, durably, and return where the committed snapshot reads it."""
     part = snapshot.parts[name]
+    # A model fitted in memory goes on working if the folder it was saved to is removed.
+    temporary = any(part.path.is_relative_to(scratch.path) for scratch in snapshot.scratches)
     if part.sha256 is not None and part_file(name, part.sha256) in trusted:
-        return part
+        held = home / part_file(name, part.sha256)
+        return part if temporary or part.path == held else Part(held, part.sha256)
     source = snapshot.path(name)
     digest = part.sha256 or checksum(source)
     target = home / part_file(name, digest)
@@ -152,8 +155,6 @@ def _place(snapshot: Snapshot, name: str, home: Path, trusted: set[str]) -> Part
             if part.sha256 is not None or not _link(source, draft):
                 shutil.copyfile(source, draft)
             sync(draft)
-    # A model fitted in memory goes on working if the folder it was saved to is removed.
-    temporary = any(source.is_relative_to(scratch.path) for scratch in snapshot.scratches)
     return Part(source if temporary else target, digest, verified=True)
 
 
