@@ -70,6 +70,11 @@ def test_an_unfitted_model_says_so(use):
         use(td.TopicEvolution())
 
 
+def test_a_mistyped_keyword_is_named(model):
+    with pytest.raises(td.TopicdriftError, match=r"no option 'date'.*time"):
+        model.transform(["tax"], date=[2005])
+
+
 def test_an_unknown_period_lists_the_known(model):
     assert (model.topic_word(2005) == model.topic_word("2005")).all()
     with pytest.raises(td.TopicdriftError, match="no period 0; there are 2005"):

@@ -115,7 +115,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         }
         settings = Settings(**self._arguments(Settings, named))
         fitting = self._fitting(
-            Source(data, **source), Reading(**self._arguments(Reading, {})), settings
+            Source.of(data, source), Reading(**self._arguments(Reading, {})), settings
         )
         if folder is None:
             return self._replace(fitting.in_memory(Snapshot()))
@@ -147,7 +147,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
                 f"This model was fitted with local_model={name!r}; an update cannot use {given!r}."
             )
         reading = self._fitted.catalog.reading(self.tokenizer)
-        fitting = self._fitting(Source(data, **source), reading, settings)
+        fitting = self._fitting(Source.of(data, source), reading, settings)
         if folder is None:
             return self._replace(fitting.in_memory(base))
         return self._replace(fitting.in_folder(base, folder, overwrite=False))
@@ -160,7 +160,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         fitted = self._fitted
         assigned = assign(
             fitted,
-            Source(data, **source),
+            Source.of(data, source),
             tokenizer=self.tokenizer,
             n_jobs=self.n_jobs,
             executor=self.executor,

@@ -1,8 +1,11 @@
 """Unusual but legitimate sequences of updates."""
 
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.decomposition import NMF
 
 import topicdrift as td
 from tests.speeches import COLUMNS, exports, speeches
@@ -100,3 +103,28 @@ def test_without_time_no_topic_is_lost_to_an_update(preset):
     model.partial_fit(batch("b", [2009], news="moon orbit rocket")["text"].to_list())
     assert model.active_.shape[0] == 1
     assert model.active_.all()
+
+
+def test_a_local_model_of_fixed_size_can_be_updated():
+    model = td.TopicEvolution(5, period="year", local_model=NMF(5, max_iter=2000))
+    assert (
+        model.fit(batch("a", [2003, 2004]), **COLUMNS).partial_fit(batch("b", [2005])).periods_[-1]
+        == "2005"
+    )
+
+
+def test_a_group_known_only_from_late_documents_has_its_periods_topics():
+    model = td.TopicEvolution(period="year").fit(batch("a", [2003, 2004]), **COLUMNS)
+    model.partial_fit(batch("late", [2003], party="Whig"))
+    assert model.prevalence(by_group=True).filter(pl.col("group") == "Whig")["active"].all()
+
+
+def test_a_model_outlives_its_backup(tmp_path):
+    td.TopicEvolution(period="year").fit(
+        batch("a", [2003, 2004]), folder=tmp_path / "own", **COLUMNS
+    )
+    model = td.load(tmp_path / "own")
+    model.save(tmp_path / "backup")
+    model.partial_fit(batch("b", [2005]), folder=tmp_path / "own")
+    shutil.rmtree(tmp_path / "backup")
+    assert model.documents().height == 180

@@ -59,7 +59,7 @@ class Results:
 
         return evaluate(
             self._fitted,
-            None if data is None else Source(data, **source_keywords),
+            None if data is None else Source.of(data, source_keywords),
             tokenizer=getattr(self, "tokenizer", None),
             n_jobs=getattr(self, "n_jobs", -1),
         )

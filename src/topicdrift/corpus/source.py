@@ -1,10 +1,13 @@
 """What one call of fit, update or assign reads."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+from topicdrift.runtime.errors import TopicdriftError
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,17 @@ class Source:
     date_format: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
+
+    @classmethod
+    def of(cls, data: Any, options: Mapping[str, Any]) -> "Source":
+        """Build a source from a user's keywords, naming one that is mistyped."""
+        offered = [field.name for field in fields(cls) if field.name != "data"]
+        if unknown := [name for name in options if name not in offered]:
+            raise TopicdriftError(
+                f"There is no option {unknown[0]!r} for reading documents; "
+                f"there are {', '.join(offered)}."
+            )
+        return cls(data, **options)
 
     def paths(self) -> list[Path]:
         """Return the files and folders that `data` names; none if it holds the documents itself."""

@@ -14,6 +14,8 @@ _MOST_DOUBT = 2.5
 _CHANCE_OF_TYPICAL = 0.15
 _MARGIN = 2.0
 _GRID = 10
+# Any rate clear of chance counts as present, but those near the usual one are likelier.
+_BELIEF = np.linspace(0.3, 1.7, _GRID) / _GRID
 
 
 def usual_rates(hits: np.ndarray, exposure: np.ndarray) -> np.ndarray:
@@ -44,7 +46,9 @@ def presence_odds(
         absent = chance[rows, :, None] * [0.1, 0.4, 1.0]
         present = np.geomspace(_MARGIN * chance[rows], 2 * usual, _GRID, axis=-1)
         seen = hits[rows], exposure[rows]
-        odds[rows] = _log_likelihood(*seen, present) - _log_likelihood(*seen, absent)
+        odds[rows] = _log_likelihood(*seen, present, _BELIEF) - _log_likelihood(
+            *seen, absent, 1 / 3
+        )
     return odds
 
 
@@ -68,7 +72,9 @@ def follow(
     return active, known
 
 
-def _log_likelihood(hits: np.ndarray, exposure: np.ndarray, rates: np.ndarray) -> np.ndarray:
+def _log_likelihood(
+    hits: np.ndarray, exposure: np.ndarray, rates: np.ndarray, belief: np.ndarray | float
+) -> np.ndarray:
     """Poisson, averaged over rates (rows x topics x grid), without the terms that cancel."""
     terms = hits[..., None] * np.log(rates) - exposure[:, None, None] * rates
-    return np.asarray(logsumexp(terms, axis=-1) - np.log(rates.shape[-1]))
+    return np.asarray(logsumexp(terms + np.log(belief), axis=-1))

@@ -28,7 +28,7 @@ class Tally:
 
 @lru_cache(maxsize=32)
 def read_once(path: Path, content: bytes) -> sparse.csr_matrix:
-    """Every block reads every other's counts each round; `content` tells a file's versions apart."""
+    """Every block reads every other's counts each round. `content` tells versions apart."""
     return read_matrix(path)
 
 
