@@ -78,7 +78,7 @@ def paper_step(
     # Too few new documents for any cone: the topics stay as they were.
     idle = history is not None and sum(shard.n_passages for shard in shards) <= THIN_FOR_PAPER
     local_fits = discover([] if idle else stretches, job.settings.n_topics, job)
-    rows = []
+    rows: list[np.ndarray] = []
     tallies: dict[int, Tally] = {}
     for stretch in stretches:
         stream.document_sum = stream.document_sum + sum(sums[key] for key in stretch.keys)
