@@ -49,7 +49,7 @@ def inherit(earlier: Fitted, job: Job) -> History:
         for name in (parts.PAST_FADED, parts.PAST_TOTAL)
     )
     latest = read_matrix(snapshot.path(f"{parts.COUNTS}{line.keys[-1]}.npz")).T.tocsr()
-    recent = fade(faded, line.forward[-1]) + grown(latest, shape)
+    recent = _fade(faded, line.forward[-1]) + grown(latest, shape)
     reopened = job.first_key == line.keys[-1]
     if reopened:
         line = line.rows(slice(-1))
@@ -66,7 +66,7 @@ def inherit(earlier: Fitted, job: Job) -> History:
     return History(line, past, recent.T.tocsr(), odds, earlier)
 
 
-def fade(counts: sparse.csr_matrix, kept: np.ndarray) -> sparse.csr_matrix:
+def _fade(counts: sparse.csr_matrix, kept: np.ndarray) -> sparse.csr_matrix:
     """Scale each topic's column of `counts` (words x topics) by `kept`."""
     values = (counts.data * kept[counts.indices]).astype(np.float32)
     return sparse.csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)

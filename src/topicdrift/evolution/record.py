@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from topicdrift.evolution import parts
 from topicdrift.evolution.activity import chance_rates, follow, presence_odds, usual_rates
-from topicdrift.evolution.history import History, fade
+from topicdrift.evolution.history import History
 from topicdrift.evolution.job import Job
-from topicdrift.evolution.matrices import grown, read_matrix, summed, widened, write_matrix
+from topicdrift.evolution.matrices import read_matrix, summed, widened, write_matrix
 from topicdrift.evolution.settling import Settled
 from topicdrift.evolution.smoothing import Smoothing
 from topicdrift.evolution.sums import joined_cells
 from topicdrift.evolution.timeline import Timeline
 from topicdrift.evolution.top_words import matched_words, smoothed_words
+from topicdrift.static.chain import add_counts
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 from topicdrift.store.snapshot import Snapshot
 
@@ -125,17 +127,19 @@ def _write_past(
     closed: Sequence[Path], line: Timeline, history: History | None, job: Job
 ) -> dict[str, Path]:
     """Carry the two sums that updates start from up to the period before the latest."""
-    shape = (job.n_words, line.n_topics)
-    faded = total = summed([], shape)
+    faded, total = np.zeros((2, job.n_words, line.n_topics), np.float32)
+    whole, kept = np.ones(line.n_topics), np.ones(line.n_topics)
+    for at in reversed(range(len(closed))):
+        own = read_matrix(closed[at]).T.tocsr()
+        add_counts(faded, own, kept)
+        add_counts(total, own, whole)
+        kept = kept * line.forward[at]
     if history and history.past:
-        faded = grown(read_matrix(history.past.faded.path), shape)
-        total = grown(read_matrix(history.past.total.path), shape)
-    for path, kept in zip(closed, line.forward, strict=False):
-        own = read_matrix(path).T.tocsr()
-        faded, total = fade(faded, kept) + own, total + own
+        add_counts(faded, history.past.faded.counts(), kept)
+        add_counts(total, history.past.total.counts(), whole)
     paths = {name: job.directory / Path(name).name for name in (parts.PAST_FADED, parts.PAST_TOTAL)}
-    for path, counts in zip(paths.values(), (faded, total), strict=True):
-        write_matrix(path, counts)
+    for path, table in zip(paths.values(), (faded, total), strict=True):
+        write_matrix(path, sparse.csr_matrix(table))
     return paths
 
 
