@@ -1,6 +1,6 @@
 """How often prevalence intervals hold the truth, and whether `evaluate` agrees with the yardstick.
 
-PYTHONPATH=../shared python benchmarks/intervals.py [--quick] [--parts coverage agreement]
+With the yardstick on PYTHONPATH: python benchmarks/intervals.py [--quick] [--parts ...]
 """
 
 import argparse

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicdrift.static.alias_table import alias_table, draw_alias
+from topicdrift.static.alias_table import alias_table
 from topicdrift.static.random import below, next_bits, random_state
 
 
@@ -17,10 +17,8 @@ def test_a_table_holds_exactly_its_weights(weights):
     assert not held[weights == 0].any()
 
 
-def test_draws_follow_their_distributions():
-    table, state = alias_table(np.array([1.0, 0, 6, 3])), random_state(0)
-    drawn = np.bincount([draw_alias(*table, state) for _ in range(20_000)]) / 20_000
-    np.testing.assert_allclose(drawn, [0.1, 0, 0.6, 0.3], atol=0.012)
+def test_whole_numbers_are_drawn_evenly():
+    state = random_state(0)
     even = np.bincount([below(state, 5) for _ in range(20_000)]) / 20_000
     np.testing.assert_allclose(even, [0.2] * 5, atol=0.012)
 

@@ -33,7 +33,6 @@ class Batch:
     snapshot: Snapshot
     shards: list[Shard]  # the new ones
     n_rows: int  # added to the documents; 0 if the model held them all
-    n_skipped: int  # of those, the rows that are in no shard
 
 
 def ingest(
@@ -61,7 +60,7 @@ def ingest(
     shutil.rmtree(folder / "chunks", ignore_errors=True)
     written = json.loads(receipt.read_text(encoding="utf-8"))
     if written["n_rows"] == 0:
-        return Batch(base, [], 0, 0)
+        return Batch(base, [], 0)
     replaced = [] if mode == "update" else base.names("corpus/")
     snapshot = base.changed(
         meta={"corpus": written["meta"]},
@@ -69,8 +68,7 @@ def ingest(
         drop=[name for name in replaced if mode == "fit" or name != VOCABULARY],
     )
     shards = [Shard(name, snapshot.path(name), *rest) for name, *rest in written["shards"]]
-    n_used = sum(shard.n_documents for shard in shards)
-    return Batch(snapshot, shards, written["n_rows"], written["n_rows"] - n_used)
+    return Batch(snapshot, shards, written["n_rows"])
 
 
 def _write_batch(

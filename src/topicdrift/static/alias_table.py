@@ -3,7 +3,6 @@
 import numpy as np
 
 from topicdrift.runtime.compile import kernel
-from topicdrift.static.random import uniform
 
 
 def alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -46,11 +45,3 @@ def fill_alias_table(
             heavy += 1
             stack[light] = giver
             light += 1
-
-
-@kernel
-def draw_alias(keep: np.ndarray, alias: np.ndarray, state: np.ndarray) -> int:
-    """Draw an index from a table."""
-    point = uniform(state) * len(keep)
-    cell = int(point)
-    return cell if point - cell < keep[cell] else int(alias[cell])
