@@ -15,6 +15,8 @@ from topicdrift.static.chain import Chain
 # The sampler's own choices make words look more local than they are. The lower bounds allow for
 # that, and keep a topic from turning into another over the years.
 _BOUNDS = np.log([(1_000, 1e9), (0.03, 0.9), (1e-3, 0.5)])
+# From update to update that bias would compound, until a topic could take up no new word.
+_UPDATE_BOUNDS = np.vstack([_BOUNDS[:2], np.log([0.03, 0.5])])
 # A weak pull to the present values, which decides where the data cannot.
 _INERTIA = 1.0
 _MOST_PER_DOCUMENT = 50
@@ -42,7 +44,8 @@ def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smo
         [grown(tally.counts(), shape)[word, topic].A1 for tally in neighbours.tallies]
     )
     now = neighbours.smoothing
-    start = np.clip(np.log([now.stiffness, now.lasting, now.beta]), *_BOUNDS.T)
+    bounds = _UPDATE_BOUNDS if neighbours.past else _BOUNDS
+    start = np.clip(np.log([now.stiffness, now.lasting, now.beta]), *bounds.T)
 
     def surprise(logs: np.ndarray) -> float:
         trial = replace(neighbours, smoothing=Smoothing(*np.exp(logs)))
@@ -51,11 +54,10 @@ def learn_smoothing(neighbours: Neighbours, probes: Sequence[np.ndarray]) -> Smo
         mass = (weights * neighbours.masses.T).sum(axis=2)[block, topic] - own_mass
         beta = trial.smoothing.beta
         likelihood = (np.maximum(count, 0) + beta) / (np.maximum(mass, 0) + beta * shape[0])
-        return float(_INERTIA * np.square(logs - start).sum() - np.log(likelihood).sum()) / len(
-            word
-        )
+        pull = _INERTIA * np.square(logs - start).sum()
+        return float(pull - np.log(likelihood).sum()) / len(word)
 
-    best = minimize(surprise, start, method="L-BFGS-B", bounds=_BOUNDS, options=_SEARCH)
+    best = minimize(surprise, start, method="L-BFGS-B", bounds=bounds, options=_SEARCH)
     # Rounding keeps the last bits of a sum, which vary between machines, out of the result.
     return Smoothing(*(float(f"{value:.2g}") for value in np.exp(best.x)))
 
