@@ -66,7 +66,7 @@ def test_very_short_texts_still_show_their_events():
 @pytest.mark.parametrize("with_time", [False, True])
 def test_groups_are_fitted_apart_and_their_topics_told(with_time):
     offered = np.array([[1, 1, 1, 1, 0, 0], [0, 0, 1, 1, 1, 1], [1, 0, 1, 0, 1, 0]], bool)
-    truth = draw(np.ones((1 + with_time, 6), bool), per_period=7500, offered=offered)
+    truth = draw(np.ones((1 + with_time, 6), bool), per_period=7500, length=80, offered=offered)
     time = {"time": truth.time} if with_time else {}
     model = td.TopicEvolution().fit(truth.counts, group=truth.group, **time)
     settings, cells = model._fitted.settings, model._fitted.cells()
