@@ -69,7 +69,7 @@ def splitter(corpus, options):
     """Return a function that gives the corpus's split under either protocol."""
     from compare_corpora import count_table, from_yardstick, split_counts
 
-    from topicdrift.corpus.source import Source
+    from topicdrift.corpus.readers.source import Source
 
     if corpus not in YARDSTICK:
         source = Source(corpus, text=options.text, time=options.time, group=options.group)

@@ -8,10 +8,10 @@ from hashlib import sha256
 import numpy as np
 from scipy import sparse
 
-from topicdrift.analysis import scores
-from topicdrift.corpus.catalog import Catalog
-from topicdrift.corpus.ingest import ingest
-from topicdrift.corpus.reading import Reading
+from topicdrift.analysis.quality import scores
+from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.stored.reading import Reading
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import workers
 from topicdrift.store.files import whole

@@ -10,10 +10,10 @@ from compare_tools import RIVALS, SWEEPS
 from printing import table, target
 from scipy.optimize import linear_sum_assignment
 
-from topicdrift.analysis.scores import top_words
+from topicdrift.analysis.quality.scores import top_words
 from topicdrift.matching import SDM
 from topicdrift.matching.sphere import unit_rows
-from topicdrift.static.cones import cosac_topics
+from topicdrift.static.cones.published import cosac_topics
 
 # What each of the paper's models is told: the time, the group.
 MODELS = {"SDM": (True, False), "DM": (False, True), "SDDM": (True, True), "CoSAC": (False, False)}

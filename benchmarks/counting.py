@@ -21,9 +21,9 @@ import polars as pl
 from machine import describe
 from sklearn.feature_extraction.text import CountVectorizer
 
-from topicdrift.corpus.ingest import ingest
-from topicdrift.corpus.reading import Reading
-from topicdrift.corpus.source import Source
+from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.stored.reading import Reading
 from topicdrift.runtime.tasks import workers
 from topicdrift.store.snapshot import Snapshot
 

@@ -25,7 +25,7 @@ from yardstick import corpora
 from yardstick.scores import completion_perplexity
 
 from topicdrift.static.counts import margins
-from topicdrift.static.fitting import fastest_sampler
+from topicdrift.static.solvers.problem import fastest_sampler
 
 EVERYTHING = 10**12
 EXACT = {"init": "random", "n_shards": 1}

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from topicdrift.corpus.source import Source
-from topicdrift.graph.edge_table import Options
+from topicdrift.corpus.readers.source import Source
+from topicdrift.graph.readers.edge_table import Options
 from topicdrift.matching.generative import Simulation
-from topicdrift.report.chart import Chart
+from topicdrift.report.charts.chart import Chart
 
 PAGE = (Path(__file__).parent.parent / "docs" / "api.md").read_text(encoding="utf-8")
 

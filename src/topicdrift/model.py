@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from topicdrift.analysis.labels import pin_labels
 from topicdrift.analysis.results import Results
-from topicdrift.corpus.reading import Reading, Tokenizer
-from topicdrift.corpus.source import Source
-from topicdrift.evolution import parts
-from topicdrift.evolution.assign import assign
-from topicdrift.evolution.fitting import Fitting
-from topicdrift.evolution.settings import LOCAL_MODELS, Settings, local_model_name
-from topicdrift.evolution.state import Fitted
+from topicdrift.analysis.words.labels import pin_labels
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.stored.reading import Reading, Tokenizer
+from topicdrift.evolution.batch import Fitting
+from topicdrift.evolution.infer.new_documents import assign
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.evolution.stored.settings import LOCAL_MODELS, Settings, local_model_name
 from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError, TopicdriftError
 from topicdrift.runtime.seeds import root_seed
@@ -225,7 +225,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
 def load(folder: str | Path, *, tokenizer: Tokenizer | None = None, local_model: Any = None) -> Any:
     """Open a saved model. A user's own tokenizer or local model is passed again."""
     snapshot = open_folder(folder)
-    if snapshot.meta.get("kind") != parts.KIND:
+    if snapshot.meta.get("kind") != part_names.KIND:
         return load_estimator(snapshot)
     settings = dict(snapshot.meta["settings"])
     name = settings.pop("local_model")

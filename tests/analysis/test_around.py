@@ -7,10 +7,10 @@ from polars.testing import assert_frame_equal
 from scipy.sparse import csr_matrix
 
 from tests.analysis.corpora import THEMES, table
-from topicdrift.analysis import ranking
-from topicdrift.analysis.groups import group_shares, group_words
-from topicdrift.analysis.related import predecessors, related_topics, similarities
-from topicdrift.analysis.typical import typical_documents
+from topicdrift.analysis.findings.groups import group_shares, group_words
+from topicdrift.analysis.findings.typical import typical_documents
+from topicdrift.analysis.words import group_words as ranking
+from topicdrift.analysis.words.related import predecessors, related_topics, similarities
 
 
 def test_typical_documents_are_about_their_topic(model, ids):

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_matrix
 
-from topicdrift.analysis.describe import describe, top_columns
+from topicdrift.analysis.words.describe import describe, top_columns
 from topicdrift.runtime.errors import TopicdriftError
 
 WORDS = ["paper", "large", "language", "models", "prompt", "parsing", "tree"]

@@ -8,8 +8,8 @@ from scipy.sparse import csr_matrix
 import topicdrift as td
 from tests.analysis.corpora import speeches, table
 from tests.analysis.test_scores import plain_completion
-from topicdrift.analysis import scores
-from topicdrift.analysis.diagnostics import diagnostics
+from topicdrift.analysis.quality import scores
+from topicdrift.analysis.quality.diagnostics import diagnostics
 
 
 def counted(texts, vocabulary):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 from scipy.stats import binomtest
 
-from topicdrift.analysis.intervals import (
+from topicdrift.analysis.tables.intervals import (
     allowing_for_filler,
     filler_share,
     pooled_dispersion,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
-from topicdrift.analysis import scores
+from topicdrift.analysis.quality import scores
 
 
 def plain_completion(counts, seen, topics, unigram):

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 
 import topicdrift as td
 from tests.analysis.corpora import EVENTS, speeches, table
-from topicdrift.evolution.events import events_from
+from topicdrift.evolution.activity.events import events_from
 
 
 def test_topics_has_a_row_per_id(model, ids):

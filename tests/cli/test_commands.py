@@ -8,7 +8,7 @@ import pytest
 
 import topicdrift as td
 from tests.analysis.corpora import COLUMNS, THEMES, fitted_model, speeches, table, topic_ids
-from topicdrift.cli import demo
+from topicdrift.cli.commands import demo
 
 FLAGS = [part for name, column in COLUMNS.items() for part in (f"--{name}", column)]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 
-from topicdrift.cli import layout
+from topicdrift.cli.printing import layout
 
 
 def sparkline(keys, shares, active=None, width=8, documents=None):

@@ -4,11 +4,11 @@ from dataclasses import fields
 import numpy as np
 import polars as pl
 
-from topicdrift.corpus.catalog import Catalog
-from topicdrift.corpus.ingest import ingest
-from topicdrift.corpus.inputs import Input
-from topicdrift.corpus.reading import Reading
-from topicdrift.corpus.source import Source
+from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.readers.inputs import Input
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.stored.reading import Reading
 from topicdrift.runtime.tasks import workers
 from topicdrift.store.snapshot import Snapshot
 

@@ -11,7 +11,7 @@ import xlsxwriter
 from tests.corpus.helpers import rows_of
 from topicdrift import TopicdriftError
 from topicdrift.corpus import limits
-from topicdrift.corpus.tables import read_table
+from topicdrift.corpus.readers.tables import read_table
 
 CLEAN = (
     "date,party,text\n"

@@ -13,8 +13,8 @@ from scipy import sparse
 
 from tests.corpus.helpers import ingested, rows_of, sample_table, word
 from topicdrift import TopicdriftError
-from topicdrift.corpus import dealing, sharding, staging, vocabulary
-from topicdrift.corpus.source import Source
+from topicdrift.corpus.build import chunks, shard_files, sharding, vocabulary
+from topicdrift.corpus.readers.source import Source
 
 COLUMNS = {"text": "text", "time": "year", "group": "party", "id": "id"}
 
@@ -22,8 +22,8 @@ COLUMNS = {"text": "text", "time": "year", "group": "party", "id": "id"}
 @contextmanager
 def in_small_pieces():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(staging, "CHUNK_BYTES", 1_500)
-        patch.setattr(dealing, "SHARD_TOKENS", 300)
+        patch.setattr(chunks, "CHUNK_BYTES", 1_500)
+        patch.setattr(shard_files, "SHARD_TOKENS", 300)
         yield
 
 
@@ -94,7 +94,7 @@ def test_results_depend_on_neither_format_nor_workers(tmp_path, read, small_piec
 
 def test_counts_do_not_depend_on_the_chunks(read, monkeypatch):
     one = read(sample_table(), **COLUMNS)
-    monkeypatch.setattr(staging, "CHUNK_BYTES", 1_000)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1_000)
     assert read(sample_table(), **COLUMNS).everything()[:3] == one.everything()[:3]
 
 
@@ -109,7 +109,7 @@ def test_an_interrupted_run_resumes(tmp_path, small_pieces, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(sharding, "shard_from_tokens", lambda *job: 1 / 0)
         ingested(sample_table(), tmp_path / "cut", **COLUMNS)
-    monkeypatch.setattr("topicdrift.corpus.counting.tokenize", None)
+    monkeypatch.setattr("topicdrift.corpus.build.counting.tokenize", None)
     for _ in range(2):
         assert ingested(sample_table(), tmp_path / "cut", **COLUMNS).everything() == expected
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topicdrift import TopicdriftError
-from topicdrift.corpus.periods import bin_times
+from topicdrift.corpus.time.periods import bin_times
 
 
 def labels(values, period="auto", date_format=None):

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topicdrift import TopicdriftError
-from topicdrift.corpus.languages import NAMES, stop_list
-from topicdrift.corpus.markup import strip_markup
-from topicdrift.corpus.packing import Packed, hash_texts
-from topicdrift.corpus.scanning import split_pieces
-from topicdrift.corpus.tokens import Rules, tokenize
+from topicdrift.corpus.text.languages import NAMES, stop_list
+from topicdrift.corpus.text.markup import strip_markup
+from topicdrift.corpus.text.packed_texts import Packed, hash_texts
+from topicdrift.corpus.text.scanning import split_pieces
+from topicdrift.corpus.text.tokens import Rules, tokenize
 
 messy_texts = st.lists(
     st.text("aAbZ@[ \n\0.,é中😀" + "x" * 20, max_size=300), min_size=1, max_size=5

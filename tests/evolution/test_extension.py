@@ -7,7 +7,8 @@ from scipy import sparse
 
 import topicdrift as td
 from tests.evolution.truth import draw, lifelines
-from topicdrift.evolution import extension, parts
+from topicdrift.evolution import pipeline
+from topicdrift.evolution.stored import part_names
 
 both_presets = pytest.mark.parametrize("preset", ["auto", "paper"])
 
@@ -131,19 +132,21 @@ def test_an_update_reads_only_the_recent_past(truth, tmp_path):
     stored = model._fitted.snapshot.parts
     model.partial_fit(**big.rows(big.time == 5))
     read = {name for name, part in stored.items() if part.verified}
-    assert {name for name in read if name.startswith(parts.COUNTS)} == {f"{parts.COUNTS}4.npz"}
+    assert {name for name in read if name.startswith(part_names.COUNTS)} == {
+        f"{part_names.COUNTS}4.npz"
+    }
     shards = model._fitted.catalog.shards()
     assert {shard.period for shard in shards if shard.name in read} <= {3, 4}
 
 
 def test_a_large_latest_period_is_topped_up_until_it_has_grown(truth, monkeypatch):
-    monkeypatch.setattr(extension, "_LARGE_PERIOD_TOKENS", 1000)
+    monkeypatch.setattr(pipeline, "_LARGE_PERIOD_TOKENS", 1000)
     latest = np.flatnonzero(truth.time == 2)
     model = td.TopicEvolution(period=1).fit(**truth.rows(np.arange(latest[120])))
 
     def kept_mixtures():
         snapshot = model._fitted.snapshot
-        return {snapshot.path(name) for name in snapshot.names(parts.MIXTURES)}
+        return {snapshot.path(name) for name in snapshot.names(part_names.MIXTURES)}
 
     before = kept_mixtures()
     model.partial_fit(**truth.rows(latest[120:125]))

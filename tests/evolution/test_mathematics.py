@@ -8,14 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from topicdrift.evolution.activity import SWITCH, chance_rates, follow, presence_odds, usual_rates
-from topicdrift.evolution.drift import learn_smoothing, probe
+from topicdrift.evolution.activity.presence import (
+    SWITCH,
+    chance_rates,
+    follow,
+    presence_odds,
+    usual_rates,
+)
+from topicdrift.evolution.activity.signatures import Signatures
 from topicdrift.evolution.matrices import column_sums, write_matrix
-from topicdrift.evolution.neighbours import Neighbours, Tally
-from topicdrift.evolution.selection import select_topics
-from topicdrift.evolution.signatures import Signatures
-from topicdrift.evolution.smoothing import Smoothing
-from topicdrift.static.chain import Chain, flat_table
+from topicdrift.evolution.refine.drift import learn_smoothing, probe
+from topicdrift.evolution.refine.selection import select_topics
+from topicdrift.evolution.smooth.smoothing import Smoothing
+from topicdrift.evolution.smooth.word_prior import Neighbours, Tally
+from topicdrift.static.kernels.chain import Chain, flat_table
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicdrift.corpus.shard import Shard
-from topicdrift.evolution.blocks import plan_blocks
-from topicdrift.evolution.cells import pools
-from topicdrift.evolution.sampling import thinned
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.plan.pools import pools
+from topicdrift.evolution.plan.sampling import thinned
+from topicdrift.evolution.plan.spans import plan_blocks
 
 tokens = st.one_of(st.integers(1, 1000), st.integers(500_000, 1_000_000))
 

@@ -9,8 +9,9 @@ from sklearn.decomposition import NMF
 
 import topicdrift as td
 from tests.speeches import COLUMNS, exports, speeches
-from topicdrift.evolution import extension, fitting
-from topicdrift.evolution.settings import Settings
+from topicdrift.evolution import batch as fitting
+from topicdrift.evolution import pipeline
+from topicdrift.evolution.stored.settings import Settings
 
 
 def batch(name, years, size=60, party=None, news=None):
@@ -57,7 +58,7 @@ def test_closed_rows_stay_and_every_topic_lives_somewhere(preset, lookahead):
 
 
 def test_a_top_up_may_come_with_later_periods_that_bring_new_words(monkeypatch):
-    monkeypatch.setattr(extension, "_LARGE_PERIOD_TOKENS", 100)
+    monkeypatch.setattr(pipeline, "_LARGE_PERIOD_TOKENS", 100)
     model = td.TopicEvolution(period="year", lookahead=False)
     model.fit(batch("first", [2004]), **COLUMNS)
     model.partial_fit(pl.concat([batch("few", [2004], 4), batch("new", [2005], news="moon orbit")]))
@@ -88,7 +89,7 @@ def test_an_update_cannot_change_the_local_model(tmp_path):
 
 
 def test_the_paper_preset_says_when_periods_are_too_thin_to_search(monkeypatch):
-    monkeypatch.setattr(extension, "notice", (said := []).append)
+    monkeypatch.setattr(pipeline, "notice", (said := []).append)
     model = td.TopicEvolution(period="year", preset="paper", lookahead=False)
     model.fit(batch("a", [2003, 2004]), **COLUMNS).partial_fit(batch("b", [2004], 3))
     assert not said

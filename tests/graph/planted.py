@@ -5,7 +5,7 @@ import polars as pl
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from topicdrift.evolution.events import events_from
+from topicdrift.evolution.activity.events import events_from
 
 
 def planted(sizes, rates, seed=0, *, directed=False, activity=None):

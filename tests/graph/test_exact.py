@@ -12,13 +12,13 @@ from scipy import sparse
 from scipy.special import gammaln, logsumexp, roots_jacobi, softmax
 
 from tests.graph.planted import communities
-from topicdrift.graph.linked_model import word_scores
-from topicdrift.graph.links import Links
-from topicdrift.graph.mixed_model import Chain
-from topicdrift.graph.partition import FORMS, Partition
-from topicdrift.graph.sparse_model import count_roles, sweep_edges
-from topicdrift.graph.spectral import eigenvectors, noise_edge, regularised
-from topicdrift.static.random import random_state
+from topicdrift.graph.blocks.linked_model import word_scores
+from topicdrift.graph.blocks.mixed_model import Chain
+from topicdrift.graph.blocks.sparse_model import count_roles, sweep_edges
+from topicdrift.graph.partitions.links import Links
+from topicdrift.graph.partitions.partition import FORMS, Partition
+from topicdrift.graph.partitions.spectral import eigenvectors, noise_edge, regularised
+from topicdrift.static.kernels.random import random_state
 
 every_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 both_ways = pytest.mark.parametrize("directed", [False, True])

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from topicdrift.graph.inputs import read_edges
+from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.runtime.errors import TopicdriftError
 
 

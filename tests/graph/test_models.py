@@ -12,7 +12,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from tests.graph.planted import communities, correlation, mixed, planted
 from topicdrift.graph import BlockModel, LinkedDocuments, MixedMembership, SparseBlockModel
-from topicdrift.graph.partition import FORMS
+from topicdrift.graph.partitions.partition import FORMS
 from topicdrift.runtime.errors import TopicdriftError
 
 MODELS = [BlockModel, MixedMembership, SparseBlockModel]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.graph.planted import communities
-from topicdrift.graph.inputs import read_edges
-from topicdrift.report.blocks_charts import drawing, matrix_chart
+from topicdrift.graph.readers.inputs import read_edges
+from topicdrift.report.charts.blocks_charts import drawing, matrix_chart
 
 
 @pytest.mark.parametrize("n_nodes", [60, 20_000])

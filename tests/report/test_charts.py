@@ -8,8 +8,8 @@ from polars.testing import assert_frame_equal
 
 from tests.analysis.corpora import fitted_model, topic_ids
 from tests.report.models import FORMULA, MARKUP, fit, hostile
-from topicdrift.corpus.calendar import Calendar
-from topicdrift.report.timeline import Timeline
+from topicdrift.corpus.time.calendar import Calendar
+from topicdrift.report.charts.time_axis import Timeline
 from topicdrift.runtime.errors import TopicdriftError
 
 

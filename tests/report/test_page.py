@@ -8,10 +8,10 @@ import pytest
 import topicdrift as td
 from tests.analysis.corpora import COLUMNS, fitted_model, speeches
 from tests.report.models import MARKUP, by_theme, data_of, fit, hostile
-from topicdrift.cli.report import report
-from topicdrift.report import content, examples
+from topicdrift.cli.commands.report import report
 from topicdrift.report.findings import Findings
-from topicdrift.report.methods import methods
+from topicdrift.report.pages import content, examples
+from topicdrift.report.pages.methods import methods
 from topicdrift.runtime.errors import TopicdriftError
 
 
@@ -92,5 +92,5 @@ def test_a_name_that_is_not_a_page_is_refused_and_left_alone(tmp_path):
 
 
 def test_the_report_needs_no_compiler():
-    code = "import sys, topicdrift.report.page; sys.exit('numba' in sys.modules)"
+    code = "import sys, topicdrift.report.pages.topics_page; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.special import gammaln, softmax
 
-from topicdrift.static import dense
+from topicdrift.static.kernels import dense
 
 
 class Tiny:

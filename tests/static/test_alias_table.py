@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicdrift.static.alias_table import alias_table
-from topicdrift.static.random import below, next_bits, random_state
+from topicdrift.static.kernels.alias_table import alias_table
+from topicdrift.static.kernels.random import below, next_bits, random_state
 
 
 @settings(derandomize=True, deadline=None)

@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.static.cones import _Centred, cosac_topics, scan
+from topicdrift.static.cones.published import _Centred, cosac_topics, scan
 
 
 def corpus(seed, n_topics=4, n_documents=400, length=200):

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from tests.static.exact import Tiny
-from topicdrift.static import dense
+from topicdrift.static.kernels import dense
 
 
 def random_chain(seed, n_topics, dtype, n_documents=40, n_words=30):

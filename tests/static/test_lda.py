@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from tests.static.corpora import paired, planted
 from topicdrift import LDA, TopicdriftError
-from topicdrift.static.fitting import fastest_sampler
+from topicdrift.static.solvers.problem import fastest_sampler
 
 SAMPLERS = ["dense", "sparse", "alias"]
 METHODS = [*SAMPLERS, "variational"]

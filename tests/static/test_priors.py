@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln
 
-from topicdrift.static import priors
+from topicdrift.static.kernels import priors
 
 
 def as_tokens(counts):

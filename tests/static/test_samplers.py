@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.static.exact import Tiny
-from topicdrift.static import dense
-from topicdrift.static.alias import alias_sweep, proposals, sweep_with
-from topicdrift.static.buckets import sparse_sweep
+from topicdrift.static.kernels import dense
+from topicdrift.static.kernels.alias import alias_sweep, proposals, sweep_with
+from topicdrift.static.kernels.sparse_lda import sparse_sweep
 
 SWEEPS = 30_000
 NOISE = 0.022  # Exact chains of this length stay under it; the test of a wrong prior does not.

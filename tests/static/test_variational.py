@@ -8,7 +8,7 @@ from scipy.special import digamma, gammaln, logsumexp
 from tests.static.corpora import paired, planted
 from tests.static.exact import Tiny
 from topicdrift import LDA
-from topicdrift.static.variational import variational_counts
+from topicdrift.static.solvers.variational import variational_counts
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tests.evolution.truth import draw
-from topicdrift.static.chain import Chain, add_counts, flat_table
-from topicdrift.static.dense import tokens
-from topicdrift.static.spectrum import _leading, _times, _whiten, spectrum
-from topicdrift.static.whitened import whitened_topics
+from topicdrift.static.cones.spectrum import _leading, _times, _whiten, spectrum
+from topicdrift.static.cones.whitened import whitened_topics
+from topicdrift.static.kernels.chain import Chain, add_counts, flat_table
+from topicdrift.static.kernels.dense import tokens
 
 
 @pytest.mark.parametrize("n_topics", [1, 4, 12])

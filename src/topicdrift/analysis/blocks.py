@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from topicdrift.graph.fitting import NO_BLOCK, block_edges
 from topicdrift.graph.network import Network, counted
+from topicdrift.graph.partitions.fitting import NO_BLOCK, block_edges
 
 if TYPE_CHECKING:
-    from topicdrift.graph.through_time import CommunityEvolution
+    from topicdrift.graph.blocks.through_time import CommunityEvolution
 
 _N_NAMED = 8
 

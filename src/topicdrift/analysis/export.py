@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
 
-from topicdrift.analysis import tables
+from topicdrift.analysis.tables import frames
 from topicdrift.runtime.errors import TopicdriftError, check_choice
 from topicdrift.store.files import whole
 
 if TYPE_CHECKING:
-    from topicdrift.evolution.state import Fitted
+    from topicdrift.evolution.stored.fitted import Fitted
 
-_BY_GROUP = {"words": tables.words, "prevalence": tables.prevalence, "events": tables.events}
+_BY_GROUP = {"words": frames.words, "prevalence": frames.prevalence, "events": frames.events}
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
@@ -38,7 +38,7 @@ def named_table(fitted: Fitted, table: str, by_group: bool, mixtures: bool) -> p
         raise TopicdriftError(f"mixtures (--mixtures) is for documents, not for {table}.")
     if table in _BY_GROUP:
         return _BY_GROUP[table](fitted, by_group)
-    return tables.topics(fitted) if table == "topics" else tables.documents(fitted, mixtures)
+    return frames.topics(fitted) if table == "topics" else frames.documents(fitted, mixtures)
 
 
 def check_table_file(

@@ -10,7 +10,7 @@ import numpy as np
 from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
-    from topicdrift.evolution.state import Fitted
+    from topicdrift.evolution.stored.fitted import Fitted
 
 
 def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:

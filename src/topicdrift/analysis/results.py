@@ -5,12 +5,13 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from topicdrift.analysis import labels, tables
+from topicdrift.analysis.tables import frames as tables
+from topicdrift.analysis.words import labels
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from topicdrift.evolution.state import Fitted
+    from topicdrift.evolution.stored.fitted import Fitted
     from topicdrift.store.snapshot import Snapshot
 
 
@@ -54,8 +55,8 @@ class Results:
         Given new documents, read as by `transform`, it adds their "perplexity", the
         "baseline_perplexity" of word frequencies alone, and the number of "documents" scored.
         """
-        from topicdrift.analysis.evaluate import evaluate
-        from topicdrift.corpus.source import Source
+        from topicdrift.analysis.quality.evaluate import evaluate
+        from topicdrift.corpus.readers.source import Source
 
         return evaluate(
             self._fitted,

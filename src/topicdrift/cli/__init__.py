@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from topicdrift.cli.terminal import OutputClosed, drop_unwritable_output
+from topicdrift.cli.printing.terminal import OutputClosed, drop_unwritable_output
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import printable, showing_bars
 
@@ -86,7 +86,9 @@ def application(commands: Sequence[str]) -> "App":
     )
     for place, name in enumerate(commands):
         usage = f"Usage: topicdrift {name} {_USAGE[name]} [OPTIONS]" if name in _USAGE else None
-        app.command(getattr(import_module(f"{__name__}.{name}"), name), sort_key=place, usage=usage)
+        app.command(
+            getattr(import_module(f"{__name__}.commands.{name}"), name), sort_key=place, usage=usage
+        )
     return app
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from topicdrift.evolution.settings import Settings
+from topicdrift.evolution.stored.settings import Settings
 from topicdrift.runtime.seeds import derive
 from topicdrift.runtime.tasks import Workers
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from topicdrift.evolution.state import Fitted
-    from topicdrift.report.chart import Chart
+    from topicdrift.evolution.stored.fitted import Fitted
+    from topicdrift.report.charts.chart import Chart
 
 
 class Display:
@@ -32,7 +32,7 @@ class Display:
         `figures` names a folder that gets each chart as SVG, PNG and PDF, with its data as CSV.
         `excerpts=False` leaves the documents' text out of the page.
         """
-        from topicdrift.report.page import write_report
+        from topicdrift.report.pages.topics_page import write_report
 
         return write_report(self._fitted, out, excerpts=excerpts, figures=figures)
 

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from topicdrift.analysis import tables, trends
-from topicdrift.analysis.describe import top_columns
-from topicdrift.analysis.groups import group_shares, group_words
-from topicdrift.report.timeline import Timeline
-from topicdrift.report.word_charts import OWN_WORD_LIFT
+from topicdrift.analysis.findings import trends
+from topicdrift.analysis.findings.groups import group_shares, group_words
+from topicdrift.analysis.tables import frames as tables
+from topicdrift.analysis.words.describe import top_columns
+from topicdrift.report.charts.time_axis import Timeline
+from topicdrift.report.charts.word_charts import OWN_WORD_LIFT
 
 if TYPE_CHECKING:
-    from topicdrift.evolution.state import Fitted
+    from topicdrift.evolution.stored.fitted import Fitted
 
 _CURVES = 12
 _BARS = 20

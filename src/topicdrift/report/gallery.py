@@ -8,11 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
-from topicdrift.analysis.labels import check_topic
-from topicdrift.report import group_charts, share_charts, word_charts
-from topicdrift.report.chart import FORMATS, Chart
+from topicdrift.analysis.words.labels import check_topic
+from topicdrift.report.charts import group_charts, share_charts, word_charts
+from topicdrift.report.charts.chart import FORMATS, Chart
+from topicdrift.report.charts.lifelines import lifelines
 from topicdrift.report.findings import Findings
-from topicdrift.report.lifelines import lifelines
 from topicdrift.runtime.errors import TopicdriftError, check_choice
 from topicdrift.runtime.progress import progress
 

@@ -7,11 +7,11 @@ import numpy as np
 from topicdrift.runtime.errors import TopicdriftError, check_positive, check_whole
 from topicdrift.runtime.seeds import root_seed
 from topicdrift.runtime.tasks import workers
-from topicdrift.static.cones import cosac_topics
-from topicdrift.static.dense import MOST_TOPICS
+from topicdrift.static.cones.published import cosac_topics
+from topicdrift.static.cones.whitened import whitened_topics
 from topicdrift.static.estimator import CountEstimator
-from topicdrift.static.inference import mixtures
-from topicdrift.static.whitened import whitened_topics
+from topicdrift.static.kernels.dense import MOST_TOPICS
+from topicdrift.static.solvers.inference import mixtures
 
 _TOTAL_ALPHA = 2.0  # CoSAC has no prior of its own; `transform` uses this weak one.
 

@@ -10,13 +10,13 @@ from topicdrift.runtime.errors import TopicdriftError, check_choice, check_posit
 from topicdrift.runtime.seeds import root_seed
 from topicdrift.runtime.tasks import workers
 from topicdrift.static.counts import default_shards, margins, shard_bounds
-from topicdrift.static.dense import MOST_TOPICS
 from topicdrift.static.estimator import CountEstimator
-from topicdrift.static.fitting import Plan, fastest_sampler, first_priors
-from topicdrift.static.gibbs import fit_gibbs
-from topicdrift.static.inference import completion_log_likelihood, mixtures
-from topicdrift.static.priors import PRIOR_RANGE
-from topicdrift.static.variational import fit_variational
+from topicdrift.static.kernels.dense import MOST_TOPICS
+from topicdrift.static.kernels.priors import PRIOR_RANGE
+from topicdrift.static.solvers.gibbs import fit_gibbs
+from topicdrift.static.solvers.inference import completion_log_likelihood, mixtures
+from topicdrift.static.solvers.problem import Plan, fastest_sampler, first_priors
+from topicdrift.static.solvers.variational import fit_variational
 
 _METHODS = ("auto", "dense", "sparse", "alias", "variational")
 _SWEEPS, _EM_STEPS = 200, 30

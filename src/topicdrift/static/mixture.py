@@ -10,9 +10,9 @@ from sklearn.utils import ClassifierTags
 from topicdrift.runtime.errors import TopicdriftError, check_choice, check_positive, check_whole
 from topicdrift.runtime.seeds import generator, root_seed
 from topicdrift.runtime.tasks import workers
-from topicdrift.static.dense import MOST_TOPICS
 from topicdrift.static.estimator import CountEstimator
-from topicdrift.static.fitting import first_topics
+from topicdrift.static.kernels.dense import MOST_TOPICS
+from topicdrift.static.solvers.problem import first_topics
 
 _UNLABELLED = -1
 

@@ -1,0 +1,118 @@
+"""What changed over time: topics that rose or faded, and words that entered or left a topic."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_matrix
+
+from topicdrift.analysis.tables.frames import sum_by
+from topicdrift.analysis.tables.intervals import pooled_dispersion, share_intervals
+from topicdrift.analysis.words.describe import top_columns
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Cells, Fitted
+
+_ENOUGH_DOCUMENTS = 50
+_MOST_ERAS = 5
+ERA_WORDS = 15
+WORD_CHANGE = 1.5
+_WORD_ERRORS = 3.0
+
+
+def thin_limit(documents: np.ndarray) -> int:
+    """A period with fewer documents than this is thin: few in itself, and few for the corpus."""
+    return min(_ENOUGH_DOCUMENTS, int(np.ceil(documents.mean() / 4)))
+
+
+def recent_windows(documents: np.ndarray) -> tuple[range, range]:
+    """Two runs of periods to compare, the earlier first: the last eighths of those not thin."""
+    solid = np.flatnonzero(documents >= thin_limit(documents))
+    if len(solid) < 2:
+        solid = np.arange(len(documents))
+    length = max(1, round(len(solid) / 8))
+    return range(solid[-2 * length], solid[-length]), range(solid[-length], len(documents))
+
+
+def share_changes(cells: Cells, earlier: range, later: range) -> pl.DataFrame:
+    """Each topic's share in two runs of periods: topic, before, after, trend.
+
+    `trend` is "rising" or "fading" where the two 95% intervals do not overlap, and else null.
+    """
+    window = np.select([np.isin(cells.period, earlier), np.isin(cells.period, later)], [0, 1], 2)
+    documents, sums, squares = (
+        sum_by(window, values, 3)[:2] for values in (cells.documents, cells.sums, cells.squares)
+    )
+    pooled = pooled_dispersion(documents, sums, squares)
+    low, high = share_intervals(documents, sums, squares, pooled)
+    before, after = sums / documents[:, None]
+    trend = np.select([low[1] > high[0], high[1] < low[0]], ["rising", "fading"], "")
+    table = {"topic": np.arange(len(before)), "before": before, "after": after, "trend": trend}
+    return pl.DataFrame(table).with_columns(pl.col("trend").replace("", None))
+
+
+@dataclass(frozen=True)
+class Era:
+    """A stretch of one topic's life: its first and last period, and words by their index."""
+
+    first: int
+    last: int
+    leading: list[int]
+    entering: list[int]
+    leaving: list[int]
+
+
+def topic_eras(fitted: Fitted) -> list[list[Era]]:
+    """Cut each topic's life into eras, and compare the leading words of each with the last.
+
+    Single periods would mostly show noise, as words trade places at the foot of a list.
+    """
+    cells, n_topics = fitted.cells(), fitted.n_topics
+    era = _cut(sum_by(cells.period, cells.sums, len(fitted.periods)), fitted.active)
+    n_rows = n_topics * _MOST_ERAS
+    counts = csr_matrix((n_rows, len(fitted.catalog.vocabulary)))
+    for period, active in enumerate(fitted.active):
+        topics = np.flatnonzero(active)
+        rows = topics * _MOST_ERAS + era[period, topics]
+        place = csr_matrix((np.ones(len(topics)), (rows, topics)), shape=(n_rows, n_topics))
+        counts += place @ fitted.counts(period)
+    return [
+        _compare(counts[topic * _MOST_ERAS : (topic + 1) * _MOST_ERAS], era[:, topic])
+        for topic in range(n_topics)
+    ]
+
+
+def _cut(mass: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """The era of each period and topic, or -1 where the topic is not active."""
+    # The root is a compromise between eras of equal length and eras of equal evidence.
+    weight = np.where(active, np.sqrt(np.maximum(mass, 1e-9)), 0)
+    midpoint = (weight.cumsum(0) - weight / 2) / np.maximum(weight.sum(0), 1e-12)
+    return np.where(active, (midpoint * _MOST_ERAS).astype(int), -1)
+
+
+def _compare(counts: csr_matrix, era: np.ndarray) -> list[Era]:
+    """One topic's eras, from their counts (eras x words) and the era of each period."""
+    tops, dense = top_columns(counts, ERA_WORDS), counts.toarray()
+    eras: list[Era] = []
+    before = None
+    for now in np.flatnonzero(dense.any(1)):
+        periods, leading = np.flatnonzero(era == now), tops[now][0]
+        entering: list[int] = []
+        leaving: list[int] = []
+        if before is not None:
+            earlier = tops[before][0]
+            entering = _gained(leading[~np.isin(leading, earlier)], dense[now], dense[before])
+            leaving = _gained(earlier[~np.isin(earlier, leading)], dense[before], dense[now])
+        eras.append(Era(int(periods[0]), int(periods[-1]), leading.tolist(), entering, leaving))
+        before = now
+    return eras
+
+
+def _gained(words: np.ndarray, here: np.ndarray, there: np.ndarray) -> list[int]:
+    """Those of `words` that are much commoner here than there, and by more than chance."""
+    rate, other = here[words] / here.sum(), there[words] / there.sum()
+    error = np.sqrt((here[words] + there[words]) / (here.sum() * there.sum()))
+    return words[(rate >= WORD_CHANGE * other) & (rate - other >= _WORD_ERRORS * error)].tolist()

@@ -1,0 +1,147 @@
+"""Score a model on its own documents and, if there are any, on new ones."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.analysis.quality import scores
+from topicdrift.analysis.quality.diagnostics import diagnostics
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import progress
+from topicdrift.runtime.tasks import Workers, workers
+
+if TYPE_CHECKING:
+    from topicdrift.corpus.readers.source import Source
+    from topicdrift.corpus.stored.shard import Shard, ShardData
+    from topicdrift.evolution.stored.fitted import Fitted
+
+_COHERENCE_WORDS, _DIVERSITY_WORDS = 10, 25
+_UNIGRAM_PRIOR = 0.1
+_DOCUMENTS_PER_TASK = 20_000
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What one pass over the model's documents finds."""
+
+    npmi: float
+    diversity: float
+    coherence: np.ndarray  # per topic, over all periods' passages
+    unigram: np.ndarray  # per word
+
+
+def evaluate(
+    fitted: Fitted,
+    source: Source | None = None,
+    *,
+    tokenizer: Callable[..., Any] | None = None,
+    n_jobs: int | None = -1,
+) -> dict[str, Any]:
+    """Return npmi, diversity and diagnostics; with `source` also the perplexities."""
+    from topicdrift.evolution.infer.new_documents import assign
+
+    new = None if source is None else assign(fitted, source, tokenizer=tokenizer, n_jobs=n_jobs)
+    with workers(n_jobs) as pool:
+        survey = _survey(fitted, pool)
+        held_out = {}
+        if new is not None:
+            shards = _by_period(fitted, new.catalog.shards())
+            held_out = _perplexities(fitted, shards, survey.unigram, pool)
+    return {
+        **held_out,
+        "npmi": survey.npmi,
+        "diversity": survey.diversity,
+        "diagnostics": diagnostics(fitted, survey.coherence),
+    }
+
+
+def _survey(fitted: Fitted, pool: Workers) -> _Survey:
+    n_words = len(fitted.catalog.vocabulary)
+    overall = scores.top_words(fitted.total_counts().toarray(), _COHERENCE_WORDS)
+    shards = _by_period(fitted, fitted.catalog.shards())
+    overall_joint, frequency, n_passages = np.zeros((), np.int64), np.zeros(n_words), 0
+    npmis, diversities = [], []
+    with progress("Scoring topics", len(shards)) as advance:
+        for position, own in shards.items():
+            topics = fitted.topic_word(position)[fitted.active[position]]
+            top = scores.top_words(topics, _DIVERSITY_WORDS)
+            jobs = [(shard, n_words, top[:, :_COHERENCE_WORDS], overall) for shard in own]
+            joint = np.zeros((), np.int64)
+            for in_documents, in_passages, counts in pool.map(_count_pairs, jobs):
+                joint, overall_joint = joint + in_documents, overall_joint + in_passages
+                frequency += counts
+            n_passages += sum(shard.n_passages for shard in own)
+            npmis.append(scores.npmi(joint, sum(shard.n_documents for shard in own)).mean())
+            diversities.append(scores.diversity(top))
+            advance()
+    unigram = frequency + _UNIGRAM_PRIOR
+    return _Survey(
+        npmi=float(np.mean(npmis)),
+        diversity=float(np.mean(diversities)),
+        coherence=scores.npmi(overall_joint, n_passages),
+        unigram=unigram / unigram.sum(),
+    )
+
+
+def _count_pairs(
+    shard: Shard, n_words: int, of_period: np.ndarray, overall: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    data = shard.load(n_words)
+    return (
+        scores.cooccurrences(_whole_documents(data), of_period),
+        scores.cooccurrences(data.counts, overall),
+        np.asarray(data.counts.sum(0)).ravel(),
+    )
+
+
+def _perplexities(
+    fitted: Fitted, shards: dict[int, list[Shard]], unigram: np.ndarray, pool: Workers
+) -> dict[str, Any]:
+    """Deal each token to one half or the other, in input order within each period."""
+    coin = np.random.default_rng(0)
+    held = np.zeros(len(unigram))
+
+    def jobs() -> Iterator[tuple[Any, ...]]:
+        for position, own in shards.items():
+            topics = fitted.topic_word(position)[fitted.active[position]]
+            loaded = [shard.load(len(unigram)) for shard in own]
+            order = np.argsort(np.concatenate([data.rows for data in loaded]))
+            documents = sparse.vstack([_whole_documents(data) for data in loaded], format="csr")
+            for start in range(0, len(order), _DOCUMENTS_PER_TASK):
+                counts = documents[order[start : start + _DOCUMENTS_PER_TASK]].sorted_indices()
+                seen = coin.binomial(counts.data, 0.5)
+                held[:] += np.bincount(counts.indices, counts.data - seen, len(unigram))
+                yield counts, seen, topics, unigram
+
+    log_likelihood = sum(pool.map(scores.complete, jobs(), "Scoring new documents"))
+    if held.sum() == 0:
+        raise TopicdriftError(
+            "The new documents hold too few of the model's words to measure perplexity."
+        )
+    return {
+        "perplexity": float(np.exp(-log_likelihood / held.sum())),
+        "baseline_perplexity": float(np.exp(-(held @ np.log(unigram)) / held.sum())),
+        "documents": sum(shard.n_documents for own in shards.values() for shard in own),
+    }
+
+
+def _by_period(fitted: Fitted, shards: list[Shard]) -> dict[int, list[Shard]]:
+    grouped = defaultdict(list)
+    for shard in shards:
+        grouped[fitted.position(shard.period)].append(shard)
+    return dict(sorted(grouped.items()))
+
+
+def _whole_documents(data: ShardData) -> sparse.csr_matrix:
+    """Add each document's passages together."""
+    n_passages = len(data.document)
+    if n_passages == len(data.rows):
+        return data.counts
+    entries = (np.ones(n_passages, np.int64), (data.document, np.arange(n_passages)))
+    return sparse.csr_matrix(entries, shape=(len(data.rows), n_passages)) @ data.counts

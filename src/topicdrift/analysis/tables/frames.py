@@ -1,0 +1,227 @@
+"""The five tables. Periods, groups and ids are text; topics are ids from 0.
+
+`provisional` marks the latest period, the only one whose words and events an update may change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from topicdrift.analysis.tables.intervals import (
+    allowing_for_filler,
+    filler_share,
+    running_dispersion,
+    share_intervals,
+)
+from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.group_words import top_group_words
+from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.evolution.activity.events import events_from
+from topicdrift.runtime.errors import TopicdriftError
+
+if TYPE_CHECKING:
+    from topicdrift.corpus.stored.catalog import Catalog
+    from topicdrift.evolution.stored.fitted import Fitted, Mixtures
+
+_GROUP_WORDS = 10
+
+
+def topics(fitted: Fitted) -> pl.DataFrame:
+    """One row per topic: topic, label, share, words, phrases, distinctive, leading, first, last.
+
+    `share` is the mean over all documents, and `leading` counts those whose largest topic it is.
+    `words`, `phrases` and `distinctive` (by FREX) are joined by ", ". `first` and `last` are the
+    ends of its active periods.
+    """
+    cells, descriptions = fitted.cells(), describe_topics(fitted)
+    lives = [[fitted.periods[p] for p in np.flatnonzero(on)] for on in fitted.active.T]
+    return pl.DataFrame(
+        {
+            "topic": np.arange(fitted.n_topics, dtype=np.int64),
+            "label": topic_labels(fitted),
+            "share": cells.sums.sum(0) / cells.documents.sum(),
+            "words": [", ".join(d.frequent[:10]) for d in descriptions],
+            "phrases": [", ".join(p.text for p in d.phrases[:5]) for d in descriptions],
+            "distinctive": [", ".join(d.distinctive[:10]) for d in descriptions],
+            "leading": cells.leading.sum(0).astype(np.int64),
+            "first": pl.Series([life[0] if life else None for life in lives], dtype=pl.String),
+            "last": pl.Series([life[-1] if life else None for life in lives], dtype=pl.String),
+        }
+    )
+
+
+def words(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
+    """Top words where a topic is active: topic, period, [group], rank, word, probability,
+    provisional. A period has up to 30 words; a group up to 10, from its own counts alone."""
+    top = _words_by_group(fitted) if by_group else fitted.top_words()
+    keys = ["topic", "period", "group"] if by_group else ["topic", "period"]
+    top = top.select(
+        pl.col(*keys, "rank").cast(pl.Int64),
+        named(fitted.catalog.vocabulary, "word"),
+        pl.col("probability").cast(pl.Float64),
+    )
+    return _with_names(top, fitted)
+
+
+def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
+    """Every topic in every period: topic, label, period, [group], share, low, high, documents,
+    leading, active, provisional.
+
+    `documents` counts all of the period's (or the group's in it), and `leading` those whose
+    largest topic this is. Where the topic is not active in the period, low = share = high = 0.
+    """
+    cells, n_periods = fitted.cells(), len(fitted.periods)
+    measures = (cells.documents, cells.sums, cells.squares, cells.leading)
+    by_period = [sum_by(cells.period, values, n_periods) for values in measures]
+    pooled = running_dispersion(*by_period[:3])
+    filler = np.array([filler_share(fitted.counts(period)) for period in range(n_periods)])
+    if by_group:
+        require_groups(fitted)
+        keys = {"period": cells.period, "group": cells.group}
+        # A cell that holds only late documents was never judged, and follows its period.
+        judged = cells.active.any(axis=1, keepdims=True)
+        active = np.where(judged, cells.active, fitted.active[cells.period])
+    else:
+        keys, active = {"period": np.arange(n_periods)}, fitted.active
+    documents, sums, squares, leading = measures if by_group else by_period
+    share = np.clip(sums / documents[:, None], 0, 1)
+    period = keys["period"]
+    n_active = np.maximum(fitted.active.sum(1), 1)[period, None]
+    low, high = share_intervals(documents, sums, squares, pooled[period, None])
+    low, high = allowing_for_filler(low, high, filler[period, None], n_active)
+    # The share of an absent topic, or of the only one, is not an estimate.
+    fixed = ~fitted.active[period] | (n_active == 1)
+    n_cells, n_topics = share.shape
+    table = pl.DataFrame(
+        {
+            "topic": np.repeat(np.arange(n_topics, dtype=np.int64), n_cells),
+            **{name: np.tile(key, n_topics) for name, key in keys.items()},
+            "share": share.T.ravel(),
+            "low": np.where(fixed, share, low).T.ravel(),
+            "high": np.where(fixed, share, high).T.ravel(),
+            "documents": np.tile(documents, n_topics).astype(np.int64),
+            "leading": leading.T.ravel().astype(np.int64),
+            "active": active.T.ravel(),
+        }
+    )
+    return _with_names(_with_labels(table.sort("topic", *keys), fitted), fitted)
+
+
+def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
+    """Changes of activity: period, [group], topic, event (born, dormant, returned), provisional.
+
+    A group is followed through the periods in which it has documents.
+    """
+    if not by_group:
+        return _with_names(_events(fitted, np.arange(len(fitted.periods)), fitted.active), fitted)
+    require_groups(fitted)
+    cells = fitted.cells()
+    # A cell with no active topic is no evidence: it holds only documents that came late.
+    in_order = np.argsort(cells.period, kind="stable")
+    judged = in_order[cells.active[in_order].any(axis=1)]
+    frames = []
+    for group in range(len(fitted.catalog.groups)):
+        own = judged[cells.group[judged] == group]
+        switches = _events(fitted, cells.period[own], cells.active[own])
+        frames.append(switches.select("period", pl.lit(group).alias("group"), "topic", "event"))
+    return _with_names(pl.concat(frames).sort("period", "group", "topic"), fitted)
+
+
+def documents(fitted: Fitted, mixtures: bool = False) -> pl.DataFrame:
+    """One row per input row, in order: id, period, group, status, topic, label, share, length.
+
+    `topic` is the largest of the document's, and null unless it was fitted. With `mixtures`,
+    topic_0, topic_1, ... follow with all of its shares.
+    """
+    return document_table(fitted, fitted.catalog, fitted.mixtures(), mixtures)
+
+
+def document_table(
+    fitted: Fitted, catalog: Catalog, blocks: Iterable[Mixtures], mixtures: bool
+) -> pl.DataFrame:
+    """The `documents` table of any catalog's rows, given their mixtures under `fitted`."""
+    rows = catalog.documents().select("id", "period", "group", "status", "length").collect()
+    topic, share = np.full(rows.height, -1, np.int64), np.full(rows.height, np.nan, np.float32)
+    full = np.full((fitted.n_topics if mixtures else 0, rows.height), np.nan, np.float32)
+    for block in blocks:
+        dense = block.shares.toarray()
+        topic[block.rows], share[block.rows] = dense.argmax(1), dense.max(1)
+        if mixtures:
+            full[:, block.rows] = dense.T
+    labels = {key: catalog.calendar.label(key) for key in rows["period"].drop_nulls().unique()}
+    table = rows.select(
+        "id",
+        pl.col("period").replace_strict(labels, default=None, return_dtype=pl.String),
+        group_names(catalog),
+        pl.col("status").cast(pl.String),
+        pl.Series("topic", topic).replace(-1, None),
+        pl.Series("share", share, nan_to_null=True),
+        pl.col("length").cast(pl.Int64),
+    )
+    return _with_labels(table, fitted).with_columns(
+        pl.Series(f"topic_{k}", shares, nan_to_null=True) for k, shares in enumerate(full)
+    )
+
+
+def named(names: Sequence[str], column: str) -> pl.Expr:
+    """Turn a column of positions in `names` into the names; nulls stay."""
+    return pl.lit(pl.Series(list(names), dtype=pl.String)).gather(pl.col(column)).alias(column)
+
+
+def group_names(catalog: Catalog) -> pl.Expr:
+    """The `group` column as names, or nulls if there are no groups."""
+    if catalog.groups:
+        return named(catalog.groups, "group")
+    return pl.lit(None, pl.String).alias("group")
+
+
+def sum_by(keys: np.ndarray, values: np.ndarray, n_keys: int) -> np.ndarray:
+    """Add up the rows of `values` that share a key."""
+    totals = np.zeros((n_keys, *values.shape[1:]), values.dtype)
+    np.add.at(totals, keys, values)
+    return totals
+
+
+def require_groups(fitted: Fitted) -> None:
+    """Refuse a question about groups to a model that has none."""
+    if not fitted.catalog.groups:
+        raise TopicdriftError(
+            "The model has no groups. Fit it with group= (--group COLUMN) to get results by group."
+        )
+
+
+def _words_by_group(fitted: Fitted) -> pl.DataFrame:
+    require_groups(fitted)
+    cells = fitted.cells()
+    active = np.zeros((len(fitted.periods), len(fitted.catalog.groups), fitted.n_topics), bool)
+    active[cells.period, cells.group] = cells.active
+    top = top_group_words(fitted, _GROUP_WORDS, by_period=True)
+    return top.filter(active[top["period"], top["group"], top["topic"]])
+
+
+def _events(fitted: Fitted, periods: np.ndarray, active: np.ndarray) -> pl.DataFrame:
+    """A topic that an update found after it had begun was not born when it was found."""
+    active = active.copy()
+    for topic in fitted.found_late:
+        found = int(np.searchsorted(periods, fitted.active[:, topic].argmax()))
+        if found < len(periods):
+            active[:found, topic] = active[found, topic]
+    return events_from(periods, active)
+
+
+def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
+    """Name the positions in `period` and `group`, and mark the latest period."""
+    return table.with_columns(
+        named(fitted.periods, "period"),
+        *([group_names(fitted.catalog)] if "group" in table.columns else []),
+        provisional=pl.col("period") == len(fitted.periods) - 1,
+    )
+
+
+def _with_labels(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
+    labels = table.select(named(topic_labels(fitted), "topic").alias("label")).to_series()
+    return table.insert_column(table.get_column_index("topic") + 1, labels)

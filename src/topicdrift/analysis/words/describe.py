@@ -1,0 +1,193 @@
+"""The words and phrases that describe each topic over all periods."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+    from topicdrift.evolution.stored.fitted import Fitted
+
+# Ranked over the whole vocabulary, FREX favours words too rare to name a topic.
+_CANDIDATES = 30
+_FREQUENCY_WEIGHT = 0.5
+# Exclusivities within this factor tie, or noise would rank words that are all the topic's own.
+_TIED = 1.15
+# A phrase stands in for a word if it accounts for this much of the word's use in the topic;
+# half will do for three words, since their count is an estimate that runs low.
+_PHRASE_COVER = 0.3
+_FRAGMENT = 0.7
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Adjacent words, as written, and about how often one topic uses them so."""
+
+    words: tuple[str, ...]
+    text: str
+    count: float
+
+
+@dataclass(frozen=True)
+class Description:
+    """One topic's commonest words with their counts, the same in FREX order, and its phrases."""
+
+    counts: dict[str, float]
+    distinctive: list[str]
+    phrases: list[Phrase]
+    exclusivity: float
+
+    @property
+    def frequent(self) -> list[str]:
+        return list(self.counts)
+
+    def terms(self, words: list[str]) -> list[str]:
+        """Write each word as the phrase that it mostly stands in, and no word twice.
+
+        Further forms of a word, such as "tools" after "tool", say little and go last.
+        """
+        used: set[str] = set()
+        terms, forms = [], []
+        for word in words:
+            if word in used:
+                continue
+            fitting = (
+                phrase
+                for phrase in self.phrases
+                if word in phrase.words
+                and phrase.count * (len(phrase.words) - 1) >= _PHRASE_COVER * self.counts[word]
+                and used.isdisjoint(phrase.words)
+            )
+            chosen = max(fitting, key=lambda phrase: len(phrase.words), default=None)
+            if chosen is None and any(_same_stem(word, earlier) for earlier in used):
+                forms.append(word)
+                continue
+            used.update(chosen.words if chosen else [word])
+            terms.append(chosen.text if chosen else word)
+        return terms + [word for word in forms if word not in used]
+
+
+def describe_topics(fitted: Fitted) -> list[Description]:
+    """Describe every topic, in the order of their ids."""
+    return describe(fitted.total_counts(), fitted.catalog.vocabulary, fitted.catalog.phrases())
+
+
+def describe(counts: csr_matrix, vocabulary: list[str], phrases: pl.DataFrame) -> list[Description]:
+    """Describe each row of topics x words `counts`, given the corpus's phrases."""
+    counts = counts.astype(np.float64)
+    sizes = np.maximum(np.asarray(counts.sum(1)).ravel(), 1e-12)
+    summed_probability = counts.T @ (1 / sizes)
+    tops = top_columns(counts, _CANDIDATES)
+    phrases_of = _phrases_by_topic(counts, sizes, tops, vocabulary, phrases)
+    descriptions = []
+    for topic, (columns, values) in enumerate(tops):
+        exclusivity = values / sizes[topic] / summed_probability[columns]
+        words = [vocabulary[column] for column in columns]
+        descriptions.append(
+            Description(
+                counts=dict(zip(words, values.tolist(), strict=True)),
+                distinctive=[words[i] for i in _frex_order(exclusivity)],
+                phrases=phrases_of[topic],
+                exclusivity=float(exclusivity[:10].mean()) if words else 0.0,
+            )
+        )
+    return descriptions
+
+
+def top_columns(counts: csr_matrix, top: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each row's largest positive entries as (columns, values); ties go to the lower column."""
+    tops = []
+    for start, stop in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
+        columns, values = counts.indices[start:stop], counts.data[start:stop]
+        least = np.partition(values, -top)[-top] if len(values) > top else 0
+        near = np.flatnonzero((values >= least) & (values > 0))
+        best = near[np.lexsort((columns[near], -values[near]))[:top]]
+        tops.append((columns[best], values[best]))
+    return tops
+
+
+def _same_stem(one: str, other: str) -> bool:
+    """Guess from spelling alone, in any language. A wrong guess only reorders a description."""
+    if one[:2] != other[:2] or not (one + other).isalpha():
+        return False
+    shorter = min(len(one), len(other))
+    shared = next((i for i in range(shorter) if one[i] != other[i]), shorter)
+    least, most = sorted((len(one) - shared, len(other) - shared))
+    return (least == 0 and most <= 1) or (least <= 2 and shared >= 4 and most < shared)
+
+
+def _frex_order(exclusivity: np.ndarray) -> np.ndarray:
+    """Order words, given by falling frequency, by the harmonic mean of their two ranks."""
+    by_frequency = np.arange(len(exclusivity), 0, -1)
+    by_exclusivity = np.searchsorted(np.sort(exclusivity), exclusivity * _TIED, side="right")
+    inverse = _FREQUENCY_WEIGHT / by_frequency + (1 - _FREQUENCY_WEIGHT) / by_exclusivity
+    return np.argsort(inverse, kind="stable")
+
+
+def _phrases_by_topic(
+    counts: csr_matrix,
+    sizes: np.ndarray,
+    tops: list[tuple[np.ndarray, np.ndarray]],
+    vocabulary: list[str],
+    phrases: pl.DataFrame,
+) -> list[list[Phrase]]:
+    """Share each phrase's count among topics as p(topic | both words), commonest first."""
+    if phrases.is_empty():
+        return [[] for _ in tops]
+    leading = np.unique(np.concatenate([columns for columns, _ in tops]))
+    is_top = np.zeros((counts.shape[1], len(tops)), bool)
+    for topic, (columns, _) in enumerate(tops):
+        is_top[columns, topic] = True
+    first, second = phrases["first"].to_numpy(), phrases["second"].to_numpy()
+    own = is_top[first] & is_top[second]
+    kept = np.flatnonzero(own.any(1) & (first != second))
+    first, second, texts = first[kept], second[kept], phrases["text"].gather(kept).to_list()
+    dense = counts[:, leading].toarray()
+    left, right = (dense[:, np.searchsorted(leading, side)] for side in (first, second))
+    rarer = np.minimum(left, right)
+    shared = _shared_out(phrases["count"].to_numpy()[kept], left * right / sizes[:, None], rarer)
+    usual = own[kept].T & (shared >= _PHRASE_COVER * rarer)
+    found = []
+    for topic, (columns, values) in enumerate(tops):
+        pairs = [
+            Phrase((vocabulary[first[i]], vocabulary[second[i]]), texts[i], float(shared[topic, i]))
+            for i in np.flatnonzero(usual[topic])
+        ]
+        uses = {vocabulary[column]: value for column, value in zip(columns, values, strict=True)}
+        found.append(sorted(_chained(pairs, uses), key=lambda p: (-p.count, p.text)))
+    return found
+
+
+def _shared_out(totals: np.ndarray, weights: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """Share each column's total by weight. What a row has no room for goes to the others."""
+    shared = np.zeros_like(weights)
+    for _ in range(4):
+        weights = np.where(shared < room, weights, 0)
+        each = (totals - shared.sum(0)) / np.maximum(weights.sum(0), 1e-12)
+        shared = np.minimum(shared + weights * each, room)
+    return shared
+
+
+def _chained(pairs: list[Phrase], uses: dict[str, float]) -> list[Phrase]:
+    """Join "a b" and "b c" where b's uses are too few for the two to occur apart.
+
+    A pair that seldom occurs outside such a chain, like "neural machine", is dropped.
+    """
+    triples, fragments = [], set()
+    for head in pairs:
+        for tail in pairs:
+            middle, last = tail.words
+            if head.words[1] != middle or head.words[0] == last:
+                continue
+            overlap = head.count + tail.count - uses[middle]
+            _, space, ending = tail.text.partition(" ")
+            if space and overlap > 0:
+                count = head.count * tail.count / uses[middle]
+                triples.append(Phrase((*head.words, last), f"{head.text} {ending}", count))
+                fragments |= {pair for pair in (head, tail) if count > _FRAGMENT * pair.count}
+    return [pair for pair in pairs if pair not in fragments] + triples

@@ -1,0 +1,30 @@
+"""`topicdrift report`"""
+
+from pathlib import Path
+
+
+def report(
+    model: Path, *, out: Path | None = None, figures: Path | None = None, excerpts: bool = True
+) -> None:
+    """Write a page to explore the model: one HTML file that works offline.
+
+    Parameters
+    ----------
+    model
+        The model's folder.
+    out
+        The file to write. By default it is MODEL.html, beside the model's folder.
+    figures
+        Also write each chart to this folder, as SVG, PNG and PDF with its data as CSV.
+    excerpts
+        Quote the opening of typical documents. Leave them out for licensed text.
+    """
+    from topicdrift.cli.printing.terminal import say
+    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.report.pages.topics_page import write_report
+
+    fitted = open_model(model)
+    if out is None:
+        folder = model.resolve() if model.name in ("", "..") else model
+        out = folder.with_name(f"{folder.name}.html")
+    say(str(write_report(fitted, out, excerpts=excerpts, figures=figures)))

@@ -1,0 +1,36 @@
+"""`topicdrift update`."""
+
+from pathlib import Path
+
+from topicdrift.cli.options import DEFAULT_INPUT, Input, Jobs, Scheduler, executor_at, some_inputs
+
+
+def update(
+    model: Path,
+    /,
+    *inputs: Path,
+    jobs: Jobs = -1,
+    scheduler: Scheduler = None,
+    source: Input = DEFAULT_INPUT,
+) -> None:
+    """Add documents to a model, and say what was born, returned or went dormant.
+
+    Topics keep their ids and labels. Columns and settings default to the model's.
+
+    Parameters
+    ----------
+    model
+        The model's folder, which is updated in place.
+    inputs
+        The new documents, in any form that fit reads.
+    """
+    paths = some_inputs(inputs)
+    from topicdrift.cli.printing.news import print_news
+    from topicdrift.model import load
+
+    loaded = load(model)
+    before = loaded._fitted
+    with executor_at(scheduler, model) as executor:
+        loaded.set_params(n_jobs=jobs, executor=executor)
+        loaded.partial_fit(paths, folder=model, **source.keywords())
+    print_news(before, loaded._fitted)

@@ -1,0 +1,158 @@
+"""One topic on the terminal."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import polars as pl
+from rich.cells import cell_len
+
+from topicdrift.analysis.findings.groups import group_shares, group_words
+from topicdrift.analysis.findings.typical import typical_documents
+from topicdrift.analysis.tables import frames
+from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.words.related import related_topics
+from topicdrift.cli.printing import layout
+from topicdrift.cli.printing.overview import histories
+from topicdrift.cli.printing.terminal import say
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Fitted
+
+_GROUPS, _DOCUMENTS, _BAR = 10, 5, 6
+# A group of this many documents counts half, or groups of one document would lead every list.
+_HALF_WEIGHT_GROUP = 10
+_LEAST_SIMILARITY = 0.1
+_LEAST_LIFT = 1.5
+_WORDS_HEADING = "top words + those that mark the period"
+
+
+def print_topic(fitted: Fitted, topic: int) -> None:
+    """Print a topic's words, overall and period by period, its groups and typical documents."""
+    _print_heading(fitted, topic)
+    if fitted.catalog.has_time:
+        _print_periods(fitted, topic)
+    if fitted.catalog.groups:
+        _print_groups(fitted, topic)
+    _print_documents(fitted, topic)
+
+
+def _print_heading(fitted: Fitted, topic: int) -> None:
+    cells, labels, description = (
+        fitted.cells(),
+        topic_labels(fitted),
+        describe_topics(fitted)[topic],
+    )
+    share = layout.percent(cells.sums[:, topic].sum() / cells.documents.sum())
+    leading = layout.counted(int(cells.leading[:, topic].sum()), "document")
+    near = related_topics(fitted, 3).filter(
+        pl.col("topic") == topic, pl.col("similarity") >= _LEAST_SIMILARITY
+    )
+    say(f"Topic {topic}: {layout.one_line(labels[topic])}", bold=True)
+    say()
+    facts = {
+        "Share": f"{share}; the largest topic of {leading}",
+        "Events": histories(fitted)[topic],
+        "Words": ", ".join(description.frequent[:15]),
+        "Distinctive": ", ".join(description.distinctive[:8]),
+        "Phrases": ", ".join(phrase.text for phrase in description.phrases[:6]),
+        "Related": "; ".join(f"{other} ({labels[other]})" for other in near["other"]),
+    }
+    for name, text in facts.items():
+        if text:
+            layout.say_wrapped(text, f"{name:<13}")
+
+
+def _print_periods(fitted: Fitted, topic: int) -> None:
+    words = _period_words(fitted, topic)
+    rows = frames.prevalence(fitted).filter(topic=topic).to_dicts()
+    peak = max(max(row["share"] for row in rows), 1e-300)
+    width = max(len("period"), *(len(period) + 1 for period in fitted.periods))
+    say()
+    say(
+        f"{'period':<{width}} {'share':>5} {'':<{_BAR}} {'95% range':<9}  {_WORDS_HEADING}",
+        bold=True,
+    )
+    for active, group in groupby(rows, key=lambda row: row["active"]):
+        run = list(group)
+        if not active:
+            until = f" until {run[-1]['period']}" if len(run) > 1 else ""
+            say(f"{run[0]['period']:<{width}} not active{until}")
+            continue
+        for row in run:
+            period = row["period"] + ("*" if row["provisional"] else "")
+            interval = f"{100 * row['low']:.1f}-{100 * row['high']:.1f}".replace("100.0", "100")
+            lead = (
+                f"{period:<{width}} {layout.percent(row['share']):>5} "
+                f"{layout.bar(row['share'] / peak, _BAR)} {interval:<9}  "
+            )
+            terms = _wording(*words.get(row["period"], ([], [])), layout.line_width() - len(lead))
+            say((lead + terms).rstrip())
+    if rows[-1]["active"]:
+        say("* provisional: an update may still change it")
+
+
+def _period_words(fitted: Fitted, topic: int) -> dict[str, tuple[list[str], list[str]]]:
+    """Each period's top words, and those of them that it uses well above the topic's habit."""
+    top = fitted.top_words().filter(topic=topic)
+    counts = fitted.total_counts()[topic].toarray().ravel()
+    usual = pl.Series((counts[top["word"].to_numpy()] + 0.01) / max(counts.sum(), 1))
+    lift, word = pl.col("lift"), pl.col("word")
+    gain = pl.col("probability") * lift.log()
+    named = top.with_columns(
+        frames.named(fitted.periods, "period"),
+        frames.named(fitted.catalog.vocabulary, "word"),
+        lift=pl.col("probability") / usual,
+    )
+    marked = word.filter(lift > _LEAST_LIFT).sort_by(
+        -gain.filter(lift > _LEAST_LIFT), maintain_order=True
+    )
+    rows = named.group_by("period").agg(word.sort_by("rank"), marked=marked)
+    return {period: (words, marked) for period, words, marked in rows.iter_rows()}
+
+
+def _wording(words: list[str], marked: list[str], width: int) -> str:
+    """The top words, leaving room for some that mark the period."""
+    shown = layout.listed(words, width // 2 + 2)
+    further = [word for word in marked if word not in shown.split(", ")]
+    if not further:
+        return layout.listed(words, width)
+    tail = layout.listed(further, width - cell_len(shown) - 3)
+    rest = (word for word in words if word not in tail.split(", "))
+    return f"{layout.listed(rest, width - cell_len(tail) - 3)} + {tail}"
+
+
+def _print_groups(fitted: Fitted, topic: int) -> None:
+    weight = pl.col("documents") / (pl.col("documents") + _HALF_WEIGHT_GROUP)
+    using = group_shares(fitted).filter(pl.col("topic") == topic, pl.col("share") > 0)
+    shown = using.sort(pl.col("share") * weight, descending=True, maintain_order=True).head(_GROUPS)
+    words = dict(group_words(fitted, topic=topic).group_by("group").agg("word").iter_rows())
+    width = min(24, max(len("group"), 0, *(cell_len(name) for name in shown["group"])))
+    say()
+    say(f"{'group':<{width}} {'share':>6} {'documents':>9}  words", bold=True)
+    for row in shown.sort("share", descending=True, maintain_order=True).to_dicts():
+        name, share = layout.padded(row["group"], width), layout.percent(row["share"])
+        lead = f"{name} {share:>6} {row['documents']:>9,}  "
+        terms = layout.listed(words.get(row["group"], []), layout.line_width() - cell_len(lead))
+        say((lead + terms).rstrip())
+    if using.height > shown.height:
+        say(f"and {layout.counted(using.height - shown.height, 'more group')}")
+
+
+def _print_documents(fitted: Fitted, topic: int) -> None:
+    # The best of each period come first, so that the list spans the topic's life.
+    ranked = typical_documents(fitted, _DOCUMENTS, topic).sort(
+        "rank", "score", descending=[False, True], maintain_order=True
+    )
+    fresh = pl.col("excerpt").is_null() | pl.col("excerpt").is_first_distinct()
+    say()
+    say("typical documents", bold=True)
+    for row in ranked.filter(fresh).head(_DOCUMENTS).to_dicts():
+        about = [row["period"] if fitted.catalog.has_time else None, row["group"]]
+        known = ", ".join(part for part in about if part is not None)
+        heading = f"{row['id']} ({known})" if known else row["id"]
+        layout.say_wrapped(heading, f"{row['share']:>4.0%}  ")
+        if row["excerpt"]:
+            layout.say_wrapped(row["excerpt"], " " * 6)

@@ -1,0 +1,101 @@
+"""Fit words, numbers and sparklines to the width of a terminal."""
+
+import shutil
+from collections.abc import Iterable
+
+import numpy as np
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from topicdrift.cli.printing.terminal import can_show, say
+from topicdrift.runtime.progress import printable
+
+# The first character marks an inactive topic; the rest rise with its share.
+_BLOCKS, _ASCII_BLOCKS = "·▁▂▃▄▅▆▇█", "._,-~=+*#"
+_AMPLE = 200  # documents
+
+
+def line_width() -> int:
+    """The terminal's width within what reads well; 80 when piped."""
+    return min(max(shutil.get_terminal_size().columns, 60), 120)
+
+
+def one_line(text: str) -> str:
+    """Users' text with its line breaks and tabs as single spaces."""
+    return " ".join(printable(text.replace("\r\n", "\n")).split())
+
+
+def padded(text: str, width: int) -> str:
+    """Exactly `width` columns, cut with an ellipsis if need be."""
+    text = one_line(text)
+    if cell_len(text) > width:
+        mark = "…" if can_show("…") else "~"
+        text = set_cell_size(text, width - 1).rstrip() + mark
+    return set_cell_size(text, width)
+
+
+def listed(terms: Iterable[str], width: int) -> str:
+    """As many whole terms as fit, and at least one."""
+    line = ""
+    for term in terms:
+        longer = f"{line}, {one_line(term)}" if line else one_line(term)
+        if line and cell_len(longer) > width:
+            break
+        line = longer
+    return line
+
+
+def say_wrapped(text: str, lead: str = "") -> None:
+    """Print `text` after `lead`, with its further lines indented to match."""
+    indent = cell_len(lead)
+    width = max(line_width() - indent, 20)
+    lines = [""]
+    for word in one_line(text).split(" "):
+        for piece in chop_cells(word, width):
+            if lines[-1] and cell_len(f"{lines[-1]} {piece}") > width:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {piece}".lstrip()
+    for number, line in enumerate(lines):
+        say(f"{' ' * indent if number else lead}{line}".rstrip())
+
+
+def percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if share < 0.9995 else "100%"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def sparkline_key() -> str:
+    return _BLOCKS if can_show(_BLOCKS) else _ASCII_BLOCKS
+
+
+def sparklines(
+    keys: np.ndarray, documents: np.ndarray, sums: np.ndarray, active: np.ndarray, width: int
+) -> list[str]:
+    """Draw each topic's share through time, scaled to its own peak.
+
+    `keys` and `documents` are per period, `sums` and `active` periods x topics. Columns cover
+    equal times, and one without documents is blank. They are pooled or widened to near `width`.
+    """
+    span = int(keys[-1] - keys[0]) + 1
+    n_columns = min(span, width)
+    column = (keys - keys[0]) * n_columns // span if n_columns < span else keys - keys[0]
+    pooling = (np.arange(n_columns)[:, None] == column).astype(np.float64)
+    size = pooling @ documents
+    share = pooling @ sums / np.maximum(size, 1)[:, None]
+    # One document in a thin column would set a peak that flattens all the rest.
+    weight = np.minimum(1, size / min(_AMPLE, np.median(size[size > 0])))
+    peak = np.maximum((share * weight[:, None]).max(0), 1e-300)
+    level = np.ceil(8 * share / peak - 0.5).clip(1, 8).astype(int)
+    marks = np.array(list(sparkline_key()))[np.where(pooling @ active > 0, level, 0)]
+    marks[size == 0] = " "
+    return ["".join(line) for line in marks.repeat(width // n_columns, axis=0).T]
+
+
+def bar(fraction: float, width: int) -> str:
+    """A horizontal bar in `width` columns."""
+    if not can_show("█▏"):
+        return ("#" * round(fraction * width)).ljust(width)
+    whole, eighths = divmod(max(1, round(8 * fraction * width)), 8)
+    return ("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()).ljust(width)

@@ -1,0 +1,98 @@
+"""The first pass over a chunk: cut its texts into tokens, and tally where each word occurs."""
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.build.chunks import Chunk, joined_tokens
+from topicdrift.corpus.text.markup import strip_markup
+from topicdrift.corpus.text.packed_texts import Packed
+from topicdrift.corpus.text.tokens import Rules, tokenize
+from topicdrift.runtime.compile import kernel
+
+PASSAGE_TOKENS = 200  # at most; a text that is cut gets passages of at least half as many
+WHOLE_PERIOD = 2**40  # the summed weight of a period's documents; integers add up in any order
+
+
+def cut_passages(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Cut texts evenly. Return each passage's text, and the passages' starts among all tokens."""
+    parts = -(-lengths // PASSAGE_TOKENS)
+    text = np.repeat(np.arange(len(lengths)), parts)
+    step = np.arange(len(text)) - (np.cumsum(parts) - parts)[text]
+    starts = (np.cumsum(lengths) - lengths)[text] + step * lengths[text] // parts[text]
+    return text, np.append(starts, lengths.sum())
+
+
+def count_chunk(
+    chunk: Chunk, rules: Rules, weights: np.ndarray, eras: np.ndarray, excerpts: bool
+) -> np.ndarray:
+    """Write the chunk's tokens, words and tally, and return each row's number of tokens.
+
+    Rows of weight 0 take no part. The tally is kept apart for each era: a stretch of the corpus
+    that chooses its words without seeing later ones.
+    """
+    if not chunk.file("tokens").exists():
+        texts = chunk.texts()
+        packed = texts if isinstance(texts, Packed) else Packed.of(joined_tokens(texts))
+        prose = strip_markup(packed)
+        if excerpts:
+            chunk.write_frame("excerpts", prose.excerpts().to_frame())
+        if (
+            texts is packed and rules.tokenizer is None
+        ):  # A user's tokenizer gets the text as it is.
+            texts = prose
+        words, tokens, starts = tokenize(texts, weights > 0, rules)
+        lengths = np.diff(starts)
+        chunk.write_frame("words", words)
+        chunk.write_frame("tally", _tally(words, tokens, lengths, weights, eras))
+        chunk.write_arrays("tokens", lengths, tokens)
+    return chunk.arrays("tokens", 1)[0]
+
+
+def _tally(
+    words: pl.DataFrame,
+    tokens: np.ndarray,
+    lengths: np.ndarray,
+    weights: np.ndarray,
+    eras: np.ndarray,
+) -> pl.DataFrame:
+    """For each era and spelling: its count, and the passages and weight of its key."""
+    # A key's figures go to its first spelling, so that they can be summed.
+    leaders = np.arange(words.height, dtype=np.int32)
+    if (words["key"] != words["word"]).any():
+        firsts = words.with_row_index().select(pl.col("index").min().over("key"))
+        leaders = firsts.to_series().to_numpy().astype(np.int32)
+    tables, distinct = [], np.unique(eras[weights > 0]).tolist() or [0]
+    ends = np.cumsum(lengths)
+    for era in distinct:
+        rows = np.flatnonzero(eras == era)
+        sizes, own = lengths[rows], tokens
+        if len(distinct) > 1:
+            own = tokens[np.repeat(ends[rows] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())]
+        text, starts = cut_passages(sizes)
+        shares = weights[rows][text] // np.bincount(text)[text]
+        figures = np.zeros((words.height, 4), np.int64)
+        _tally_passages(own, starts, shares, leaders, figures)
+        count, passages, weight, _ = figures.T
+        columns = {"count": count, "passages": passages, "weight": weight}
+        table = words.select(pl.lit(era, pl.Int64).alias("era"), "word", "key")
+        tables.append(table.hstack(pl.DataFrame(columns)).filter(pl.Series(count + passages > 0)))
+    return pl.concat(tables)
+
+
+@kernel
+def _tally_passages(
+    tokens: np.ndarray,
+    starts: np.ndarray,  # by passage
+    weights: np.ndarray,  # by passage
+    leaders: np.ndarray,  # by word
+    figures: np.ndarray,  # (out) by word: count, passages, weight, and the last passage from 1
+) -> None:
+    for passage in range(len(weights)):
+        for index in range(starts[passage], starts[passage + 1]):
+            word = np.uint64(tokens[np.uint64(index)] >> 2)
+            leader = np.uint64(leaders[word])
+            new = figures[leader, 3] != passage + 1
+            figures[word, 0] += 1
+            figures[leader, 1] += new
+            figures[leader, 2] += new * weights[passage]
+            figures[leader, 3] = passage + 1

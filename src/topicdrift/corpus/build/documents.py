@@ -1,0 +1,77 @@
+"""The table with one row for each input row, and the status that says what became of it."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.build.chunks import Chunk
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+from topicdrift.runtime.tasks import Workers
+from topicdrift.store.files import write_table
+
+_REASONS = {
+    "no text": "no text",
+    "no date": "no usable date",
+    "no words": "only stop words, numbers or rare words",
+}
+
+
+def write_documents(
+    rows: pl.DataFrame, lengths: np.ndarray, chunks: list[Chunk], folder: Path, workers: Workers
+) -> tuple[list[str], dict[str, int]]:
+    """Write the table in parts. Return their names, and how many rows have each status."""
+    status = (
+        pl.when(pl.col("hash") == 0)
+        .then(pl.lit("no text"))
+        .when(pl.col("period").is_null())
+        .then(pl.lit("no date"))
+        .when(pl.col("length") == 0)
+        .then(pl.lit("no words"))
+        .otherwise(pl.lit("ok"))
+    )
+    positions = rows["position"].to_numpy()
+    table = rows.with_columns(length=pl.Series(lengths[positions])).select(
+        "position", "row", "id", "period", "group", status.alias("status"), "length"
+    )
+    spans = [(chunk.rows, chunk.file("excerpts")) for chunk in chunks]
+    jobs: list[tuple[Path, pl.DataFrame, int, Path]] = []
+    for span, excerpts in spans or [(slice(0, len(lengths)), folder / "none")]:
+        start, stop = np.searchsorted(positions, [span.start, span.stop]).tolist()
+        if stop > start:
+            path = folder / f"documents-{len(jobs):05}.parquet"
+            jobs.append((path, table[start:stop], span.start, excerpts))
+    names = list(workers.map(_write_part, jobs))
+    return names, dict(sorted(table["status"].value_counts().iter_rows()))
+
+
+def report_statuses(statuses: dict[str, int], *, refuse_empty: bool) -> None:
+    total, usable = sum(statuses.values()), statuses.get("ok", 0)
+    reasons = ", ".join(
+        f"{statuses[status]:,} with {reason}"
+        for status, reason in _REASONS.items()
+        if status in statuses
+    )
+    if usable == 0 and refuse_empty:
+        problem = "The vocabulary is empty" if "no words" in statuses else "No row can be used"
+        raise TopicdriftError(
+            f"{problem} (rows: {reasons}). Check the columns (--text, --time) and the language "
+            "(--language)."
+        )
+    if usable < total:
+        notice(
+            f"Skipping {total - usable:,} of {total:,} rows: {reasons}. They stay in the "
+            "documents table, with a status."
+        )
+
+
+def _write_part(path: Path, table: pl.DataFrame, first_position: int, excerpts: Path) -> str:
+    if not path.exists():
+        excerpt: pl.Series | pl.Expr = pl.lit(None, pl.String)
+        if excerpts.exists():
+            stored = pl.read_ipc(excerpts.read_bytes()).to_series()
+            excerpt = stored.gather(table["position"] - first_position)
+        ids = pl.col("id").fill_null(pl.col("row").cast(pl.String))
+        write_table(path, table.drop("position").with_columns(ids, excerpt=excerpt))
+    return path.name

@@ -1,0 +1,93 @@
+"""Leave out what a model already holds, and point out what merely repeats."""
+
+from hashlib import sha256
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.text.packed_texts import hash_texts
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+_MANY = 0.05
+
+
+def content_marks(rows: pl.DataFrame, groups: list[str]) -> dict[int, str]:
+    """Mark each part of the input by its rows, whatever their order, format or file's name."""
+    names = np.append(hash_texts(pl.Series(groups, dtype=pl.String)), np.uint64(0))
+    marks = {}
+    for (part,), own in rows.group_by("part", maintain_order=True):
+        mixed = own["hash"].to_numpy()
+        for other in (
+            own["id_hash"].to_numpy(),
+            own["moment"].fill_nan(0.5).to_numpy().view(np.uint64),
+            names[own["group"].fill_null(len(groups)).to_numpy()],
+        ):
+            mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + other
+        marks[part] = sha256(np.sort(mixed).astype("<u8").tobytes()).hexdigest()[:20]
+    return marks
+
+
+def repeated_parts(marks: dict[int, str], earlier: list[str], names: list[str]) -> list[int]:
+    """Return the parts of the input that the model holds, or that were given twice."""
+    seen = dict.fromkeys(earlier, "rows that the model already holds")
+    repeated = []
+    for part, mark in marks.items():
+        if mark in seen:
+            notice(f"Leaving out {names[part]}: it is the same as {seen[mark]}.")
+            repeated.append(part)
+        seen.setdefault(mark, names[part])
+    return repeated
+
+
+def new_rows(rows: pl.DataFrame, catalog: Catalog, *, strict_ids: bool) -> pl.DataFrame:
+    """Drop the rows whose id and text are held. With `strict_ids`, an id keeps its text."""
+    paths = [catalog.snapshot.path(name) for name in catalog.parts("keys")]
+    keys = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+    ids, hashes = (rows[name].filter(rows[name] != 0).implode() for name in ("id_hash", "hash"))
+    held = keys.filter(pl.col("id_hash").is_in(ids) | pl.col("hash").is_in(hashes)).collect()
+    pair, has_id = pl.struct("id_hash", "hash"), pl.col("id_hash") != 0
+    counted = held.filter("usable")
+
+    def among(frame: pl.DataFrame) -> pl.Expr:
+        return has_id & pair.is_in(frame.select(pair).to_series().implode())
+
+    known_id = has_id & pl.col("id_hash").is_in(counted["id_hash"].implode())
+    clashes = rows.filter(known_id & ~among(held))["id"]
+    if strict_ids and len(clashes):
+        more = f" (and {len(clashes) - 1:,} more)" if len(clashes) > 1 else ""
+        raise TopicdriftError(
+            f"The model already holds the id {clashes[0]!r}{more} with other text. Give new "
+            "documents new ids; to correct an old document, fit again. Nothing was changed."
+        )
+    # A row that had no date before may come again with one.
+    again = among(counted) | (among(held) & ~pl.col("usable"))
+    again |= has_id & ~pl.struct("id_hash", "hash", "usable").is_first_distinct()
+    new = rows.filter(~again)
+    if new.height < rows.height:
+        notice(
+            f"Leaving out {rows.height - new.height:,} of {rows.height:,} rows, whose id and text "
+            "the model already holds."
+        )
+    alike = int(new["hash"].filter(new["usable"]).is_in(counted["hash"].implode()).sum())
+    if alike > _MANY * new.height:
+        notice(
+            f"{alike:,} of {new.height:,} new rows have a text that the model already holds. They "
+            "count as new documents, as only an id (--id) shows two rows to be the same one."
+        )
+    return new
+
+
+def warn_of_repeats(rows: pl.DataFrame) -> None:
+    hashes = rows["hash"].filter(rows["usable"])
+    repeats = len(hashes) - hashes.n_unique()
+    if repeats > max(1, _MANY * len(hashes)):
+        notice(
+            f"{repeats:,} of {len(hashes):,} texts are duplicates of another. All are counted, and "
+            "copies can form topics of their own; remove them unless they are meant."
+        )
+    named = rows.filter(pl.col("id_hash") != 0)
+    if named["id_hash"].n_unique() < named.height:
+        repeated = named.filter(~pl.col("id_hash").is_first_distinct())["id"]
+        notice(f"Ids repeat, such as {repeated[0]!r} ({len(repeated):,} rows). All rows are kept.")

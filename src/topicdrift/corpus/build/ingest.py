@@ -1,0 +1,179 @@
+"""From a source to shards, a vocabulary and a table of documents, added to a snapshot."""
+
+import json
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topicdrift.corpus.build.chunks import stage
+from topicdrift.corpus.build.counting import PASSAGE_TOKENS
+from topicdrift.corpus.build.documents import report_statuses, write_documents
+from topicdrift.corpus.build.rows import plan_rows
+from topicdrift.corpus.build.sharding import Sharder
+from topicdrift.corpus.build.vocabulary import Vocabulary
+from topicdrift.corpus.readers.inputs import Input
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.stored.catalog import VOCABULARY, WAITING, Catalog
+from topicdrift.corpus.stored.reading import Reading, Tokenizer
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.corpus.text.languages import UNSPACED, language_codes, segmenter, stemmer, stop_list
+from topicdrift.corpus.text.tokens import Rules
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.tasks import Workers
+from topicdrift.store.files import whole, write_table
+from topicdrift.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Batch:
+    snapshot: Snapshot
+    shards: list[Shard]  # the new ones
+    n_rows: int  # added to the documents; 0 if the model held them all
+
+
+def ingest(
+    source: Source,
+    reading: Reading,
+    base: Snapshot,
+    *,
+    mode: str,
+    directory: Path,
+    workers: Workers,
+    causal: bool = False,
+) -> Batch:
+    """Read `source` to "fit" a new model, to "update" `base`, or to "assign" topics from it.
+
+    With `causal`, a period's shards do not depend on later periods. Files go under `directory`;
+    given the same arguments again, it takes up the work that it finds there.
+    """
+    folder = directory / f"corpus-{mode}"
+    receipt = folder / "receipt.json"
+    if not receipt.exists():
+        model = None if mode == "fit" else Catalog(base)
+        written = _write_batch(source, reading, model, mode == "assign", causal, folder, workers)
+        with whole(receipt) as draft:
+            draft.write_text(json.dumps(written), encoding="utf-8")
+    shutil.rmtree(folder / "chunks", ignore_errors=True)
+    written = json.loads(receipt.read_text(encoding="utf-8"))
+    if written["n_rows"] == 0:
+        return Batch(base, [], 0)
+    replaced = [] if mode == "update" else base.names("corpus/")
+    snapshot = base.changed(
+        meta={"corpus": written["meta"]},
+        add={name: folder / Path(name).name for name in written["parts"]},
+        drop=[name for name in replaced if mode == "fit" or name != VOCABULARY],
+    )
+    shards = [Shard(name, snapshot.path(name), *rest) for name, *rest in written["shards"]]
+    return Batch(snapshot, shards, written["n_rows"])
+
+
+def _write_batch(
+    source: Source,
+    reading: Reading,
+    model: Catalog | None,
+    assigning: bool,
+    causal: bool,
+    folder: Path,
+    workers: Workers,
+) -> dict[str, Any]:
+    earlier = model.snapshot.meta["corpus"] if model else None
+    meta = dict(earlier or _first_meta(reading))
+    if assigning:
+        meta |= {"shards": [], "statuses": {}}
+    rules = _rules(meta, reading.tokenizer)
+    given = Input(source, earlier, assigning=assigning)
+    staged, chunks = stage(given, folder / "chunks", workers)
+    plan = plan_rows(staged, given, meta["reading"]["period"], model)
+    n_positions, rows = staged.height, plan.rows
+    del staged
+    if rows.is_empty():
+        return {"n_rows": 0}
+    if chunks and meta["reading"]["tokenizer"] and rules.tokenizer is None:
+        raise TopicdriftError(
+            f"This model reads text with the tokenizer {meta['reading']['tokenizer']}. Pass it "
+            "again, in Python: topicdrift.load(folder, tokenizer=...)."
+        )
+
+    def by_position(name: str) -> np.ndarray:
+        values = rows[name].fill_null(strategy="zero").to_numpy()
+        spread = np.zeros(n_positions, values.dtype)
+        spread[rows["position"].to_numpy()] = values
+        return spread
+
+    usable, periods, groups, numbers = map(by_position, ("usable", "period", "group", "row"))
+    vocabulary = _vocabulary(model, assigning)
+    sharder = Sharder(
+        folder, vocabulary, not assigning, rules, workers, usable, periods, groups, numbers
+    )
+    if given.counts is None:
+        excerpts = meta["reading"]["excerpts"] and not assigning
+        lengths = sharder.from_texts(chunks, excerpts=excerpts, causal=causal)
+    else:
+        lengths = sharder.from_counts(given.counts)
+    files, statuses = write_documents(rows, lengths, chunks, folder, workers)
+    report_statuses(statuses, refuse_empty=model is None)
+
+    tables = {"keys.parquet": rows.select("id_hash", "hash", "usable")}
+    if sharder.phrases is not None:
+        tables["phrases.parquet"] = sharder.phrases
+    prefix = f"corpus/{meta['n_batches']:04}/"
+    parts = {} if assigning else {prefix + name: table for name, table in tables.items()}
+    vocabulary = sharder.vocabulary
+    if not assigning:
+        parts |= {VOCABULARY: vocabulary.words, WAITING: vocabulary.waiting}
+    for name, table in parts.items():
+        write_table(folder / Path(name).name, table)
+    shards = [[prefix + name, *rest] for name, *rest in sharder.shards]
+    if model is None:
+        meta["input"] = "tokens" if given.has_tokens else "text" if chunks else "counts"
+        meta["passage_tokens"] = PASSAGE_TOKENS if chunks else None
+        meta |= {"columns": given.columns, "ids_are_paths": given.ids_are_paths}
+    meta |= plan.meta | {
+        "n_batches": meta["n_batches"] + 1,
+        "n_words": vocabulary.words.height,
+        "pruning": vocabulary.pruning,
+        "shards": meta["shards"] + shards,
+        "statuses": dict(Counter(meta["statuses"]) + Counter(statuses)),
+    }
+    names = [*parts, *(prefix + name for name in files), *(shard[0] for shard in shards)]
+    return {"meta": meta, "parts": names, "shards": shards, "n_rows": rows.height}
+
+
+def _first_meta(reading: Reading) -> dict[str, Any]:
+    settings = reading.to_meta()
+    # The list itself is stored, so that a later release reads this model's text the same way.
+    lists = map(stop_list, language_codes(settings["language"]))
+    stop_words = sorted(set(settings["stop_words"] or []).union(*lists))
+    return {
+        "reading": settings,
+        "stop_list": " ".join(word for word in stop_words if len(word.split()) == 1),
+        "n_batches": 0,
+        "shards": [],
+        "statuses": {},
+    }
+
+
+def _rules(meta: dict[str, Any], tokenizer: Tokenizer | None) -> Rules:
+    """Gather the rules for text, and fail now if a package that they need is missing."""
+    settings = meta["reading"]
+    languages = language_codes(settings["language"])
+    if settings["stem"]:
+        if not languages:
+            raise TopicdriftError("stem (--stem) needs a language (--language).")
+        stemmer(languages[0])
+    for code in set(languages) & set(UNSPACED) if settings["tokenizer"] is None else ():
+        segmenter(code)
+    stop_words = (*meta["stop_list"].split(), *(settings["stop_words"] or []))
+    return Rules(languages, stop_words, settings["stem"], tokenizer)
+
+
+def _vocabulary(model: Catalog | None, assigning: bool) -> Vocabulary:
+    if model is None:
+        return Vocabulary.empty()
+    snapshot = model.snapshot
+    waiting = Vocabulary.empty().waiting if assigning else snapshot.table(WAITING)
+    return Vocabulary(snapshot.table(VOCABULARY), waiting, snapshot.meta["corpus"]["pruning"])

@@ -1,0 +1,122 @@
+"""Settle each row's period, group and id, and which rows take part, before any text is cut."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.build.duplicates import (
+    content_marks,
+    new_rows,
+    repeated_parts,
+    warn_of_repeats,
+)
+from topicdrift.corpus.build.groups import code_groups
+from topicdrift.corpus.readers.inputs import Input
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.text.packed_texts import hash_texts
+from topicdrift.corpus.time.calendar import Calendar
+from topicdrift.corpus.time.periods import bin_column, check_span
+from topicdrift.corpus.values import without_point_zero
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+_BLOCK_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    # The rows that are not left out: position (in the input), row (in the model), id (or null),
+    # period, group, hash, id_hash, and usable (it has text and a period).
+    rows: pl.DataFrame
+    meta: dict[str, Any]  # what changes in the model's record of its corpus
+
+
+def plan_rows(staged: pl.DataFrame, source: Input, period: Any, model: Catalog | None) -> Plan:
+    earlier = source.earlier or {"groups": [], "marks": [], "n_rows": 0}
+    labels = [without_point_zero(column) for column in staged if column.name in ("id", "group")]
+    rows = staged.with_row_index("position").with_columns(labels)
+    rows, meta = _with_periods(rows, source, period, model)
+    rows, meta["groups"] = _with_groups(rows, source, earlier["groups"])
+    ids = rows["id"] if "id" in rows.columns else None
+    rows = rows.with_columns(
+        id=pl.lit(None, pl.String) if ids is None else pl.col("id"),
+        id_hash=pl.lit(0, pl.UInt64) if ids is None else pl.Series(_hash_ids(ids)),
+        usable=(pl.col("hash") != 0) & pl.col("period").is_not_null(),
+    )
+    if not source.assigning:
+        marks = content_marks(rows, meta["groups"])
+        repeated = repeated_parts(marks, earlier["marks"], source.names)
+        meta["marks"] = list(dict.fromkeys([*earlier["marks"], *marks.values()]))
+        rows = rows.filter(~pl.col("part").is_in(repeated)) if repeated else rows
+        if model is not None and rows.height:
+            rows = new_rows(rows, model, strict_ids=not source.ids_are_paths)
+        warn_of_repeats(rows)
+    first = 0 if source.assigning else earlier["n_rows"]
+    meta["n_rows"] = first + rows.height
+    numbers = pl.int_range(first, first + rows.height, dtype=pl.Int64, eager=True)
+    return Plan(rows.drop("part", "moment").with_columns(row=numbers), meta)
+
+
+def _hash_ids(ids: pl.Series) -> np.ndarray:
+    # The hash passes over white space, but "1 23" and "12 3" are different ids.
+    blocks = (ids.slice(start, _BLOCK_ROWS) for start in range(0, len(ids), _BLOCK_ROWS))
+    spelled = (block.str.strip_chars().str.replace_all(r"\s", "\u2423") for block in blocks)
+    return np.concatenate(list(map(hash_texts, spelled)))
+
+
+def _with_periods(
+    rows: pl.DataFrame, source: Input, period: Any, model: Catalog | None
+) -> tuple[pl.DataFrame, dict[str, Any]]:
+    timed, earlier = "time" in rows.columns, source.earlier or {}
+    held = model.period_keys() if model else []
+    meta: dict[str, Any]
+    if model and model.has_time and not timed and not source.assigning:
+        raise TopicdriftError("The model follows time, so new documents need a time (--time).")
+    if model and timed and not model.has_time:
+        if not source.assigning:
+            raise TopicdriftError(
+                "The model was fitted without time, so it takes no time (--time)."
+            )
+        timed = False
+    if not timed:
+        if not model and isinstance(period, str) and period != "auto":
+            raise TopicdriftError(f"period={period!r} needs the documents' time (--time).")
+        if model and model.has_time:
+            notice(f"With no time, rows are read as of {model.calendar.label(held[-1])}.")
+        latest = pl.lit(held[-1] if held else 0, pl.Int64)
+        meta = {} if model else {"calendar": vars(Calendar()), "extent": None, "date_style": None}
+        return rows.drop("time", strict=False).with_columns(period=latest, moment=0.0), meta
+    date_format, style = source.source.date_format, earlier.get("date_style")
+    binned = bin_column(rows["time"], model.calendar if model else period, date_format, style)
+    keys, extent = binned.keys, binned.extent
+    if model and source.assigning:
+        blank = rows["time"].str.strip_chars().fill_null("") == ""
+        if blank.any():
+            latest_label = model.calendar.label(held[-1])
+            notice(f"Rows with no time ({blank.sum():,}) are read as of {latest_label}.")
+            keys = keys.scatter(blank.arg_true(), held[-1])
+    elif model:
+        check_span(model.calendar, pl.concat([keys, pl.Series(held, dtype=pl.Int64)]))
+        old, new = earlier["extent"], extent or earlier["extent"]
+        extent = [min(old[0], new[0]), max(old[1], new[1]), max(old[2], new[2])]
+    meta = {"calendar": vars(binned.calendar), "date_style": date_format or binned.style or style}
+    meta["extent"] = extent or earlier.get("extent")
+    return rows.drop("time").with_columns(period=keys, moment=pl.Series(binned.moments)), meta
+
+
+def _with_groups(
+    rows: pl.DataFrame, source: Input, known: list[str]
+) -> tuple[pl.DataFrame, list[str]]:
+    grouped = "group" in rows.columns
+    if source.earlier and not source.assigning and grouped != bool(known):
+        raise TopicdriftError(
+            "The model has groups, so new documents need a group (--group)."
+            if known
+            else "The model was fitted without groups, so it takes no group (--group)."
+        )
+    if not grouped:
+        return rows.with_columns(group=pl.lit(None, pl.Int32)), known
+    codes, names = code_groups(rows["group"], known)
+    return rows.with_columns(codes), names

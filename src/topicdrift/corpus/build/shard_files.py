@@ -1,0 +1,124 @@
+"""Deal documents into shards: chunks are in input order, but a shard holds one period."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_matrix
+
+from topicdrift.corpus.build.chunks import Chunk
+from topicdrift.corpus.build.counting import cut_passages
+from topicdrift.corpus.stored.shard import ShardData, write_shard
+from topicdrift.corpus.text.phrases import chunk_phrases
+from topicdrift.runtime.compile import kernel
+from topicdrift.store.files import whole
+
+SHARD_TOKENS = 1_000_000
+
+
+def deal(periods: np.ndarray, groups: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Return each row's shard, or -1 if it has no tokens. Groups are spread evenly."""
+    shards = np.full(len(lengths), -1, np.int32)
+    order = np.lexsort((groups, periods))
+    order = order[lengths[order] > 0]
+    first = 0
+    for rows in np.split(order, np.flatnonzero(np.diff(periods[order])) + 1):
+        n_shards = max(1, min(len(rows), -(-int(lengths[rows].sum()) // SHARD_TOKENS)))
+        shards[rows] = first + np.arange(len(rows)) % n_shards
+        first += n_shards
+    return shards
+
+
+def members(shards: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the rows of each shard that has any, ascending."""
+    order = np.argsort(shards, kind="stable")
+    order = order[shards[order] >= 0]
+    if len(order):
+        yield from np.split(order, np.flatnonzero(np.diff(shards[order])) + 1)
+
+
+def encode_chunk(
+    chunk: Chunk, vocabulary: Path, shards: np.ndarray, n_words: np.ndarray
+) -> tuple[np.ndarray, pl.DataFrame]:
+    """Write the chunk's known words in order of shard. Return the rows' lengths, and phrases.
+
+    A row may use only the first `n_words` words of the vocabulary.
+    """
+    (lengths, tokens), words = chunk.arrays("tokens", 2), chunk.frame("words")
+    keys = pl.read_ipc(vocabulary.read_bytes()).with_row_index("index").unique("key", keep="first")
+    found = words.select("key").join(keys, on="key", how="left", maintain_order="left")["index"]
+    indices = found.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+    starts, order = np.cumsum(np.append(0, lengths)), np.argsort(shards, kind="stable")
+    encoded, kept = np.empty(len(tokens) + 1, np.int32), np.zeros_like(lengths)
+    _encode(tokens, starts, order, indices, np.array(n_words), encoded, kept)
+    with whole(chunk.file("encoded")) as draft:
+        draft.write_bytes(encoded[: kept.sum()].data)
+    return kept, chunk_phrases(tokens, words, indices)
+
+
+def shard_from_tokens(
+    path: Path,
+    slices: list[tuple[Path, int, int]],
+    rows: np.ndarray,
+    groups: np.ndarray,
+    lengths: np.ndarray,
+) -> None:
+    """Write a shard from the (file, first token, number of tokens) that hold its rows."""
+    if path.exists():
+        return
+    read = [np.fromfile(file, np.int32, count, offset=4 * first) for file, first, count in slices]
+    order = np.argsort(groups, kind="stable")
+    tokens, (document, starts) = np.concatenate(read), cut_passages(lengths[order])
+    shifts = (np.cumsum(lengths)[order] - np.cumsum(lengths[order]))[document]
+    n_words = int(tokens.max()) + 1
+    words, counts = np.empty((2, len(tokens) + 1), np.int32)
+    cell_starts = np.zeros_like(starts)
+    _count_words(tokens, starts, shifts, np.zeros(n_words, np.int32), words, counts, cell_starts)
+    cells = (counts[: cell_starts[-1]], words[: cell_starts[-1]], cell_starts)
+    # Transposing twice sorts each passage's words in linear time.
+    matrix = csr_matrix(cells, shape=(len(document), n_words)).tocsc().tocsr()
+    write_shard(path, ShardData(matrix, document, rows[order], groups[order]))
+
+
+@kernel
+def _encode(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    indices: np.ndarray,  # by the chunk's word: its index in the vocabulary, or -1
+    n_words: np.ndarray,
+    encoded: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    size = 0
+    for text in order:
+        before = size
+        for position in range(starts[text], starts[text + 1]):
+            index = indices[np.uint64(tokens[np.uint64(position)] >> 2)]
+            encoded[np.uint64(size)] = index
+            size += (index >= 0) & (index < n_words[text])
+        kept[text] = size - before
+
+
+@kernel
+def _count_words(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    shifts: np.ndarray,  # by passage: from its place in the shard to its place in `tokens`
+    tally: np.ndarray,  # by word: scratch, all zero
+    words: np.ndarray,
+    counts: np.ndarray,
+    cell_starts: np.ndarray,
+) -> None:
+    size = 0
+    for passage in range(len(shifts)):
+        for position in range(starts[passage], starts[passage + 1]):
+            word = np.uint64(tokens[np.uint64(position + shifts[passage])])
+            words[np.uint64(size)] = word
+            size += tally[word] == 0
+            tally[word] += 1
+        for cell in range(cell_starts[passage], size):
+            word = np.uint64(words[np.uint64(cell)])
+            counts[np.uint64(cell)], tally[word] = tally[word], 0
+        cell_starts[passage + 1] = size

@@ -1,0 +1,173 @@
+"""The two ways from planned rows to shards: by counting texts, or by slicing a count matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_matrix
+
+from topicdrift.corpus.build.chunks import Chunk
+from topicdrift.corpus.build.counting import PASSAGE_TOKENS, WHOLE_PERIOD, count_chunk
+from topicdrift.corpus.build.shard_files import deal, encode_chunk, members, shard_from_tokens
+from topicdrift.corpus.build.vocabulary import Vocabulary
+from topicdrift.corpus.readers.matrices import Counts, numbered_words
+from topicdrift.corpus.stored.shard import ShardData, write_shard
+from topicdrift.corpus.text.languages import check_language
+from topicdrift.corpus.text.phrases import add_phrases, best_phrases
+from topicdrift.corpus.text.tokens import Rules, word_keys
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.tasks import Workers
+
+_MERGE_EVERY = 8  # chunks
+
+
+@dataclass
+class Sharder:
+    """Writes one batch's shards. Arrays are indexed by position in the input."""
+
+    folder: Path
+    vocabulary: Vocabulary
+    may_grow: bool
+    rules: Rules
+    workers: Workers
+    usable: np.ndarray
+    periods: np.ndarray
+    groups: np.ndarray
+    rows: np.ndarray
+    # file name, period, documents, passages, tokens, words
+    shards: list[list[Any]] = field(default_factory=list)
+    phrases: pl.DataFrame | None = None
+
+    def from_texts(self, chunks: list[Chunk], *, excerpts: bool, causal: bool) -> np.ndarray:
+        """Return each row's number of kept tokens."""
+        eras = self.periods if causal else np.zeros_like(self.periods)
+        weights = np.zeros(len(self.usable), np.int64)
+        _, period, sizes = np.unique(
+            self.periods[self.usable], return_inverse=True, return_counts=True
+        )
+        weights[self.usable] = WHOLE_PERIOD // sizes[period]
+        jobs = [(c, self.rules, weights[c.rows], eras[c.rows], excerpts) for c in chunks]
+        lengths, tally = self._count(chunks, jobs)
+        n_words = self._grow(tally, eras, lengths)
+        shards = deal(self.periods, self.groups, lengths)
+        lengths = self._encode(chunks, shards, n_words)
+        shards[lengths == 0] = -1
+        writes = list(self._shard_jobs(chunks, shards, lengths, n_words))
+        for _ in self.workers.map(shard_from_tokens, writes, "Writing counts"):
+            pass
+        return lengths
+
+    def from_counts(self, counts: Counts) -> np.ndarray:
+        """Return each row's number of kept tokens."""
+        indices = self._columns(counts)
+        n_words = self.vocabulary.words.height
+        matrix = counts.matrix
+        if not np.array_equal(indices, np.arange(len(indices))):
+            known = np.flatnonzero(indices >= 0)
+            cells = (np.ones(len(known), np.int32), (known, indices[known]))
+            matrix = matrix @ csr_matrix(cells, shape=(len(indices), n_words))
+        lengths = np.zeros(matrix.shape[0], np.int64)
+        for start in range(0, len(lengths), 50_000):  # Summing converts a copy of the cells.
+            block = slice(start, start + 50_000)
+            lengths[block] = np.asarray(matrix[block].sum(axis=1, dtype=np.int64)).ravel()
+        lengths *= self.usable
+        for own in members(deal(self.periods, self.groups, lengths)):
+            own = own[np.argsort(self.groups[own], kind="stable")]
+            path = self._list_shard(own, len(own), lengths, n_words)
+            if not path.exists():
+                part = matrix[own].astype(np.int32)
+                part.sum_duplicates()
+                part.eliminate_zeros()
+                data = ShardData(part, np.arange(len(own)), self.rows[own], self.groups[own])
+                write_shard(path, data)
+        return lengths
+
+    def _count(
+        self, chunks: list[Chunk], jobs: list[tuple[Any, ...]]
+    ) -> tuple[np.ndarray, pl.DataFrame]:
+        lengths, tallies = [], []
+        counted = self.workers.map(count_chunk, jobs, "Counting words")
+        for own, chunk in zip(counted, chunks, strict=True):
+            chunk.discard("texts", "lists")
+            lengths.append(own)
+            tallies.append(chunk.frame("tally"))
+            if len(tallies) > _MERGE_EVERY or (chunk is chunks[-1] and len(tallies) > 1):
+                words = pl.concat(tallies).group_by("era", "word", maintain_order=True)
+                figures = pl.col("count", "passages", "weight").sum()
+                tallies = [words.agg(pl.col("key").first(), figures)]
+        if self.rules.tokenizer is None:
+            sample = [chunk.frame("words") for chunk in chunks[:: -(-len(chunks) // _MERGE_EVERY)]]
+            check_language(pl.concat(sample), self.rules.languages)
+        return np.concatenate(lengths), tallies[0]
+
+    def _grow(self, tally: pl.DataFrame, eras: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Grow the vocabulary era by era, and return its size as each row sees it."""
+        n_words = np.full(len(eras), self.vocabulary.words.height, np.int32)
+        if self.may_grow:
+            passages = -(-lengths // PASSAGE_TOKENS)
+            for (era,), own in tally.sort("era").group_by("era", maintain_order=True):
+                self.vocabulary = self.vocabulary.grown(own, int(passages[eras == era].sum()))
+                n_words[eras == era] = self.vocabulary.words.height
+        return n_words
+
+    def _encode(self, chunks: list[Chunk], shards: np.ndarray, n_words: np.ndarray) -> np.ndarray:
+        chunks[0].write_frame("vocabulary", self.vocabulary.words.select("key"))
+        listing = chunks[0].file("vocabulary")
+        jobs = [(chunk, listing, shards[chunk.rows], n_words[chunk.rows]) for chunk in chunks]
+        lengths, phrases = [], []
+        for own, found in self.workers.map(encode_chunk, jobs, "Sorting by period"):
+            lengths.append(own)
+            phrases.append(found)
+            if len(phrases) > _MERGE_EVERY:
+                phrases = [add_phrases(phrases)]
+        self.phrases = best_phrases(add_phrases(phrases))
+        return np.concatenate(lengths)
+
+    def _shard_jobs(
+        self, chunks: list[Chunk], shards: np.ndarray, lengths: np.ndarray, n_words: np.ndarray
+    ) -> Iterator[tuple[Any, ...]]:
+        files = [chunk.file("encoded") for chunk in chunks]
+        stops = np.array([chunk.rows.stop for chunk in chunks])
+        used = np.zeros(len(chunks), np.int64)  # tokens of each chunk that earlier shards took
+        for own in members(shards):
+            homes = np.searchsorted(stops, own, side="right")
+            sizes = np.bincount(homes, lengths[own], len(chunks)).astype(np.int64)
+            slices = [(files[c], int(used[c]), int(sizes[c])) for c in np.flatnonzero(sizes)]
+            used += sizes
+            n_passages = int((-(-lengths[own] // PASSAGE_TOKENS)).sum())
+            path = self._list_shard(own, n_passages, lengths, int(n_words[own[0]]))
+            yield path, slices, self.rows[own], self.groups[own], lengths[own]
+
+    def _list_shard(
+        self, own: np.ndarray, n_passages: int, lengths: np.ndarray, n_words: int
+    ) -> Path:
+        name = f"shard-{len(self.shards):05}.npz"
+        sizes = [len(own), n_passages, int(lengths[own].sum()), n_words]
+        self.shards.append([name, int(self.periods[own[0]]), *sizes])
+        return self.folder / name
+
+    def _columns(self, counts: Counts) -> np.ndarray:
+        """Return the vocabulary's index for each column, or -1, after adding any new ones."""
+        held, words = self.vocabulary.words["word"], counts.words
+        n_columns = counts.matrix.shape[1]
+        numbered = held.equals(numbered_words(len(held)))
+        if words is None:
+            if n_columns == len(held):
+                return np.arange(n_columns)
+            if not (numbered and self.may_grow and n_columns > len(held)):
+                raise TopicdriftError(
+                    f"The counts have {n_columns:,} columns, but the model has {len(held):,} "
+                    "words. Give the same columns, or name them with vocabulary."
+                )
+            words = numbered_words(n_columns)
+        elif numbered and len(held) and not words.is_in(held.implode()).any():
+            raise TopicdriftError("The model's columns have no names, so it takes no vocabulary.")
+        if self.may_grow:
+            new = words.filter(~words.is_in(held.implode()))
+            keys = word_keys(new, self.rules)
+            self.vocabulary = self.vocabulary.extended(pl.DataFrame({"word": new, "key": keys}))
+            held = self.vocabulary.words["word"]
+        return words.replace_strict(held, np.arange(len(held)), default=-1).to_numpy()

@@ -1,0 +1,106 @@
+"""Decide which columns of a table hold the text, time, group and id."""
+
+import re
+from typing import Any
+
+import polars as pl
+
+from topicdrift.corpus.time.times import share_of_times
+from topicdrift.corpus.values import as_text
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+_TEXT_NAMES = {"text", "body", "content", "fulltext", "abstract", "tokens", "transcript"}
+_TIME_NAME = re.compile(
+    r"(publication|published|pub|created|creation|posted|post)?"
+    r"(date|time|year|datetime|timestamp|month|quarter|period|datum|jahr|fecha|año|année|anno)"
+    r"|(published|created|posted)(at|on|utc)?"
+)
+_SAMPLE_ROWS = 200
+
+
+def plain_name(name: str) -> str:
+    """Reduce a column's name to what matters: not its case, spaces or underscores."""
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", name).casefold()
+
+
+def is_usual_name(plain: str) -> bool:
+    return plain in _TEXT_NAMES or plain in ("id", "title") or bool(_TIME_NAME.fullmatch(plain))
+
+
+def find_column(name: str, columns: list[str], role: str, where: str) -> str:
+    found = [name] if name in columns else [c for c in columns if plain_name(c) == plain_name(name)]
+    if len(found) == 1:
+        return found[0]
+    problem = "several columns like" if found else "no column"
+    raise TopicdriftError(
+        f"{where} has {problem} {name!r} for {role} (--{role}). Its columns are {_list(columns)}."
+    )
+
+
+def obvious_text(frame: pl.DataFrame, taken: list[str], where: str) -> str:
+    """Return the one column that plainly holds the documents, or list the candidates."""
+    lengths = {}
+    for column in frame.head(_SAMPLE_ROWS).drop(taken):
+        if column.dtype in (pl.String, pl.List(pl.String), pl.Categorical):
+            words = as_text(column).str.count_matches(r"\p{Han}|\p{Thai}{4}|\p{L}\S*")
+            lengths[column.name] = words.sum() / max(1, words.count())
+    ranked = sorted((name for name in lengths if lengths[name]), key=lambda name: -lengths[name])
+    wordy = [name for name in ranked if lengths[name] >= max(2, lengths[ranked[0]] / 3)]
+    named = [name for name in wordy or lengths if plain_name(name) in _TEXT_NAMES]
+    candidates = named or wordy or ranked
+    if len(candidates) != 1:
+        hint = f"The candidates are {_list(candidates)}" if candidates else "None holds words"
+        raise TopicdriftError(
+            f"Say which column of {where} holds the text, with --text. {hint}; all its columns "
+            f"are {_list(frame.columns)}."
+        )
+    notice(f"Text: column {candidates[0]!r}. Choose another with --text.")
+    return candidates[0]
+
+
+def obvious_time(frame: pl.DataFrame, taken: list[str], where: str) -> str | None:
+    """Return the one column that plainly holds the time, None if none does, or list them."""
+    named, dated = [], []
+    for column in frame.head(_SAMPLE_ROWS).drop(taken):
+        texts = as_text(column).str.head(80).drop_nulls()
+        numbers = texts.cast(pl.Float64, strict=False).count() * 2 > len(texts)
+        readable = share_of_times(texts) > 0.5
+        if _TIME_NAME.fullmatch(plain_name(column.name)) and (readable or numbers):
+            named.append(column.name)
+        elif readable and (not numbers or re.search("year|date", column.name.lower())):
+            dated.append(column.name)
+    candidates = named or dated
+    if len(candidates) > 1:
+        raise TopicdriftError(
+            f"Say which column of {where} holds the time, with --time. The candidates are "
+            f"{_list(candidates)}. For a model without time, use --time none."
+        )
+    if candidates:
+        notice(f"Time: column {candidates[0]!r}. Choose another with --time, or --time none.")
+        return candidates[0]
+    notice("No column plainly holds dates, so the model has one period. Name one with --time.")
+    return None
+
+
+def text_of(frame: pl.DataFrame, names: list[str]) -> pl.Series:
+    """Return one column as texts or token lists, or several as paragraphs of one text."""
+    columns = [frame[name] for name in names]
+    if len(columns) == 1 and isinstance(columns[0].dtype, pl.List | pl.Array):
+        lists = columns[0].cast(pl.List(pl.String))
+        # A scraper's list of paragraphs is a text; a list of words and short terms is not.
+        return lists.list.join("\n\n") if _are_paragraphs(lists) else lists
+    texts = pl.DataFrame([as_text(column).alias(str(i)) for i, column in enumerate(columns)])
+    if texts.width == 1:
+        return texts.to_series()
+    return texts.select(pl.concat_str(pl.all(), separator="\n\n", ignore_nulls=True)).to_series()
+
+
+def _are_paragraphs(lists: pl.Series) -> bool:
+    spaces = lists.head(_SAMPLE_ROWS).explode().str.count_matches(" ", literal=True)
+    return spaces.sum() > 4 * spaces.count()
+
+
+def _list(names: list[Any]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:60])
+    return shown + (f" and {len(names) - 60} more" if len(names) > 60 else "")

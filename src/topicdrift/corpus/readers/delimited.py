@@ -1,0 +1,151 @@
+"""Read CSV and TSV files as people save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from topicdrift.corpus import limits
+from topicdrift.corpus.readers.columns import plain_name
+from topicdrift.corpus.readers.decoding import open_text, suffix
+from topicdrift.corpus.readers.headers import (
+    TOP_LINES,
+    Line,
+    TableOptions,
+    frames_from_lines,
+    header_likeness,
+)
+from topicdrift.runtime.errors import TopicdriftError
+
+_SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_SAMPLE_LINES = 2_000
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+
+
+class Judged(NamedTuple):
+    delimiter: str
+    tabular: bool  # the file is plainly a table, not prose
+
+
+def read_delimited(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
+    delimiter = find_delimiter(path, options).delimiter
+    with open_text(path, options.encoding, announce=True) as file:
+        if delimiter == "\t" and _one_row_a_line(path, options):
+            # Many programs write tabs without quoting, and a text may well begin with a quote.
+            cells = ([_unquote(cell) for cell in line.rstrip("\n").split("\t")] for line in file)
+            lines: Iterable[Line] = enumerate(cells, 1)
+        else:
+            lines = _parse(_uncommented(file, options), delimiter, path)
+        yield from frames_from_lines(lines, str(path), options)
+
+
+def find_delimiter(path: Path, options: TableOptions) -> Judged:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
+    with open_text(path, options.encoding) as file:
+        sample = list(islice(file, _SAMPLE_LINES))
+    candidates = ["\t", ",", ";", "|"] if suffix(path) == ".tsv" else [",", "\t", ";", "|"]
+    if options.delimiter is not None:
+        candidates = [_SPELLED.get(options.delimiter, options.delimiter)]
+        if len(candidates[0]) != 1 or candidates[0] in '"\r\n':
+            raise TopicdriftError(
+                f"delimiter (--delimiter) must be one character or tab, not {options.delimiter!r}."
+            )
+    elif sample and (declared := _declared(sample[0])):
+        candidates = [declared]
+    elif not options.header:
+        candidates.append(" ")
+    sample = list(_uncommented(sample, options))
+    scores = [_score(sample, candidate, options) for candidate in candidates]
+    score = max(scores)
+    best = candidates[scores.index(score)]
+    named = score.split_header and score.evenness > 0.8
+    named |= bool(sample) and plain_name(sample[0]) == "text"
+    tabbed = best == "\t" and score.evenness == 1 and "\t" in sample[0].strip()
+    return Judged(best, named or tabbed)
+
+
+class _Score(NamedTuple):
+    """How well a delimiter fits, the weightiest sign first."""
+
+    likeness: tuple[int, bool] = (0, False)  # of the best header
+    split_header: bool = False  # it has several cells
+    evenness: float = 0.0  # the share of rows that have the usual width
+    even_from_the_top: bool = False
+
+
+def _score(sample: list[str], delimiter: str, options: TableOptions) -> _Score:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(filter(any, _reader(sample, delimiter, strict=False)), TOP_LINES))
+    if not rows:
+        return _Score()
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    if not options.header:
+        return _Score(evenness=count / len(rows) * (width > 1))
+    # A word between two commas of a text is no header, so only short cells are looked at.
+    names = [cells for cells in rows if len(cells) >= min(2, width) or cells is rows[0]]
+    headers = [(header_likeness(c, options.hints), len(c) > 1) for c in names if _all_short(c)]
+    likeness, split = max(headers, default=((0, False), False))
+    # Any absent delimiter gives even rows of one cell; only a known name makes that a table.
+    evenness = count / len(rows) * (width > 1 or any(likeness))
+    return _Score(likeness, split and any(likeness), evenness, len(rows[0]) == width)
+
+
+def _all_short(cells: list[str]) -> bool:
+    return sum(len(cell.split()) for cell in cells) <= 8 * len(cells)
+
+
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _parse(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Line]:
+    reader = _reader(lines, delimiter, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        cause = (
+            f"a cell is longer than the limit of {limits.CELL_BYTES:,} characters"
+            if "limit" in str(error)
+            else 'a quote is not closed, or a quote inside a quoted cell is not doubled ("")'
+        )
+        raise TopicdriftError(f"{path}, line {number:,}: {cause}.") from error
+
+
+def _declared(line: str) -> str | None:
+    """Read Excel's "sep=;" line."""
+    found = re.fullmatch(r'"?sep=(.)"?\W*', line, re.IGNORECASE)
+    return found[1] if found else None
+
+
+def _uncommented(lines: Iterable[str], options: TableOptions) -> Iterator[str]:
+    """Blank the lines that hold no row, so that the others keep their numbers."""
+    marks = tuple(options.comment)
+    for number, line in enumerate(lines):
+        skipped = line.startswith(marks) or line == "\x1a" or (number == 0 and _declared(line))
+        yield "\n" if skipped else line
+
+
+def _one_row_a_line(path: Path, options: TableOptions) -> bool:
+    if options.comment:
+        return False
+    with open_text(path, options.encoding) as file:
+        tabs = (line.count("\t") for line in file if line != "\n")
+        first = next(tabs, 0)
+        return first > 0 and all(count == first for count in tabs)
+
+
+def _unquote(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell

@@ -1,0 +1,226 @@
+"""Bring every kind of input to one form: frames with a text, time, group and id for each row."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from topicdrift.corpus.readers.bags import bag_format, read_bags
+from topicdrift.corpus.readers.columns import find_column, obvious_text, obvious_time, text_of
+from topicdrift.corpus.readers.folders import FILE, read_folder, read_lines, sort_files
+from topicdrift.corpus.readers.headers import TableOptions
+from topicdrift.corpus.readers.matrices import Counts, checked_counts, is_matrix
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.readers.tables import read_batches, read_whole
+from topicdrift.corpus.values import as_series, as_text
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+ROLES = ("time", "group", "id")
+_BARE = "\0bare"  # marks input that has no columns to choose from
+
+
+class Input:
+    """A source being read. `earlier` is the model's record of its corpus, if there is a model."""
+
+    def __init__(self, source: Source, earlier: dict[str, Any] | None, *, assigning: bool) -> None:
+        self.source, self.earlier, self.assigning = source, earlier, assigning
+        self.counts: Counts | None = None
+        self.names: list[str] = []  # of the files or other parts, as messages call them
+        self.ids_are_paths = self.has_tokens = False
+        given = {role: getattr(source, role) for role in ROLES}
+        self.columns: dict[str, Any] = {
+            role: value if isinstance(value, str) else None for role, value in given.items()
+        }
+        self.columns["text"] = _text_names(source.text)
+        self._values = {
+            role: as_text(as_series(value, role))
+            for role, value in given.items()
+            if value is not None and not isinstance(value, str)
+        }
+        names = [*(self.columns["text"] or []), *(self.columns[role] for role in ROLES)]
+        names += (earlier["columns"]["text"] or []) if earlier else []
+        hints = tuple(filter(None, names))
+        self._options = TableOptions(source.encoding, source.delimiter, source.sheet, hints)
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        """Yield `part` (an index into `names`), `text` unless there are counts, and the roles."""
+        n_rows = 0
+        empty: list[str] = []
+        for name, batches in self._parts():
+            self.names.append(name)
+            rows_before = n_rows
+            for frame in batches:
+                if frame.height == 0:
+                    continue
+                if n_rows == 0:
+                    self._settle_columns(frame, name)
+                columns = self._select(frame, name)
+                for role, values in self._values.items():
+                    columns[role] = values.slice(n_rows, frame.height)
+                n_rows += frame.height
+                if all(len(column) == frame.height for column in columns.values()):
+                    part = pl.repeat(len(self.names) - 1, frame.height, dtype=pl.Int32, eager=True)
+                    self.has_tokens |= "text" in columns and columns["text"].dtype != pl.String
+                    yield pl.DataFrame({"part": part, **columns})
+            empty += [name] * (n_rows == rows_before)
+        if n_rows == 0:
+            raise TopicdriftError(f"There are no documents in {', '.join(empty)}.")
+        if empty:
+            notice(f"There are no documents in {', '.join(empty)}.")
+        for role, values in self._values.items():
+            if len(values) != n_rows:
+                raise TopicdriftError(
+                    f"{role} has {len(values):,} values, but there are {n_rows:,} documents; "
+                    "the lengths must be equal."
+                )
+
+    def _parts(self) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
+        source, paths = self.source, self.source.paths()
+        for path in paths:
+            if not os.path.exists(path):  # noqa: PTH110  Path raises on long texts.
+                hint = " A single text goes in a list." if str(path).count(" ") > 3 else ""
+                raise TopicdriftError(f"There is no file or folder {str(path)[:200]}.{hint}")
+        metadata = self._metadata()
+        if is_matrix(source.data):
+            self.counts = checked_counts(source.data, source.vocabulary)
+            yield "the count matrix", [self._described(metadata)]
+        elif any(map(bag_format, paths)):
+            self.counts, slices = read_bags(paths, source.vocabulary)
+            if slices is not None and source.time is None and metadata is None:
+                self._values["time"] = as_text(pl.Series(slices))
+            yield str(paths[0]), [self._described(metadata)]
+        elif source.vocabulary is not None:
+            raise TopicdriftError("vocabulary names the columns of counts, but the input is text.")
+        elif paths:
+            yield from self._files(paths, metadata)
+        elif metadata is not None:
+            raise TopicdriftError("metadata describes a folder's files or the rows of counts.")
+        elif (frame := _as_frame(source.data)) is not None:
+            yield "the table", [frame]
+        elif isinstance(source.data, Iterable):
+            yield "the list of texts", [_bare(as_series(source.data, "data"))]
+        else:
+            raise TopicdriftError(
+                "The data must be files, a data frame, texts, token lists or a count matrix, "
+                f"not {type(source.data).__name__}."
+            )
+
+    def _files(
+        self, paths: list[Path], metadata: pl.DataFrame | None
+    ) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
+        files = sort_files(paths, self.source.metadata, self._options)
+        if files.metadata is not None:
+            metadata = read_whole(files.metadata, self._options)
+        alone = len(paths) == 1 and files.texts == paths and metadata is None
+        if alone and (not self.earlier or self.earlier["columns"]["text"] is None):
+            yield str(paths[0]), [_bare(read_lines(paths[0], self.source.encoding))]
+        elif files.texts:
+            self.ids_are_paths = self.source.id is None
+            self.columns["text"] = self.columns["text"] or ["text"]
+            yield f"the folder {files.root}", read_folder(files, metadata, self.source.encoding)
+        elif metadata is not None:
+            raise TopicdriftError("metadata describes a folder's files or the rows of counts.")
+        for path in files.tables:
+            yield str(path), read_batches(path, self._options)
+
+    def _metadata(self) -> pl.DataFrame | None:
+        given = self.source.metadata
+        if isinstance(given, str | Path):
+            return read_whole(Path(given), self._options)
+        if given is not None and (given := _as_frame(given)) is None:
+            raise TopicdriftError("metadata must be a data frame or the path of a table.")
+        return given
+
+    def _described(self, metadata: pl.DataFrame | None) -> pl.DataFrame:
+        assert self.counts is not None
+        n_rows = self.counts.matrix.shape[0]
+        if metadata is not None and metadata.height != n_rows:
+            raise TopicdriftError(
+                f"The metadata has {metadata.height:,} rows, but there are {n_rows:,} documents."
+            )
+        return pl.int_range(n_rows, eager=True).to_frame(_BARE) if metadata is None else metadata
+
+    def _settle_columns(self, frame: pl.DataFrame, where: str) -> None:
+        """Fill in the columns that were not named: the model's, or else the obvious ones."""
+        columns = self.columns
+        open_roles = [r for r in ROLES if columns[r] is None and r not in self._values]
+        if columns["time"] == "none" and "none" not in frame.columns:
+            columns["time"] = None
+        if _BARE in frame.columns:
+            if role := next((role for role in (*ROLES, "text") if columns[role]), None):
+                raise TopicdriftError(
+                    f"{role}={columns[role]!r} names a column, but {where} has none. Give one "
+                    "value per document, or a table."
+                )
+            return
+        if self.ids_are_paths and "id" in open_roles:
+            open_roles.remove("id")
+            columns["id"] = FILE
+        if self.earlier:
+            stored = self.earlier["columns"]
+            for role in open_roles:
+                optional = self.assigning or (role == "id" and self.earlier["ids_are_paths"])
+                if stored[role] and (not optional or _has(frame, stored[role])):
+                    columns[role] = stored[role]
+            columns["text"] = columns["text"] or stored["text"]
+            if self.earlier["calendar"]["unit"] == "none" or stored["time"] or self.assigning:
+                open_roles = []
+        taken = [find_column(columns[r], frame.columns, r, where) for r in ROLES if columns[r]]
+        if self.counts is None:
+            columns["text"] = columns["text"] or [obvious_text(frame, taken, where)]
+            taken += [find_column(name, frame.columns, "text", where) for name in columns["text"]]
+        if "time" in open_roles:
+            columns["time"] = obvious_time(frame, list(set(taken)), where)
+
+    def _select(self, frame: pl.DataFrame, where: str) -> dict[str, pl.Series]:
+        selected = {
+            role: as_text(frame[find_column(self.columns[role], frame.columns, role, where)])
+            for role in ROLES
+            if self.columns[role]
+        }
+        if self.counts is None:
+            names = self.columns["text"] or ["text"]
+            found = [find_column(name, frame.columns, "text", where) for name in names]
+            selected["text"] = text_of(frame, found)
+        return selected
+
+
+def _bare(texts: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame({"text": texts, _BARE: texts.is_null()})
+
+
+def _has(frame: pl.DataFrame, name: str) -> bool:
+    try:
+        return bool(find_column(name, frame.columns, "", ""))
+    except TopicdriftError:
+        return False
+
+
+def _text_names(text: Any) -> list[str] | None:
+    names = [text] if isinstance(text, str) else text
+    if names is None or (isinstance(names, list | tuple) and all(type(n) is str for n in names)):
+        return list(dict.fromkeys(names or [])) or None
+    raise TopicdriftError(f"text must name a column, or a list of columns, not {text!r:.60}.")
+
+
+def _as_frame(data: Any) -> pl.DataFrame | None:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return data.collect() if isinstance(data, pl.LazyFrame) else data
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        data = {name: [row.get(name) for row in data] for name in names}
+    if nw.dependencies.is_into_dataframe(data):
+        try:
+            data = {name: data[name] for name in nw.from_native(data, eager_only=True).columns}
+        except nw.exceptions.DuplicateError as error:
+            raise TopicdriftError(f"The table repeats a column's name. {error}") from error
+    if not isinstance(data, Mapping):
+        return None
+    columns = [as_series(values, str(name)) for name, values in data.items()]
+    if len({len(column) for column in columns}) > 1:
+        raise TopicdriftError("The table's columns are of unequal length.")
+    return pl.DataFrame(columns)

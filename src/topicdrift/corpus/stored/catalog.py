@@ -1,0 +1,94 @@
+"""What a stored model knows about its corpus. Quick to import, and reads parts only on demand."""
+
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from topicdrift.corpus.stored.reading import Reading, Tokenizer
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.corpus.time.calendar import Calendar
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.store.snapshot import Snapshot
+
+VOCABULARY = "corpus/vocabulary.parquet"  # word, and key: the word's stem or its lower case
+WAITING = "corpus/waiting.parquet"  # key, passages: words too rare so far
+
+
+class Catalog:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._meta: dict[str, Any] = snapshot.meta["corpus"]
+        self.groups: list[str] = self._meta["groups"]
+        self.n_rows: int = self._meta["n_rows"]
+        self.n_words: int = self._meta["n_words"]
+        self.calendar = Calendar(**self._meta["calendar"])
+        self.has_time = self.calendar.unit != "none"
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return self.snapshot.table(VOCABULARY, columns=["word"])["word"].to_list()
+
+    def shards(self, period: int | None = None) -> list[Shard]:
+        """List the shards of all batches by period, or only those of one period."""
+        listed = sorted(self._meta["shards"], key=lambda entry: entry[1])
+        return [
+            Shard(name, self.snapshot.path(name), key, *sizes)
+            for name, key, *sizes in listed
+            if period is None or key == period
+        ]
+
+    def period_keys(self) -> list[int]:
+        """List the periods that have documents, without touching any shard."""
+        return sorted({entry[1] for entry in self._meta["shards"]})
+
+    def partly_covered(self) -> set[int]:
+        """Return the first and the last period's key if the dates span only part of it."""
+        return self.calendar.partly_covered(*self._meta["extent"]) if self.has_time else set()
+
+    def reading(self, tokenizer: Tokenizer | None = None) -> Reading:
+        """Return the stored settings. A tokenizer is not stored, so it is passed again."""
+        stored = self._meta["reading"]
+        if tokenizer is not None and stored["tokenizer"] is None:
+            raise TopicdriftError("This model was fitted without a tokenizer, so it takes none.")
+        return Reading(**{**stored, "tokenizer": tokenizer})
+
+    def describe(self) -> dict[str, Any]:
+        """Return the facts that a methods section needs."""
+        shards = self._meta["shards"]
+        return {
+            **self._meta["reading"],
+            "period": self.calendar.describe(),
+            "input": self._meta["input"],
+            "columns": self._meta["columns"],
+            "pruning": self._meta["pruning"],
+            "passage_tokens": self._meta["passage_tokens"],
+            "statuses": self._meta["statuses"],
+            "n_rows": self.n_rows,
+            "n_words": self.n_words,
+            "n_documents": sum(entry[2] for entry in shards),
+            "n_passages": sum(entry[3] for entry in shards),
+            "n_tokens": sum(entry[4] for entry in shards),
+        }
+
+    def documents(self) -> pl.LazyFrame:
+        """Return row, id, period, group, status, length and excerpt of every row, in order."""
+        paths = [self.snapshot.path(name) for name in self.parts("documents")]
+        return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+
+    def phrases(self) -> pl.DataFrame:
+        """Return pairs of words that often stand together, the commonest first."""
+        schema = {"first": pl.Int32, "second": pl.Int32, "text": pl.String, "count": pl.Int64}
+        tables = [pl.DataFrame(schema=schema), *map(self.snapshot.table, self.parts("phrases"))]
+        return (
+            pl.concat(tables)
+            .group_by("first", "second")
+            .agg(pl.col("text").first(), pl.col("count").sum())
+            .sort("count", "first", "second", descending=[True, False, False])
+        )
+
+    def parts(self, kind: str) -> list[str]:
+        """Name every batch's parts of one kind, oldest first."""
+        names = [name.split("/") for name in self.snapshot.names("corpus/")]
+        found = [name for name in names if len(name) == 3 and name[2].startswith(kind)]
+        return ["/".join(name) for name in sorted(found, key=lambda name: int(name[1]))]

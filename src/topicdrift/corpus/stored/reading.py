@@ -1,0 +1,65 @@
+"""How text and time are read. These settings are stored with the model."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from topicdrift.runtime.errors import TopicdriftError
+
+Tokenizer = Callable[[str], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Each field is the `TopicEvolution` argument of the same name."""
+
+    period: str | float = "auto"
+    language: str | None = "en"  # a code, several joined by commas, or "none"
+    stop_words: Any = None  # words, or a file of them, to drop besides the language's own
+    tokenizer: Tokenizer | None = None
+    stem: bool = False
+    excerpts: bool = True
+
+    def to_meta(self) -> dict[str, Any]:
+        """Check the settings and return them as JSON. A tokenizer is kept by name only."""
+        from topicdrift.corpus.text.languages import language_codes
+        from topicdrift.corpus.time.periods import check_period
+
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TopicdriftError(
+                f"tokenizer must be a function from a text to its words, not {self.tokenizer!r}."
+            )
+        return {
+            "period": check_period(self.period),
+            "language": ",".join(language_codes(self.language)) or "none",
+            "stop_words": _own_stop_words(self.stop_words),
+            "tokenizer": None if self.tokenizer is None else _name(self.tokenizer),
+            "stem": bool(self.stem),
+            "excerpts": bool(self.excerpts),
+        }
+
+
+def _name(function: Any) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return ".".join(filter(None, [getattr(named, "__module__", None), named.__qualname__]))
+
+
+def _own_stop_words(given: Any) -> list[str] | None:
+    from topicdrift.corpus.readers.decoding import read_text
+
+    if given is None:
+        return None
+    if isinstance(given, str | os.PathLike):
+        if not os.path.isfile(given):  # noqa: PTH113  Path raises on long texts.
+            raise TopicdriftError(
+                f"stop_words (--stop-words) must be a list of words or a file of them; "
+                f"there is no file {str(given)!r}."
+            )
+        lines = read_text(Path(given)).splitlines()
+        given = [word for line in lines for word in line.split("#")[0].replace(",", " ").split()]
+    words = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(word, str) for word in words):
+        raise TopicdriftError("stop_words must be a list of words or a file of them.")
+    return sorted({word.strip().lower() for word in words})

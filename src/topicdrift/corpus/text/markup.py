@@ -1,0 +1,82 @@
+"""Remove from texts what is not prose: tags, entities, LaTeX, links and handles."""
+
+import html
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.text.packed_texts import Packed
+from topicdrift.runtime.compile import kernel
+
+_ENTITY = r"&(?:amp;)*(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
+_ATTRIBUTE = r"""\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+)"""
+_FLAG = r"\s+(?:async|defer|controls|allowfullscreen|checked|disabled|hidden|nowrap|selected)"
+# Each pattern is tried only on texts that hold its trigger.
+_SPANNING = (
+    ("<", r"(?is)<script\b.*?</script\s*>|<style\b.*?</style\s*>|<!--.*?-->", " "),
+    # "x<y and y>z" is no tag, since attributes have values.
+    ("<", rf"</?[A-Za-z][\w:-]*(?:{_ATTRIBUTE}|{_FLAG})*\s*/?>|<[!?](?i:doctype|xml)[^<>]*>", " "),
+    ("<", r"<!\[CDATA\[|<U\+[0-9A-Fa-f]+>", " "),
+    ("[/", r"(?i)\[/?(?:b|i|u|url|img|quote|code|size|color|font|list)(?:=[^\]]*)?\]", " "),
+    ("\\", r"\\(?:cite\w*|ref|eqref|label|url|href|begin|end)\*?(?:\[[^\]]*\])*\{[^{}]*\}", " "),
+    ("\\", r"""\\['"`^~]\{?([A-Za-z])\}?""", "$1"),
+    # A line break that was escaped once too often, unless it begins a LaTeX command.
+    ("\\", r"\\(?:newline|noindent|text[a-z]*|times|tt|tau|theta|tilde|right\w*|rm|rho)\b", " "),
+    ("\\", r"\\[nrt]|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|\\[A-Za-z]+", " "),
+    ("\x1b", r"\x1b\[[0-9;]*[A-Za-z]", ""),  # a terminal's colours
+    ("_x00", r"_x00[0-9A-F]{2}_", " "),  # Excel's escape for control characters
+    ("\n", r"(\p{Ll})[-\u00ad] ?\r?\n[ \t]*(\p{Ll})", "$1$2"),  # hyphenated line break
+)
+# These never hold white space, so they are removed from distinct pieces, which is far less work.
+ADDRESSES = (
+    r"(?:https?://|ftp://|www\.|doi:|mailto:)[!-~]*"
+    r"|[a-z0-9._+-]*@[a-z0-9_]+(?:[.@-][a-z0-9_]+)*"
+    r"|(?-u:\b)(?:[a-z0-9-]+\.)+(?:(?:com|org|net|edu|gov|io)(?-u:\b)|[a-z]{2}/)(?:[/.]?[!-~]*)"
+    r"|^/?u/[a-z0-9_-]{3,}"
+)
+
+
+def strip_markup(texts: Packed) -> Packed:
+    """Return the texts without the markup that can span white space."""
+    suspect = np.zeros(len(texts.starts) - 1, np.bool_)
+    _find_suspects(texts.data, texts.starts, suspect)
+    rows = np.flatnonzero(suspect)
+    return texts.replaced(rows, _strip(texts.texts(rows.tolist()))) if len(rows) else texts
+
+
+@kernel
+def _find_suspects(data: np.ndarray, starts: np.ndarray, suspect: np.ndarray) -> None:
+    """Mark the texts that hold an entity or one of the triggers, as most hold none."""
+    for text in range(len(suspect)):
+        found = False
+        for index in range(starts[text], starts[text + 1]):
+            at = np.uint64(index)
+            byte, second, third = data[at], data[at + np.uint64(1)], data[at + np.uint64(2)]
+            found |= (
+                (byte == 60) | (byte == 38) | (byte == 92) | (byte == 27)
+            )  # <, &, backslash, escape
+            found |= ((byte == 91) & (second == 47)) | ((byte == 95) & (second == 120))  # [/ _x
+            line_end = (second < 32) | ((second == 32) & (third < 32))
+            found |= ((byte == 45) | (byte == 0xAD)) & line_end  # a hyphen, or a soft one
+        suspect[text] = found
+
+
+def _strip(texts: pl.Series) -> pl.Series:
+    entities = texts.filter(texts.str.contains("&", literal=True)).str.extract_all(_ENTITY)
+    found = entities.explode().drop_nulls().unique().sort().to_list()
+    if found:
+        texts = texts.str.replace_many(
+            found, [_unescape(entity) for entity in found], leftmost=True
+        )
+    for trigger, pattern, replacement in _SPANNING:
+        rows = texts.str.contains(trigger, literal=True).arg_true()
+        if len(rows):
+            texts = texts.scatter(rows, texts.gather(rows).str.replace_all(pattern, replacement))
+    return texts
+
+
+def _unescape(entity: str) -> str:
+    inner = entity[1:]
+    while inner.startswith("amp;") and inner != "amp;":
+        inner = inner[4:]
+    return html.unescape(f"&{inner}")

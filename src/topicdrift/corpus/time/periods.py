@@ -1,0 +1,204 @@
+"""Choose the width of a period, and put times into periods."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import floor, isfinite, log10
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus import limits
+from topicdrift.corpus.time.calendar import DATED_UNITS, Calendar
+from topicdrift.corpus.time.times import GRAINS, Times, read_times
+from topicdrift.corpus.values import as_series, as_text
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+_NAMED = ("auto", *DATED_UNITS, "year", "decade")
+_MOST_AUTO_PERIODS = 125
+
+
+@dataclass(frozen=True)
+class Binned:
+    calendar: Calendar
+    keys: pl.Series  # Int64, null where there is no usable time
+    moments: np.ndarray  # each time as it was read, whatever its spelling
+    extent: list[float] | None  # the first and last position, and where the last one ends
+    style: str | None  # the `date_format` that the column proved to have
+
+
+def check_period(period: object) -> str | float:
+    """Return a unit's name or a width; a width may be given as text, as a flag gives it."""
+    if isinstance(period, str) and period.lower() in _NAMED:
+        return period.lower()
+    try:
+        width = float(period) if isinstance(period, str | Real) and period is not True else 0.0
+    except ValueError:
+        width = 0.0
+    if not (isfinite(width) and width >= 1e-6):
+        raise TopicdriftError(
+            f"period (--period) must be one of {', '.join(_NAMED)}, or a number above zero, "
+            f"not {period!r}."
+        )
+    return int(width) if width % 1 == 0 else width
+
+
+def bin_times(
+    values: Any, period: str | float = "auto", date_format: str | None = None
+) -> tuple[Calendar, np.ndarray]:
+    """Return the calendar and an int64 key for each value. Every value must be a time."""
+    texts = as_text(as_series(values, "time"))
+    binned = bin_column(texts, check_period(period), date_format)
+    if binned.keys.has_nulls():
+        row = int(binned.keys.is_null().arg_true()[0])
+        raise TopicdriftError(f"Row {row + 1} has no usable time: {texts[row] or ''!r}.")
+    return binned.calendar, binned.keys.to_numpy()
+
+
+def bin_column(
+    texts: pl.Series,
+    period: str | float | Calendar,
+    date_format: str | None = None,
+    usual_style: str | None = None,
+) -> Binned:
+    """Bin a column of times. `usual_style`, from earlier input, settles what this leaves open."""
+    plain = period.unit == "number" if isinstance(period, Calendar) else not isinstance(period, str)
+    times, *others = read_times(texts, date_format, usual_style, plain_numbers=plain)
+    calendar = period if isinstance(period, Calendar) else _calendar(times, period)
+    positions = _positions(times, calendar, texts)
+    keys = _keys(calendar, positions)
+    for other in others:
+        other_calendar = _calendar(other, period) if period == "auto" else calendar
+        differs = keys.ne_missing(_keys(other_calendar, _positions(other, other_calendar, texts)))
+        if differs.any():
+            raise TopicdriftError(
+                f"Dates such as {texts.filter(differs)[0]!r} can be read {times.style} or "
+                f"{other.style}, and the periods would differ. Say which with date_format: "
+                f"--date-format {times.style} or --date-format {other.style}."
+            )
+    known = np.flatnonzero(np.isfinite(positions))
+    if not len(known):
+        return Binned(calendar, keys, times.values, None, None)
+    first, last = known[positions[known].argmin()], known[positions[known].argmax()]
+    check_span(calendar, keys, f", from {texts[int(first)]!r} to {texts[int(last)]!r}")
+    _warn_of_lone_times(positions, known, texts, 31 if calendar.unit in DATED_UNITS else 1)
+    if period == "auto":
+        n_used = keys.drop_nulls().n_unique()
+        notice(f"Period: {calendar.describe()}, giving {n_used:,}. Choose another with --period.")
+    stop = positions[last] + times.duration(int(last), in_days=calendar.unit in DATED_UNITS)
+    extent = [float(positions[first]), float(positions[last]), float(stop)]
+    return Binned(calendar, keys, times.values, extent, None if others else times.style)
+
+
+def check_span(calendar: Calendar, keys: pl.Series, between: str = "") -> None:
+    """Refuse more periods than the limits allow."""
+    used = keys.drop_nulls().unique().to_numpy()
+    span = int(used.max()) - int(used.min()) + 1
+    if span > limits.PERIOD_SPAN or len(used) > limits.PERIODS:
+        raise TopicdriftError(
+            f"The times span {span:,} periods ({calendar.describe()}){between}, {len(used):,} of "
+            f"them in use. The limits are {limits.PERIOD_SPAN:,} and {limits.PERIODS:,}. "
+            "Correct any stray date, or choose a wider period (--period)."
+        )
+
+
+def _keys(calendar: Calendar, positions: np.ndarray) -> pl.Series:
+    missing = ~np.isfinite(positions)
+    bound = 1e18 * min(calendar.width, 1)  # Keys must not overflow before the span is checked.
+    keys = pl.Series("period", calendar.keys(np.where(missing, 0, positions).clip(-bound, bound)))
+    return keys.scatter(np.flatnonzero(missing), None) if missing.any() else keys
+
+
+def _calendar(times: Times, period: str | float) -> Calendar:
+    if period == "auto":
+        return _choose(times)
+    if isinstance(period, str):
+        return Calendar(period, 10 if period == "decade" else 1)
+    return Calendar("year" if times.dated or times.look_like_years() else "number", period)
+
+
+def _positions(times: Times, calendar: Calendar, texts: pl.Series) -> np.ndarray:
+    """Place the times on the calendar's axis. One too vague for its unit gets no place."""
+    known = np.isfinite(times.values)
+    if not known.any():
+        return times.values
+    example = texts[int(known.argmax())]
+    if calendar.unit == "number" and times.dated:
+        raise TopicdriftError(f"The model's times are plain numbers, but {example!r} is a date.")
+    if calendar.unit not in DATED_UNITS:
+        return times.years() if times.dated else times.values
+    vague = known & (times.grains > GRAINS.index(calendar.unit))
+    if vague.any():
+        example = texts[int(vague.argmax())]
+        if vague.sum() * 2 > known.sum():
+            raise TopicdriftError(
+                f"Times such as {example!r} do not say which {calendar.unit} they are in. Give "
+                "fuller dates, or fit with a wider period (--period)."
+            )
+        notice(
+            f"{vague.sum():,} of the times, such as {example!r}, do not say which "
+            f"{calendar.unit} they are in, and count as no date. A wider --period keeps them."
+        )
+    return np.where(vague, np.nan, times.values)
+
+
+def _choose(times: Times) -> Calendar:
+    """Take the finest width whose periods are neither too many to read nor too thin to trust."""
+    known = np.isfinite(times.values)
+    values, n = times.values[known], int(known.sum())
+    if not n:
+        return Calendar("year")
+    few = max(6, min(30, n // 5))  # A small corpus still needs some periods to show any change.
+    distinct = np.unique(values)
+    if times.dated:
+        grain = int(np.quantile(times.grains[known], 0.99, method="higher"))
+        bulk = np.quantile(values, [0.01, 0.99], method="nearest")  # without stray dates
+        units = [Calendar(unit) for unit in DATED_UNITS[grain:]]
+        distinct_years = np.unique(times.years()[known])
+        used = [len(np.unique(unit.keys(distinct))) for unit in units]
+        used.append(len(np.unique(np.floor(distinct_years))))
+        for index, calendar in enumerate(units):
+            span = int(np.ptp(calendar.keys(bulk))) + 1
+            # Dates that all fall on 1 January are years, whatever they look like.
+            spurious = span > used[index] and used[index] in used[index + 1 :]
+            if span <= min(_MOST_AUTO_PERIODS, max(few, n // 40)) and not spurious:
+                return calendar
+        distinct = distinct_years
+    # Years are what readers expect, so they may be thinner than shorter periods may.
+    most = min(_MOST_AUTO_PERIODS, max(few, min(30, n // 2), n // 15))
+    widths = _widths(distinct, years=times.dated or times.look_like_years())
+    return next(width for width in widths if len(np.unique(width.keys(distinct))) <= most)
+
+
+def _widths(distinct: np.ndarray, *, years: bool) -> Iterator[Calendar]:
+    """Yield ever wider round bins."""
+    power = 0
+    if not years and (distinct % 1).any() and len(distinct) > 1:
+        power = max(-6, min(0, floor(log10(np.diff(distinct).min()) + 1e-6)))
+    while True:
+        for step in (1, 2, 5):
+            width = round(step * 10**power, 9)
+            unit = "number" if not years else "decade" if width == 10 else "year"
+            yield Calendar(unit, width)
+        power += 1
+
+
+def _warn_of_lone_times(
+    positions: np.ndarray, known: np.ndarray, texts: pl.Series, step: float
+) -> None:
+    """Point out the few times that lie further from the rest than the rest are long."""
+    ordered = np.sort(positions[known])
+    few = max(1, len(ordered) // 200)
+    if len(ordered) < 8:
+        return
+    reach = max(ordered[-few - 1] - ordered[few], 5 * step)
+    gaps = np.flatnonzero(np.diff(ordered) > reach)
+    low = max((ordered[gap + 1] for gap in gaps if gap < few), default=-np.inf)
+    high = min((ordered[gap] for gap in gaps if gap >= len(ordered) - few - 1), default=np.inf)
+    lone = np.flatnonzero((positions < low) | (positions > high))
+    if len(lone):
+        shown = ", ".join(f"{texts[row]!r} (row {row + 1:,})" for row in lone[:3].tolist())
+        count = "One date lies" if len(lone) == 1 else f"{len(lone):,} dates lie"
+        notice(f"{count} far from all the rest: {shown}. Check for a typing error or placeholder.")

@@ -1,0 +1,243 @@
+"""Read a column of times. Whatever can be read two ways is decided once for the whole column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.time.dates import (
+    ORDERS,
+    TIME_OF_DAY,
+    Day,
+    has_short_year,
+    parse_as,
+    parse_date,
+)
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+GRAINS = ("day", "week", "month", "quarter", "year")
+_GRAIN_DAYS = (1, 7, 31, 92, 366)
+_NUMERIC_STYLES = ("number", "excel", "unix", "digits")
+_MISSING = [
+    "",
+    "-",
+    "--",
+    "?",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "n.d.",
+    "unknown",
+]
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896  # of the years 1 and 9999
+_EXCEL_1970 = 25_569
+
+
+@dataclass(frozen=True)
+class Times:
+    values: np.ndarray  # float64: days since 1970 if dated, else the numbers; NaN if unusable
+    grains: np.ndarray  # int8 index into GRAINS: how exact each value is
+    dated: bool
+    style: str | None = None
+
+    def years(self) -> np.ndarray:
+        """Return dated values as years with a fraction."""
+        days = np.nan_to_num(self.values).astype(np.int64).astype("datetime64[D]")
+        years = days.astype("datetime64[Y]")
+        into_year = self.values - years.astype("datetime64[D]").astype(np.int64)
+        return years.astype(np.int64) + 1970 + into_year / 366
+
+    def look_like_years(self) -> bool:
+        known = self.values[np.isfinite(self.values)]
+        return len(known) > 0 and bool(_are_years(np.median(known)))
+
+    def duration(self, row: int, *, in_days: bool) -> float:
+        """Return how much of the axis one value stands for: 2020 is a whole year."""
+        if not self.dated:
+            return float(self.values[row] % 1 == 0)
+        return _GRAIN_DAYS[self.grains[row]] / (1 if in_days else 366)
+
+
+def read_times(
+    texts: pl.Series, date_format: str | None, usual_style: str | None, *, plain_numbers: bool
+) -> list[Times]:
+    """Return each reading that the column allows; there are several if it is ambiguous."""
+    if date_format not in (None, *ORDERS, *_NUMERIC_STYLES) and "%" not in str(date_format):
+        raise TopicdriftError(
+            f"date_format (--date-format) must be {', '.join(ORDERS)}, excel, unix, number or "
+            f"a pattern such as %d/%m/%Y, not {date_format!r}."
+        )
+    texts = _tidy(texts)
+    present = len(texts) - texts.null_count()
+    numbers = texts.str.replace(r"^(\d+),(0|00)$", "$1").cast(pl.Float64, strict=False)
+    mostly_numbers = (len(numbers) - numbers.null_count()) * 2 > present
+    if date_format is None and _still_fits(usual_style, texts, numbers):
+        date_format = usual_style
+    if date_format and "%" in date_format:
+        readings = [_by_pattern(texts, date_format)]
+    elif date_format in _NUMERIC_STYLES or (mostly_numbers and not _has_dates(texts, numbers)):
+        style = date_format if date_format in _NUMERIC_STYLES else None
+        readings = [_from_numbers(numbers.to_numpy(), style, plain_numbers)]
+    else:
+        readings = _from_words(texts, numbers.to_numpy(), date_format, usual_style)
+    unread = texts.filter(pl.Series(~np.isfinite(readings[0].values))).drop_nulls()
+    if len(unread):
+        examples = ", ".join(repr(text[:40]) for text in unread.unique(maintain_order=True)[:3])
+        problem = f"{len(unread):,} of {present:,} times cannot be read, such as {examples}."
+        advice = "Give their pattern with date_format, as in --date-format %d/%m/%Y."
+        if len(unread) * 2 > present:
+            raise TopicdriftError(f"{problem} {advice} Or name another column with --time.")
+        notice(f"{problem} {advice}")
+    return readings
+
+
+def share_of_times(texts: pl.Series) -> float:
+    """Return the share of a sample's filled cells that are dates or years."""
+    days = _without_clock(_tidy(texts).drop_nulls())
+    found = [any(parse_date(day, order) for order in ORDERS) for day in days]
+    return sum(found) / max(1, len(found))
+
+
+def _still_fits(style: str | None, texts: pl.Series, numbers: pl.Series) -> bool:
+    """Say whether the pattern or kind of number of a model's earlier input suits this column."""
+    if style and "%" in style:
+        sample = texts.drop_nulls().head(100)
+        return bool(2 * np.isfinite(_by_pattern(sample, style).values).sum() > len(sample))
+    if style not in ("excel", "unix") or numbers.count() < texts.count():
+        return False
+    values = numbers.drop_nulls().to_numpy()
+    return _numeric_style(values) == "number" and not _are_years(values).any()
+
+
+def _are_years(numbers: np.ndarray) -> np.ndarray:
+    return (numbers >= 1000) & (numbers <= 2200)
+
+
+def _tidy(texts: pl.Series) -> pl.Series:
+    # Spreadsheets guard a cell with an apostrophe or as ="...".
+    text = pl.first().str.strip_chars(" \t\r\n\xa0\u200b\u200e\u200f\ufeff'\"=")
+    kept = pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text)
+    return texts.to_frame().lazy().select(kept).collect(engine="streaming").to_series()
+
+
+def _without_clock(texts: pl.Series) -> pl.Series:
+    return texts.str.normalize("NFKC").str.replace(TIME_OF_DAY, " ").str.strip_chars(" ,")
+
+
+def _has_dates(texts: pl.Series, numbers: pl.Series) -> bool:
+    others = _without_clock(texts.filter(numbers.is_null()).drop_nulls()).unique().sort()
+    return any(parse_date(text, order) for text in others[:1000] for order in ORDERS)
+
+
+def _from_numbers(numbers: np.ndarray, style: str | None, plain: bool) -> Times:
+    numbers = np.where(np.abs(numbers) < 1e19, numbers, np.nan)
+    bare_years = _are_years(numbers) & (style is None)
+    if style is None:
+        style = "number" if plain else _numeric_style(numbers)
+        if style in ("excel", "unix"):
+            kind = "Excel's day numbers" if style == "excel" else "Unix times, in UTC"
+            notice(f"Reading the times as {kind}. For plain numbers, use --date-format number.")
+    if style == "number":
+        return Times(numbers, np.full(len(numbers), GRAINS.index("year"), np.int8), dated=False)
+    grains = np.zeros(len(numbers), np.int8)
+    if style == "digits":
+        digits = pl.Series(numbers).cast(pl.Int64, strict=False).cast(pl.String)
+        # 202003 and 20200304123000 become 2020-03 and 20200304.
+        digits = digits.str.head(8).str.replace(r"^(\d{4})(\d\d)$", "$1-$2")
+        return _spread(digits, {d: parse_date(d, ORDERS[0]) for d in digits.drop_nulls().unique()})
+    if style == "excel":
+        days = np.floor(numbers) - _EXCEL_1970
+    else:  # Seconds, or thousandths, millionths or billionths of them.
+        size = np.abs(numbers)
+        typical = np.nanmedian(size) if np.isfinite(size).any() else 0
+        scale = 1000.0 ** np.digitize(np.fmax(size, typical / 100), [2e10, 2e13, 2e16])
+        days = np.floor(numbers / scale / 86_400)
+    # Among day numbers, 2020 is a date of which only the year is known.
+    years = (numbers[bare_years].astype(np.int64) - 1970).astype("datetime64[Y]")
+    days[bare_years] = years.astype("datetime64[D]").astype(np.int64)
+    grains[bare_years] = GRAINS.index("year")
+    days[(days < _FIRST_DAY) | (days > _LAST_DAY)] = np.nan
+    return Times(days, grains, True, style)
+
+
+def _numeric_style(numbers: np.ndarray) -> str:
+    known = numbers[np.isfinite(numbers)]
+    if not len(known):
+        return "number"
+    typical = np.median(np.abs(known))
+    for below_month in (1, 100, 10**8):  # 202003, 20200304 and 20200304123000
+        year, month = np.divmod(known // below_month, 100)
+        if np.mean(_are_years(year) & (month >= 1) & (month <= 12)) > 0.9:
+            return "digits"
+    return "unix" if typical >= 1e8 else "excel" if 10_000 <= typical <= 60_000 else "number"
+
+
+def _from_words(
+    texts: pl.Series, numbers: np.ndarray, order: str | None, usual_order: str | None
+) -> list[Times]:
+    days = _without_clock(texts)
+    distinct = days.drop_nulls().unique(maintain_order=True).to_list()
+    parsed = {
+        candidate: {text: parse_date(text, candidate) for text in distinct}
+        for candidate in ([order] if order else ORDERS)
+    }
+    orders = _possible_orders(parsed, usual_order)
+    if short := next((text for text in distinct if has_short_year(text)), None):
+        notice(f"Years of two digits, as in {short!r}, are read as 1969 to 2068.")
+    readings = [_spread(days, parsed[name or next(iter(parsed))], name) for name in orders]
+    # A sheet whose column is only partly formatted as dates mixes them with day numbers.
+    rest = ~np.isfinite(readings[0].values) & (np.abs(numbers) >= 10_000)
+    if rest.any() and (extra := _from_numbers(numbers[rest], None, plain=False)).dated:
+        for reading in readings:
+            reading.values[rest], reading.grains[rest] = extra.values, extra.grains
+    return readings
+
+
+def _possible_orders(
+    parsed: dict[str, dict[str, Day | None]], usual: str | None
+) -> list[str | None]:
+    """Keep the orders of day, month and year that read every date that any order reads."""
+    first = next(iter(parsed.values()))
+    open_texts = [text for text in first if len({days[text] for days in parsed.values()}) > 1]
+    if not open_texts:
+        return [None]
+    failures = {
+        order: next((text for text in open_texts if not days[text]), None)
+        for order, days in parsed.items()
+    }
+    orders = [order for order, failure in failures.items() if failure is None]
+    if not orders:
+        raise TopicdriftError(
+            f"The dates mix orders: {failures['day-first']!r} cannot be day-first and "
+            f"{failures['month-first']!r} cannot be month-first. Correct them, or choose with "
+            "date_format (--date-format day-first or month-first); the others then have no date."
+        )
+    if len(orders) > 1 and usual in orders:
+        notice(f"Reading dates such as {open_texts[0]!r} {usual}, as in the model's earlier input.")
+        return [usual]
+    if "day-first" in orders and all(text.count(".") >= 2 for text in open_texts):
+        return ["day-first"]  # No country writes the month first with dots.
+    if len(orders) > 1 and all("/" in text for text in open_texts):
+        orders = [order for order in orders if order != "year-first"]
+    return list(orders)
+
+
+def _by_pattern(texts: pl.Series, pattern: str) -> Times:
+    if not any(code in pattern for code in ("%H", "%I", "%c", "%X")):
+        texts = _without_clock(texts)
+    return _spread(texts, {text: parse_as(text, pattern) for text in texts.drop_nulls().unique()})
+
+
+def _spread(texts: pl.Series, parsed: dict[str, Day | None], style: str | None = None) -> Times:
+    """Give every row the reading of its text."""
+    read = {text: day for text, day in parsed.items() if day}
+    old = pl.Series(list(read), dtype=pl.String)
+    index = texts.replace_strict(old, pl.Series(np.arange(len(read))), default=len(read))
+    table = np.array([*read.values(), (np.nan, 0)], dtype=np.float64)
+    rows = index.cast(pl.Int64).fill_null(len(read)).to_numpy()
+    return Times(table[rows, 0], table[:, 1].astype(np.int8)[rows], True, style)

@@ -1,0 +1,115 @@
+"""Read a batch and extend a model with it, in a folder or in a temporary directory."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.stored.reading import Reading
+from topicdrift.evolution.discover.matcher import matcher_name
+from topicdrift.evolution.job import Job, stage
+from topicdrift.evolution.pipeline import extend
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.settings import Settings
+from topicdrift.runtime.cluster import check_shared
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.tasks import workers
+from topicdrift.store.folder import commit
+from topicdrift.store.manifest import MANIFEST, read_manifest
+from topicdrift.store.scratch import Scratch
+from topicdrift.store.snapshot import Snapshot
+from topicdrift.store.workspace import workspace
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """One call of fit or update. `finish` has the last word on the model before it is stored."""
+
+    source: Source
+    reading: Reading
+    settings: Settings
+    local_model: Any
+    n_jobs: int | None
+    executor: Executor | None
+    finish: Callable[[Snapshot], Snapshot]
+
+    def in_memory(self, base: Snapshot) -> Snapshot:
+        """Return `base` extended, with the new parts in a temporary directory."""
+        scratch = Scratch()
+        extended = self._extended(base, scratch.path)
+        _keep_only_parts(scratch.path, extended)
+        return extended.changed(keep=scratch)
+
+    def in_folder(self, base: Snapshot, folder: str | Path, overwrite: bool) -> Snapshot:
+        """Commit `base` extended to `folder`, resuming an earlier try at the same work."""
+        if base.parts and not overwrite:
+            _check_descent(base, folder)
+        with workspace(folder, self._key(base)) as directory:
+            extended = self._extended(base, directory)
+            # The excerpts of a model that is replaced may be the very text that must go.
+            keep_previous = self.reading.excerpts or not overwrite
+            return commit(extended, folder, overwrite=overwrite, keep_previous=keep_previous)
+
+    def _extended(self, base: Snapshot, directory: Path) -> Snapshot:
+        timings: dict[str, float] = {}
+        with workers(self.n_jobs, self.executor) as pool:
+            if self.executor is not None:
+                check_shared(pool, directory)
+            with stage(timings, "count"):
+                batch = ingest(
+                    self.source,
+                    self.reading,
+                    base,
+                    mode="update" if part_names.TIMELINE in base else "fit",
+                    directory=directory / "corpus",
+                    workers=pool,
+                    causal=not self.settings.lookahead,
+                )
+            if not batch.n_rows:
+                return base
+            meta = {"kind": part_names.KIND, "settings": asdict(self.settings)}
+            snapshot, catalog = batch.snapshot.changed(meta=meta), Catalog(batch.snapshot)
+            matcher = matcher_name(catalog.has_time, bool(catalog.groups))
+            job = Job(
+                self.settings,
+                self.local_model,
+                matcher,
+                pool,
+                directory,
+                catalog.n_words,
+                0,
+                timings,
+            )
+            snapshot = self.finish(extend(snapshot, batch.shards, job))
+        n_batches = base.meta.get("n_batches", 0) + 1
+        return snapshot.changed(meta={"timings": timings, "n_batches": n_batches})
+
+    def _key(self, base: Snapshot) -> str:
+        settings = [asdict(self.settings), self.reading.to_meta(), repr(self.local_model)]
+        held = [base.meta, sorted(base.ancestors)]
+        return json.dumps(
+            [version("topicdrift"), self.source.fingerprint(), settings, held], default=str
+        )
+
+
+def _check_descent(base: Snapshot, folder: str | Path) -> None:
+    """Refuse before the work an update that could not be committed after it."""
+    folder = Path(folder).expanduser()
+    if (folder / MANIFEST).exists() and read_manifest(folder).checksum not in base.ancestors:
+        raise TopicdriftError(
+            f"{folder} already holds another model, or has changed since this one was loaded. "
+            "Load it again, or update this model in another folder."
+        )
+
+
+def _keep_only_parts(directory: Path, snapshot: Snapshot) -> None:
+    needed = {part.path for part in snapshot.parts.values()}
+    for path in list(directory.rglob("*")):
+        if path.is_file() and path not in needed:
+            path.unlink()

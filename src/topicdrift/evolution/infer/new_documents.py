@@ -1,0 +1,76 @@
+"""Give documents mixtures of a model's topics, which stay as they are."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.readers.source import Source
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.stored.reading import Tokenizer
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.infer.mixtures import Settled, place
+from topicdrift.evolution.stored.fitted import Fitted, Mixtures
+from topicdrift.runtime.cluster import check_shared
+from topicdrift.runtime.tasks import Workers, workers
+from topicdrift.store.files import read_arrays, write_arrays
+from topicdrift.store.scratch import Scratch
+
+
+@dataclass(frozen=True)
+class Assigned:
+    """Documents that are no part of the model, with their mixtures."""
+
+    catalog: Catalog
+    fitted: Fitted
+    settled: Sequence[Settled]
+    scratch: Scratch
+
+    def position(self, key: int) -> int:
+        """Return the model's period that serves a calendar key."""
+        return self.fitted.position(key)
+
+    def mixtures(self) -> Iterator[Mixtures]:
+        """Yield the documents' mixtures, shard by shard."""
+        for done in self.settled:
+            yield Mixtures.of(read_arrays(done.mixtures), self.fitted.timeline)
+
+
+def assign(
+    fitted: Fitted,
+    source: Source,
+    *,
+    tokenizer: Tokenizer | None = None,
+    n_jobs: int | None = -1,
+    executor: Executor | None = None,
+) -> Assigned:
+    """Read `source` as the model read its own input, and place each document in its period."""
+    scratch, reading = Scratch(), fitted.catalog.reading(tokenizer)
+    with workers(n_jobs, executor) as pool:
+        if executor is not None:
+            check_shared(pool, scratch.path)
+        batch = ingest(
+            source, reading, fitted.snapshot, mode="assign", directory=scratch.path, workers=pool
+        )
+        settled = place_shards(fitted, batch.shards, scratch.path / "placed", pool)
+    return Assigned(Catalog(batch.snapshot), fitted, settled, scratch)
+
+
+def place_shards(
+    fitted: Fitted, shards: Sequence[Shard], directory: Path, pool: Workers
+) -> list[Settled]:
+    """Write the mixtures of `shards`, each under the topics of the period that serves it."""
+    settled = [Settled(shard, directory) for shard in shards]
+
+    def tasks() -> Iterator[tuple[Settled, Path, np.ndarray, int]]:
+        for done in settled:
+            period = fitted.position(done.shard.period)
+            if not (path := directory / f"topics-{period}.npz").exists():
+                write_arrays(path, probabilities=fitted.topic_word(period).astype(np.float32))
+            yield done, path, fitted.timeline.alpha[period], fitted.settings["seed"]
+
+    list(pool.map(place, tasks(), "Assigning documents" if settled else None))
+    return settled

@@ -1,0 +1,139 @@
+"""A fitted model, read from its parts on demand. Quick to import, as `show` needs it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.evolution.matrices import matrix_of, read_matrix, summed
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.cell_sums import Cells, joined_cells
+from topicdrift.evolution.stored.timeline import Timeline
+from topicdrift.evolution.stored.topic_words import MatchedWording, Wording
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.store.folder import open_folder
+from topicdrift.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+__all__ = ["Cells", "Fitted", "Mixtures", "open_model"]
+
+
+@dataclass(frozen=True)
+class Mixtures:
+    """Some documents of one period, and their shares of each topic."""
+
+    period: int
+    rows: np.ndarray
+    groups: np.ndarray
+    shares: "sparse.csr_matrix"
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray], timeline: Timeline) -> "Mixtures":
+        """Read them from the arrays of a stored part."""
+        shares = matrix_of(arrays)
+        shares.resize((shares.shape[0], timeline.n_topics))
+        return cls(timeline.position(int(arrays["key"])), arrays["rows"], arrays["groups"], shares)
+
+
+class Fitted:
+    """A period is given by its position in `periods`. The last one is provisional."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        if snapshot.meta.get("kind") != part_names.KIND:
+            raise TopicdriftError(
+                f"This is a saved {snapshot.meta.get('kind')}, not a model of topics through time. "
+                "Open it in Python with topicdrift.load."
+            )
+        self.snapshot = snapshot
+        self.catalog = Catalog(snapshot)
+        self.timeline = Timeline(**snapshot.arrays(part_names.TIMELINE))
+        self.period_keys, self.active = self.timeline.keys, self.timeline.active
+        self.n_topics = self.timeline.n_topics
+        meta = snapshot.meta
+        self.settings: dict[str, Any] = meta["settings"] | meta["learned"]
+        self.timings: dict[str, float] = meta.get("timings", {})
+        self.n_batches: int = meta.get("n_batches", 0)
+        self.labels = {int(topic): text for topic, text in meta.get("labels", {}).items()}
+        # Topics that an update found after they had begun: their first period is no birth.
+        self.found_late: list[int] = meta.get("found_late", [])
+        wording = MatchedWording if self.settings["preset"] == "paper" else Wording
+        self._wording = wording(snapshot, self.timeline, self.catalog.n_words)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fitted, (self.snapshot,)
+
+    @cached_property
+    def periods(self) -> list[str]:
+        return [self.catalog.calendar.label(key) for key in self.period_keys.tolist()]
+
+    def position(self, key: int) -> int:
+        """Return the period whose topics serve a calendar key."""
+        return self.timeline.position(key)
+
+    def relabelled(self, topic: int, text: str) -> Snapshot:
+        """Return the model with a label of the user's own."""
+        return self.snapshot.changed(meta={"labels": {**self.labels, topic: text}})
+
+    def topic_word(self, period: int) -> np.ndarray:
+        """Return topics x words, smoothed."""
+        return self._wording.topic_word(period)
+
+    def word_curves(self, topic: int, words: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Return periods x words: the topic's probabilities, or 0 where a word does not occur."""
+        return self._wording.curves(topic, np.asarray(words, np.int64))
+
+    def counts(self, period: int) -> "sparse.csr_matrix":
+        """Return a period's own expected counts, topics x words."""
+        return self._wording.counts(period)
+
+    def total_counts(self) -> "sparse.csr_matrix":
+        """Return the expected counts of all periods, topics x words."""
+        return self._total_counts
+
+    def top_words(self) -> pl.DataFrame:
+        """Return topic, period, rank, word and probability for each active topic's main words."""
+        return self._scan(part_names.WORDS).sort("topic", "period", "rank").collect()
+
+    def group_counts(self) -> pl.LazyFrame:
+        """Return period, group, topic, word and count. Equal keys are to be summed."""
+        return self._scan(part_names.GROUP_COUNTS)
+
+    def mixtures(self) -> Iterator[Mixtures]:
+        """Yield the documents' mixtures, shard by shard."""
+        for name in self.snapshot.names(part_names.MIXTURES):
+            yield Mixtures.of(self.snapshot.arrays(name), self.timeline)
+
+    def cells(self) -> Cells:
+        """Return the sums over the documents of each period and group."""
+        return self._cells
+
+    @cached_property
+    def _cells(self) -> Cells:
+        stored = map(self.snapshot.arrays, self.snapshot.names(part_names.CELLS))
+        arrays = joined_cells(stored, self.n_topics)
+        arrays["period"] = np.searchsorted(self.period_keys, arrays["key"])
+        return Cells(**{field.name: arrays[field.name] for field in fields(Cells)})
+
+    @cached_property
+    def _total_counts(self) -> "sparse.csr_matrix":
+        earlier = read_matrix(self.snapshot.path(part_names.PAST_TOTAL)).T.tocsr()
+        return summed([earlier, self.counts(-1)], (self.n_topics, self.catalog.n_words))
+
+    def _scan(self, family: str) -> pl.LazyFrame:
+        paths = [self.snapshot.path(name) for name in self.snapshot.names(family)]
+        table = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+        positions = range(len(self.period_keys))
+        period = pl.col("key").replace_strict(self.period_keys, positions, return_dtype=pl.Int32)
+        return table.with_columns(period=period).drop("key")
+
+
+def open_model(folder: str | Path) -> Fitted:
+    """Open the model in `folder`."""
+    return Fitted(open_folder(folder))

@@ -1,0 +1,65 @@
+"""What a model has decided about each period. A closed period keeps its activity for good."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from topicdrift.evolution.matrices import widened
+from topicdrift.evolution.smooth.smoothing import Smoothing
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Arrays with one row per period; those with columns have one per topic."""
+
+    keys: np.ndarray
+    active: np.ndarray
+    alpha: np.ndarray  # the prior on a document's mixture; 0 for an inactive topic
+    hits: np.ndarray
+    exposure: np.ndarray
+    odds: np.ndarray  # the log odds of being active, given the periods up to this one
+    masses: np.ndarray  # tokens
+    forward: np.ndarray  # Smoothing.retention
+    backward: np.ndarray
+    lasting: np.ndarray
+    beta: np.ndarray
+    n_words: np.ndarray  # the size of the vocabulary when the period was fitted
+    sight: np.ndarray  # the key of the last period whose counts smooth this one's
+
+    @property
+    def n_topics(self) -> int:
+        return int(self.active.shape[1])
+
+    def rows(self, index: slice | np.ndarray) -> "Timeline":
+        """Return some of the periods."""
+        return Timeline(**{name: values[index] for name, values in vars(self).items()})
+
+    def followed_by(self, later: "Timeline") -> "Timeline":
+        """Append periods, which may have more topics."""
+        joined = {}
+        for field in fields(self):
+            own = getattr(self, field.name)
+            if own.ndim == 2:
+                own = widened(own, later.n_topics, field.name in ("forward", "backward"))
+            joined[field.name] = np.concatenate([own, getattr(later, field.name)])
+        return Timeline(**joined)
+
+    def with_hindsight(self, smoothing: Smoothing) -> "Timeline":
+        """Let every period's words be smoothed by all later periods."""
+        _, backward = smoothing.retention(self.keys.astype(np.float64), self.masses)
+        return replace(self, backward=backward, sight=np.full(len(self.keys), self.keys[-1]))
+
+    def position(self, key: int) -> int:
+        """Return the period that stands for `key`: the last one up to it, or else the first."""
+        return max(int(np.searchsorted(self.keys, key, side="right")) - 1, 0)
+
+    def with_period(self, key: int) -> "Timeline":
+        """Make room for a period that late documents fill. It is no evidence and has no events."""
+        if key in self.keys:
+            return self
+        at = int(np.searchsorted(self.keys, key))
+        grown = self.rows(np.insert(np.arange(len(self.keys)), at, self.position(key)))
+        grown.keys[at] = key
+        grown.hits[at] = grown.exposure[at] = grown.masses[at] = 0
+        grown.forward[at] = grown.backward[at] = 1
+        return replace(grown, sight=np.maximum(grown.sight, grown.keys))

@@ -1,0 +1,108 @@
+"""A topic's word probabilities in each period, worked out from the stored parts."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.matrices import grown, read_matrix
+from topicdrift.evolution.smooth.smoothing import Smoothing
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.timeline import Timeline
+from topicdrift.store.snapshot import Snapshot
+
+# The weight of a word that a period could not know; it keeps every logarithm finite.
+_TRACE = 1e-12
+
+
+class Wording:
+    """The default preset's: a period's counts, plus its neighbours' weighted counts, plus beta."""
+
+    def __init__(self, snapshot: Snapshot, timeline: Timeline, n_words: int) -> None:
+        self._snapshot, self._timeline = snapshot, timeline
+        self._shape = (timeline.n_topics, n_words)
+
+    def counts(self, period: int) -> sparse.csr_matrix:
+        """Return a period's own expected counts, topics x words."""
+        name = f"{part_names.COUNTS}{self._timeline.keys[period]}.npz"
+        if name not in self._snapshot:  # Only late documents fall in this period.
+            return sparse.csr_matrix(self._shape, dtype=np.float32)
+        return grown(read_matrix(self._snapshot.path(name)), self._shape)
+
+    def topic_word(self, period: int) -> np.ndarray:
+        """Return topics x words, with rows that sum to 1."""
+        table = np.zeros(self._shape)
+        cells = table.reshape(-1)
+        for counts, weights in zip(self._counts, self._weights(period, slice(None)), strict=False):
+            sizes = np.diff(counts.indptr)
+            rows = np.repeat(np.arange(len(table)) * table.shape[1], sizes)
+            cells[rows + counts.indices] += np.repeat(weights, sizes) * counts.data
+        known = self._timeline.n_words[period]
+        table[:, :known] += self._timeline.beta[period]
+        table[:, known:] += _TRACE
+        return table / table.sum(axis=1, keepdims=True)
+
+    def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
+        """Return periods x words for one topic, with 0 where a word does not occur."""
+        line = self._timeline
+        rows = (_row(counts, topic) for counts in self._counts)
+        series = np.array([[*row[words], row.sum()] for row in rows])
+        curves = np.empty((len(series), len(words)))
+        for period, beta in enumerate(line.beta):
+            weights = self._weights(period, topic)
+            *seen, mass = weights @ series[: len(weights)]
+            curves[period] = (np.array(seen) + beta) / (mass + beta * line.n_words[period])
+        return curves * self._occurring[:, words]
+
+    def _weights(self, period: int, topics: int | slice) -> np.ndarray:
+        line = self._timeline
+        seen = slice(line.position(line.sight[period]) + 1)
+        smoothing = Smoothing(lasting=line.lasting[period])
+        return smoothing.weights(line.forward[seen, topics], line.backward[seen, topics], period)
+
+    @cached_property
+    def _counts(self) -> list[sparse.csr_matrix]:
+        return [self.counts(period) for period in range(len(self._timeline.keys))]
+
+    @cached_property
+    def _occurring(self) -> np.ndarray:
+        size = self._shape[1]
+        return np.array([np.bincount(own.indices, minlength=size) > 0 for own in self._counts])
+
+
+class MatchedWording(Wording):
+    """The published method's: where the matcher last put the topic, or else first put it."""
+
+    def topic_word(self, period: int) -> np.ndarray:
+        table = np.full(self._shape, _TRACE)
+        sources = self._sources[period]
+        for source in np.unique(sources):
+            table[sources == source] += self._stored[source][sources == source].toarray()
+        return table / table.sum(axis=1, keepdims=True)
+
+    def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
+        rows = [_row(self._stored[source], topic)[words] for source in self._sources[:, topic]]
+        return np.array(rows) * self._occurring[:, words]
+
+    @cached_property
+    def _stored(self) -> list[sparse.csr_matrix]:
+        names = [f"{part_names.WORDING}{key}.npz" for key in self._timeline.keys]
+        blank = sparse.csr_matrix(self._shape, dtype=np.float32)
+        return [
+            grown(read_matrix(self._snapshot.path(name)).T.tocsr(), self._shape)
+            if name in self._snapshot
+            else blank
+            for name in names
+        ]
+
+    @cached_property
+    def _sources(self) -> np.ndarray:
+        """For each period and topic, the period whose stored row applies."""
+        has_row = np.array([np.diff(rows.indptr) > 0 for rows in self._stored])
+        positions = np.where(has_row, np.arange(len(has_row))[:, None], has_row.argmax(axis=0))
+        return np.maximum.accumulate(positions, axis=0)
+
+
+def _row(matrix: sparse.csr_matrix, row: int) -> np.ndarray:
+    span = slice(*matrix.indptr[row : row + 2])
+    return np.bincount(matrix.indices[span], matrix.data[span], matrix.shape[1]).astype(np.float64)

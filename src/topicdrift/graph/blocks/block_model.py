@@ -1,0 +1,65 @@
+"""The stochastic block model: every node belongs to one block."""
+
+from typing import Any
+
+import numpy as np
+
+from topicdrift.graph.blocks.estimator import GraphEstimator
+from topicdrift.graph.network import Network
+from topicdrift.graph.partitions.fitting import best_partition, forms_named
+from topicdrift.graph.partitions.partition import FORMS
+from topicdrift.runtime.progress import notice
+
+
+class BlockModel(GraphEstimator):
+    """The stochastic block model, with its form and size chosen by description length.
+
+    Parameters
+    ----------
+    n_blocks : int, optional
+        The number of blocks. By default the model chooses it.
+    form : str
+        "plain" has a density for each pair of blocks, and "planted" has one per block and one
+        between blocks. "degree-corrected" and "planted-degree-corrected" let the degrees
+        within a block differ. "auto" chooses among the four.
+    random_state : int
+        The seed of the search.
+
+    Attributes
+    ----------
+    nodes_ : list
+        The nodes' names.
+    labels_ : array of shape (nodes,)
+        Each node's block, numbered from the largest; -1 for a node without edges.
+    densities_ : array of shape (blocks, blocks)
+        Edges per pair of nodes, from the row's block to the column's.
+    n_blocks_ : int
+    form_ : str
+    description_length_ : float
+        In nats. Of two fits to one unweighted graph, the shorter is the better.
+    """
+
+    def __init__(
+        self, n_blocks: int | None = None, *, form: str = "auto", random_state: Any = 0
+    ) -> None:
+        self.n_blocks = n_blocks
+        self.form = form
+        self.random_state = random_state
+
+    def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
+        partition = best_partition(network, n_blocks, forms_named(self.form), rng)
+        self._place(network, network.linked, partition.labels, partition.n_blocks)
+        self.form_ = next(name for name, form in FORMS.items() if form == partition.form)
+        self.description_length_ = partition.length()
+        if n_blocks and partition.n_blocks > 1:
+            whole = partition.relabelled(np.zeros_like(partition.labels))
+            if whole.length() <= partition.length():
+                notice(f"One block describes this graph as well as {n_blocks}: they may be chance.")
+        degrees = partition.links.lists.degrees.sum(axis=0)
+        means = np.bincount(partition.labels, degrees) / np.bincount(partition.labels)
+        by_degree = partition.n_blocks > 1 and means[partition.labels].var() > degrees.var() / 2
+        if by_degree and not partition.form.degree_corrected and self.form == "auto":
+            notice(
+                "These blocks differ much in how many edges their nodes have. To group nodes "
+                "only by whom they link to, use --form degree-corrected."
+            )

@@ -1,0 +1,104 @@
+"""The communities of one period, and how a neighbouring period corrects them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.graph.network import Network
+from topicdrift.graph.partitions.fitting import NO_BLOCK, best_partition
+from topicdrift.graph.partitions.links import sum_by_group
+from topicdrift.graph.partitions.partition import Form
+
+# A community lasts unless the edges favour its end by this many nats.
+_PERSISTENCE = 3.0
+
+
+def period_labels(
+    network: Network, n_blocks: int | None, forms: Sequence[Form], seed: int
+) -> tuple[np.ndarray, float]:
+    """Fit one period. Return a label for every node, and the weight of one observation."""
+    n_blocks = n_blocks and min(n_blocks, len(network.linked))
+    partition = best_partition(network, n_blocks, forms, np.random.default_rng(seed))
+    labels = np.full(len(network.nodes), NO_BLOCK)
+    labels[network.linked] = partition.labels
+    return labels, partition.links.dispersion
+
+
+def observations(network: Network, dispersion: float) -> sparse.csr_array:
+    """The edges without direction, in units that vary as Poisson counts do."""
+    matrix = network.evidence
+    return (matrix + matrix.T if network.directed else matrix) / dispersion
+
+
+def without_background(edges: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    """Unlabel the blocks whose edges go anywhere alike, as those of a dispersed community do.
+
+    Such nodes make a block, since they have fewer edges than others, but not a community.
+    """
+    cells = _cells(edges, labels)
+    degrees, sizes = cells.sum(axis=1), np.bincount(labels[labels != NO_BLOCK])
+    aimless = np.zeros(len(cells), bool)
+    for masses in (degrees, sizes):
+        expected = np.outer(degrees, masses / masses.sum())
+        gap = abs(cells - expected)
+        stands_out = (gap > 4 * np.sqrt(expected) + 2) & (gap > np.maximum(cells, expected) / 3)
+        # Too few edges to show a preference are no proof that there is none.
+        weak_inside = np.diag(cells) <= 2 * np.diag(expected) + 2 * np.sqrt(np.diag(expected))
+        aimless |= ~stands_out.any(axis=1) & weak_inside
+    if aimless.all():
+        return labels
+    return np.where(np.append(aimless, True)[labels], NO_BLOCK, labels)
+
+
+def uncovered(
+    edges: sparse.csr_array, labels: np.ndarray, beside_edges: sparse.csr_array, beside: np.ndarray
+) -> np.ndarray:
+    """Part the communities that a block has swallowed, judging by the period `beside` it.
+
+    A period with few edges cannot pay for describing every community, and its fit merges some.
+    That must not read as their end. The other period's labels cost nothing and owe nothing to
+    these edges, so far less evidence suffices to confirm them.
+    """
+    known = (labels != NO_BLOCK) & (beside != NO_BLOCK)
+    n_beside, n_blocks = beside.max() + 1, labels.max() + 1
+    overlap = np.zeros((n_beside, n_blocks))
+    np.add.at(overlap, (beside[known], labels[known]), 1)
+    present, sizes = overlap.sum(axis=1), np.bincount(beside[beside != NO_BLOCK])
+    # A few members that changed sides as their community fell silent are not that community.
+    alive = present > sizes * present.sum() / sizes.sum() / 3
+    swallowed = (overlap > present[:, None] / 2) & alive[:, None]
+    affinities, result = _affinities(_cells(beside_edges, beside)), labels.copy()
+    for block in np.flatnonzero(swallowed.sum(axis=0) > 1):
+        members = np.flatnonzero(labels == block)
+        inside, heirs = edges[members][:, members], np.flatnonzero(swallowed[:, block])
+        heirs = heirs[np.argsort(-overlap[heirs, block], kind="stable")]
+        lasting = [h for h in heirs[1:] if _lasts(inside, beside[members] == h, affinities[h])]
+        if lasting:
+            parts = (beside[members][:, None] == [heirs[0], *lasting]).astype(float)
+            # Newcomers follow their edges.
+            votes = np.where(parts.any(axis=1, keepdims=True), parts, inside @ parts)
+            ids = np.append(block, result.max() + 1 + np.arange(len(lasting)))
+            result[members] = ids[votes.argmax(axis=1)]
+    return result
+
+
+def _lasts(inside: sparse.csr_array, own: np.ndarray, affinity: float) -> bool:
+    """Weigh `own` nodes keeping to themselves, as they did, against mixing with the rest."""
+    ends, within = inside.sum(axis=1)[own].sum(), (inside @ own.astype(float))[own].sum()
+    by_chance = ends / max(inside.sum(), 1e-300)
+    # Half the old preference, on the log scale, is the least that counts as lasting.
+    boost = np.sqrt(affinity)
+    evidence = within * np.log(boost) - ends * np.log1p(by_chance * (boost - 1))
+    return bool(affinity > 2 and evidence > -_PERSISTENCE)
+
+
+def _affinities(cells: np.ndarray) -> np.ndarray:
+    """How many times the odds of an edge staying in each block exceed those by chance."""
+    degrees, within = cells.sum(axis=1), np.diag(cells)
+    return (within + 1) / (degrees - within + 1) * (degrees.sum() - degrees + 1) / (degrees + 1)
+
+
+def _cells(edges: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    cells = sum_by_group(edges, labels + 1).toarray()
+    return np.asarray(cells[1:, 1:])

@@ -1,0 +1,135 @@
+"""The sparse multinomial block model (Parkkinen, Sinkkonen, Gyenge and Kaski 2009).
+
+Each edge draws a pair of blocks, then one node from each, so non-edges cost nothing.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from topicdrift.graph.blocks.contacts import contacts, draw, sweep_count
+from topicdrift.graph.blocks.estimator import GraphEstimator
+from topicdrift.graph.network import Network
+from topicdrift.graph.partitions.fitting import CORRECTED_FORMS, best_partition
+from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.errors import check_positive, check_whole
+from topicdrift.static.kernels.random import random_state, uniform
+
+
+class SparseBlockModel(GraphEstimator):
+    """Parkkinen's multinomial block model, by collapsed Gibbs sampling.
+
+    Parameters
+    ----------
+    n_blocks : int, optional
+        The number of blocks. By default, that of the best degree-corrected `BlockModel`.
+    beta : float
+        The prior count of each node in each block. Larger values give more mixed memberships.
+    n_iter : int, optional
+        Sweeps over the edges. By default from 20 to 1,200, fewer for larger graphs.
+    random_state : int
+        The seed of the start and of the sampler.
+
+    Attributes
+    ----------
+    memberships_ : array of shape (nodes, blocks)
+        The share of each node's edge ends that falls in each block, averaged over the sweeps.
+    labels_, nodes_, densities_, n_blocks_
+        As in `BlockModel`, for each node's largest membership.
+    """
+
+    def __init__(
+        self,
+        n_blocks: int | None = None,
+        *,
+        beta: float = 0.1,
+        n_iter: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_blocks = n_blocks
+        self.beta = beta
+        self.n_iter = n_iter
+        self.random_state = random_state
+
+    def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
+        beta = check_positive("beta", self.beta)
+        n_iter = None if self.n_iter is None else check_whole("n_iter", self.n_iter)
+        start = best_partition(network, n_blocks, CORRECTED_FORMS, rng)
+        n_blocks, ends = start.n_blocks, contacts(start.links, rng)
+        roles = start.labels[ends]
+        pairs, node_blocks = count_roles(ends, roles, len(start.labels), n_blocks)
+        # A prior in the start's image holds two-sided structure as well as communities.
+        alpha = pairs + 1 / n_blocks
+        pairs, state = pairs + alpha, random_state(int(rng.integers(2**63)))
+        n_iter = n_iter or sweep_count(len(ends) * (n_blocks**2 // 12 + 3 * n_blocks + 20))
+        expected = np.zeros(node_blocks.shape, np.float32)
+        for done in range(n_iter):
+            if done == n_iter // 5:
+                expected[:] = 0
+            sweep_edges(ends, roles, pairs, node_blocks, beta, state, expected)
+        self._share(network, network.linked, expected)
+
+
+def count_roles(
+    ends: np.ndarray, roles: np.ndarray, n_nodes: int, n_blocks: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Count the edges of each pair of blocks, and the ends of each node in each block."""
+    pairs, node_blocks = np.zeros((n_blocks, n_blocks)), np.zeros((n_nodes, n_blocks), np.int32)
+    np.add.at(pairs, (roles[:, 0], roles[:, 1]), 1.0)
+    np.add.at(node_blocks, (ends.ravel(), roles.ravel()), np.int32(1))
+    return pairs, node_blocks
+
+
+@kernel
+def sweep_edges(
+    ends: np.ndarray,
+    roles: np.ndarray,
+    pairs: np.ndarray,
+    node_blocks: np.ndarray,
+    beta: float,
+    state: np.ndarray,
+    expected: np.ndarray,
+) -> None:
+    """Redraw each edge's two blocks together, and add their probabilities to `expected`.
+
+    `ends` and `roles` are edges x 2. `pairs` (n_kl) includes its prior; `node_blocks` is q_ki.
+    """
+    n_nodes, n_blocks = node_blocks.shape
+    totals = node_blocks.sum(axis=0) + n_nodes * beta  # q_k + Nβ
+    first, second = np.zeros(n_blocks), np.zeros(n_blocks)
+    rows, columns, same = np.zeros(n_blocks), np.zeros(n_blocks), np.zeros(n_blocks)
+    for edge in range(len(ends)):
+        i, j, g, h = ends[edge, 0], ends[edge, 1], roles[edge, 0], roles[edge, 1]
+        pairs[g, h] -= 1
+        node_blocks[i, g] -= 1
+        node_blocks[j, h] -= 1
+        totals[g] -= 1
+        totals[h] -= 1
+        for k in range(n_blocks):
+            first[k] = (node_blocks[i, k] + beta) / totals[k]
+            second[k] = (node_blocks[j, k] + beta) / totals[k]
+            # Within one block the first end is already counted when the second is drawn.
+            same[k] = pairs[k, k] / (totals[k] + 1)
+            columns[k] = -first[k] * same[k]
+        total = 0.0
+        for k in range(n_blocks):
+            row, weight = -second[k] * same[k], first[k]
+            for other in range(n_blocks):
+                row += pairs[k, other] * second[other]
+                columns[other] += pairs[k, other] * weight
+            rows[k] = row * weight
+            total += rows[k]
+        for k in range(n_blocks):
+            expected[i, k] += rows[k] / total
+            expected[j, k] += columns[k] * second[k] / total
+        g = draw(rows, uniform(state) * total)
+        for k in range(n_blocks):
+            columns[k] = pairs[g, k] * second[k]
+        columns[g] -= same[g] * second[g]
+        h = draw(columns, uniform(state) * rows[g] / first[g])
+        roles[edge, 0], roles[edge, 1] = g, h
+        pairs[g, h] += 1
+        node_blocks[i, g] += 1
+        node_blocks[j, h] += 1
+        totals[g] += 1
+        totals[h] += 1

@@ -1,0 +1,176 @@
+"""Communities through time: fit each period's graph, then match the blocks as topics are."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from math import sqrt
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator
+
+from topicdrift.corpus.time.periods import bin_times
+from topicdrift.evolution.activity.events import events_from
+from topicdrift.graph.blocks.period_blocks import (
+    observations,
+    period_labels,
+    uncovered,
+    without_background,
+)
+from topicdrift.graph.network import EdgeList, Network, edge_remarks
+from topicdrift.graph.partitions.fitting import NO_BLOCK, check_blocks, forms_named, size_order
+from topicdrift.graph.readers.inputs import read_dated_edges
+from topicdrift.matching.sphere import unit_rows
+from topicdrift.matching.step import Prior, match_sdm
+from topicdrift.runtime.errors import NotFittedError
+from topicdrift.runtime.progress import notice
+from topicdrift.runtime.seeds import derive, root_seed
+from topicdrift.runtime.tasks import workers
+
+# The cosine of two blocks is about the share of members that they have in common. A new
+# community ties with a match at this cosine; with so large a τ, popularity only breaks near-ties.
+_LEAST_OVERLAP, _TAU = 0.3, 128.0
+_PRIOR = Prior(_TAU, _TAU, _TAU * (sqrt(2 + 2 * _LEAST_OVERLAP) - 2))
+
+
+class CommunityEvolution(BaseEstimator):
+    """Communities with stable ids, and their births, dormancies and returns.
+
+    Parameters
+    ----------
+    n_blocks : int, optional
+        The number of blocks in every period. By default each period chooses its own.
+    form : str
+        As in `BlockModel`.
+    period : str or number
+        As in `TopicEvolution`: "auto", "day", "week", "month", "quarter", "year", "decade", or
+        a width.
+    random_state : int
+    n_jobs : int
+        Periods fitted at once. The result does not depend on it.
+
+    Attributes
+    ----------
+    periods_ : list of str
+    nodes_ : list
+    labels_ : array of shape (periods, nodes)
+        Each node's community; -1 where it has no edges, or links at random.
+    active_ : array of shape (periods, blocks)
+    shares_ : array of shape (periods, blocks)
+        Each community's share of the period's edge ends.
+    """
+
+    def __init__(
+        self,
+        n_blocks: int | None = None,
+        *,
+        form: str = "auto",
+        period: str | float = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_blocks = n_blocks
+        self.form = form
+        self.period = period
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        graph: Any,
+        y: None = None,
+        *,
+        time: Any = None,
+        date_format: str | None = None,
+        **options: Any,
+    ) -> Self:
+        """Fit dated edges, or a mapping from each time to its graph.
+
+        `time` is a column, an edge attribute, or one value per edge. The other options are
+        those of `BlockModel.fit`.
+        """
+        forms, seed = forms_named(self.form), root_seed(self.random_state)
+        edges = read_dated_edges(graph, time=time, **options)
+        calendar, keys = bin_times(edges.times, self.period, date_format)
+        networks = _networks(edges, keys, calendar)
+        most = max(len(network.linked) for network in networks.values())
+        n_blocks = check_blocks(self.n_blocks, len(edges.nodes), most)
+        jobs = [(n, n_blocks, forms, derive(seed, "period", key)) for key, n in networks.items()]
+        with workers(self.n_jobs) as pool:
+            fits = list(pool.map(period_labels, jobs, "Fitting periods"))
+        self._calendar, self._keys, self._networks = calendar, [*networks], [*networks.values()]
+        labels = [labels for labels, _ in fits]
+        if n_blocks is None:
+            labels = _reconciled(self._networks, fits)
+        self.periods_ = [calendar.label(key) for key in networks]
+        self.nodes_ = list(edges.nodes)
+        self.labels_ = _matched(self._networks, labels)
+        ends = np.array(
+            [
+                np.bincount(row + 1, network.degrees, self.labels_.max() + 2)
+                for network, row in zip(self._networks, self.labels_, strict=True)
+            ]
+        )
+        self.shares_ = ends[:, 1:] / ends.sum(axis=1, keepdims=True)
+        self.active_ = self.shares_ > 0
+        if n_blocks is None and 2 * (self.active_.sum(axis=1) == 1).sum() > len(networks):
+            notice("Most periods show just one block. If they are thin, choose a wider --period.")
+        return self
+
+    def events(self) -> pl.DataFrame:
+        """Return period, block and event: born, dormant or returned."""
+        if not hasattr(self, "active_"):
+            raise NotFittedError("Call fit before asking for events.")
+        return events_from(self.periods_, self.active_).rename({"topic": "block"})
+
+
+def _networks(edges: EdgeList, keys: np.ndarray, calendar: Any) -> Mapping[int, Network]:
+    """Split the edges by period, leaving out the periods that are far too thin to judge."""
+    order = np.argsort(keys, kind="stable")
+    present, starts = np.unique(keys[order], return_index=True)
+    networks = dict(
+        zip(present.tolist(), map(edges.network, np.split(order, starts[1:])), strict=True)
+    )
+    for remark in edge_remarks([*networks.values()]):
+        notice(remark)
+    usual = float(np.median([network.n_edges for network in networks.values()]))
+    thin = [key for key, network in networks.items() if network.n_edges <= min(usual / 20, 200)]
+    if thin:
+        named = ", ".join(f"{calendar.label(key)} ({networks[key].n_edges:,})" for key in thin[:12])
+        more = f" and {len(thin) - 12:,} more" if len(thin) > 12 else ""
+        notice(f"Left out the periods with too few edges to judge: {named}{more}.")
+    return {key: network for key, network in networks.items() if key not in thin}
+
+
+def _reconciled(networks: list[Network], fits: list[tuple[np.ndarray, float]]) -> list[np.ndarray]:
+    """Let each period inform the next and then the one before, and drop background blocks."""
+    labels = [labels for labels, _ in fits]
+    edges = [observations(network, fit[1]) for network, fit in zip(networks, fits, strict=True)]
+    periods = list(range(len(networks)))
+    for beside, period in pairwise(periods + periods[-2::-1]):
+        labels[period] = uncovered(edges[period], labels[period], edges[beside], labels[beside])
+    return list(map(without_background, edges, labels))
+
+
+def _matched(networks: list[Network], labels: list[np.ndarray]) -> np.ndarray:
+    """Give the blocks their lasting ids. A block's distribution over nodes follows degree."""
+    n_nodes = len(labels[0])
+    directions, used = np.zeros((0, n_nodes), np.float32), np.zeros(0, np.int64)
+    ids = np.full((len(labels), n_nodes), NO_BLOCK)
+    for period, (network, row) in enumerate(zip(networks, labels, strict=True)):
+        nodes = np.flatnonzero(row != NO_BLOCK)
+        kept, blocks = np.unique(row[nodes], return_inverse=True)
+        blocks = np.argsort(size_order(blocks, len(kept)))[blocks]
+        degrees = network.degrees[nodes]
+        local = np.zeros((len(kept), n_nodes), np.float32)
+        local[blocks, nodes] = np.sqrt(degrees / np.bincount(blocks, degrees)[blocks])
+        # Any two large blocks overlap by chance. Most of that is removed, but not all of it, or a
+        # period's only block would have no direction left.
+        everyone = np.sqrt(network.degrees / network.degrees.sum()).astype(np.float32)
+        local = unit_rows(local - 0.9 * np.outer(local @ everyone, everyone))
+        matched = match_sdm(local, directions, used, period + 1, _PRIOR)
+        directions, assignment = matched.directions, matched.assignments[0]
+        used = np.pad(used, (0, len(directions) - len(used)))
+        used[assignment] += 1
+        ids[period, nodes] = assignment[blocks]
+    return ids

@@ -1,0 +1,167 @@
+"""Charts of a partitioned graph. Each stays small enough for a browser, whatever the graph."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from topicdrift.analysis.blocks import node_names
+from topicdrift.graph.network import Network
+from topicdrift.graph.partitions.fitting import NO_BLOCK
+from topicdrift.graph.partitions.links import sum_by_group
+from topicdrift.report.charts import style
+from topicdrift.report.charts.blocks_layout import MOST_SPRUNG, positions
+from topicdrift.report.charts.chart import Chart
+from topicdrift.report.charts.style import Spec
+
+_MOST_CELLS, _MOST_EDGES, _MOST_NUMBERED = 15_000, 2_500, 40
+_SIDE = 700
+_SQUARE: Spec = {"width": _SIDE, "height": _SIDE}
+# Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's.
+_COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99"
+_SHADES: Spec = {"type": "log", "range": ["#d3e2f1", "#0b3563"], "nice": False}
+
+
+def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
+    """The adjacency matrix with nodes ordered by block, pooled into cells when they are many."""
+    linked, adjacency = network.linked, network.among_linked(network.adjacency)
+    blocks = np.where(labels == NO_BLOCK, labels.max() + 1, labels)[linked]
+    order, n = np.lexsort([-network.degrees[linked], blocks]), len(linked)
+    for n_bins in (min(n, 240), min(n, 120)):
+        bins = np.argsort(order) * n_bins // n
+        cells = sum_by_group(adjacency, bins).tocoo()
+        if cells.nnz <= _MOST_CELLS:
+            break
+    widths = np.bincount(bins)
+    edges = np.concatenate([[0], np.cumsum(widths)]) / n
+    shaded = {
+        "x": edges[cells.col],
+        "x2": edges[cells.col + 1],
+        "y": edges[cells.row],
+        "y2": edges[cells.row + 1],
+        "density": cells.data / (widths[cells.row] * widths[cells.col]),
+    }
+    present, sizes = np.unique(blocks, return_counts=True)
+    low, high = (np.cumsum(sizes) - sizes) / n, np.cumsum(sizes) / n
+    frames = pl.DataFrame({"x": low, "x2": high, "y": low, "y2": high, "block": present})
+    frames = frames.with_columns(nodes=sizes).filter(pl.col("block") <= labels.max())
+    box = {**_plane(), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
+    shade: Spec = {"value": style.BLUE}
+    if np.ptp(shaded["density"]) > 0:
+        shade = style.quantity("density", scale=_SHADES, legend=_shade_legend())
+    layers = [
+        _layer("datum.density", {"type": "rect", "aria": False}, {**box, "color": shade}),
+        _layer(
+            "datum.nodes",
+            {"type": "rect", "fill": "transparent", "stroke": style.ORANGE, "strokeWidth": 1},
+            {**box, "tooltip": style.tips("block", "nodes")},
+        ),
+        _layer(
+            f"datum.nodes && (datum.y2 - datum.y) * {_SIDE} > 11",
+            {"type": "text", "align": "right", "x": -5, "baseline": "top", "fontSize": 11},
+            {"y": _plane()["y"], "text": {"field": "block"}},
+        ),
+    ]
+    note = "Each row and column is a node, ordered by block and then by degree."
+    if n_bins < n:
+        note = (
+            f"Nodes are ordered by block and then by degree, and pooled about {n / n_bins:.0f} "
+            "to a row. Shade is edges per pair of nodes."
+        )
+    note += " Edges run from row to column." * network.directed + " Frames mark the blocks."
+    rows = pl.concat([pl.DataFrame(shaded), frames], how="diagonal")
+    return Chart(f"The adjacency matrix{when}", {**_SQUARE, "layer": layers}, rows, note)
+
+
+def drawing(network: Network, labels: np.ndarray, when: str = "") -> Chart:
+    """The graph itself, or a fair sample of its edges and the nodes that they join."""
+    adjacency, labels = network.among_linked(network.adjacency), labels[network.linked]
+    symmetric = adjacency + adjacency.T
+    edges = sparse.triu(symmetric, format="coo")
+    shown = np.random.default_rng(0).permutation(edges.nnz)[:_MOST_EDGES]
+    ends = np.stack([edges.row[shown], edges.col[shown]])
+    drawn = np.arange(len(labels)) if len(labels) <= 2 * _MOST_EDGES else np.unique(ends)
+    points = positions(symmetric, labels, drawn)
+    first, second = points[np.searchsorted(drawn, ends)]
+    lines = pl.DataFrame(np.hstack([first, second]), ["x", "y", "x2", "y2"], orient="row")
+    palette, degrees = _COLOURS.split(), network.degrees[network.linked[drawn]]
+    colours = np.where(labels == NO_BLOCK, style.FAINT, np.take(palette, labels, mode="wrap"))
+    nodes = pl.DataFrame(points, ["x", "y"], orient="row").with_columns(
+        node=node_names(network, network.linked[drawn]),
+        block=pl.Series(labels[drawn]).replace(NO_BLOCK, None),
+        degree=degrees,
+        colour=pl.Series(colours[drawn]),
+        area=np.clip(18_000 / len(drawn), 9, 110)
+        * np.clip(degrees / degrees.mean(), 0.3, 6) ** 0.6,
+    )
+    numbers = (
+        nodes.drop_nulls("block")
+        .group_by("block", maintain_order=True)
+        .agg(pl.col("x", "y").median(), drawn=pl.len().cast(pl.Int64))
+        .sort("drawn", descending=True, maintain_order=True)
+        .head(_MOST_NUMBERED)
+    )
+    faintness = float(np.clip(12 / np.sqrt(len(shown)), 0.2, 0.7))
+    number = {"type": "text", "fontSize": 15, "fontWeight": 700}
+    numbered = {**_plane(), "text": {"field": "block"}}
+    layers = [
+        _layer(
+            "isValid(datum.x2)",
+            {"type": "rule", "color": "#8b949e", "strokeWidth": 0.6, "opacity": faintness},
+            {**_plane(), "x2": {"field": "x2"}, "y2": {"field": "y2"}},
+        ),
+        _layer(
+            "datum.area",
+            {"type": "circle", "opacity": 0.9},
+            {
+                **_plane(),
+                "color": {"field": "colour", "type": "nominal", "scale": None},
+                "size": style.quantity("area", scale=None),
+                "tooltip": style.tips("node", "block", "degree"),
+            },
+        ),
+        _layer("datum.drawn", {**number, "stroke": "white", "strokeWidth": 4}, numbered),
+        _layer("datum.drawn", number, numbered),
+    ]
+    note = "Colour and number give the block, and size the degree."
+    if len(labels) > MOST_SPRUNG:
+        note = "Each block is a disc, with its best-connected nodes in the middle."
+    note += " Grey nodes link at random." * bool((labels == NO_BLOCK).any())
+    if len(shown) < edges.nnz:
+        note += f" A random {len(shown):,} of the {edges.nnz:,} linked pairs are drawn"
+        note += ", with their nodes." if len(drawn) < len(labels) else "."
+    rows = pl.concat([lines, nodes, numbers], how="diagonal_relaxed")
+    return Chart(f"The graph{when}", {**_SQUARE, "layer": layers}, rows, note)
+
+
+def density_chart(densities: pl.DataFrame) -> Chart:
+    """Edges per pair of nodes, between the first blocks."""
+    rows = densities.filter(pl.max_horizontal("source", "target") < _MOST_NUMBERED)
+    n_blocks = rows["source"].n_unique()
+    side = min(_SIDE, 40 * max(n_blocks, 5))
+    axis = {"labelAngle": 0, "labelOverlap": True, "domain": False, "ticks": False}
+    place = {"type": "ordinal", "scale": {"domain": list(range(n_blocks))}}
+    encoding = {
+        "x": {"field": "target", **place, "axis": {**axis, "orient": "top"}},
+        "y": {"field": "source", **place, "axis": axis},
+        "color": style.quantity("density", scale=_SHADES, legend=_shade_legend()),
+        "tooltip": style.tips("source", "target", "edges", "pairs", "density"),
+    }
+    layer = _layer("datum.density > 0", {"type": "rect", "stroke": "white"}, encoding)
+    note = "Edges per pair of nodes, from the row's block to the column's. White is none."
+    note += f" The {n_blocks} largest blocks are shown." * (rows.height < densities.height)
+    return Chart("Block densities", {"width": side, "height": side, "layer": [layer]}, rows, note)
+
+
+def _plane() -> Spec:
+    return {
+        "x": style.quantity("x", scale={"domain": [0, 1]}, axis=None),
+        "y": style.quantity("y", scale={"domain": [1, 0]}, axis=None),
+    }
+
+
+def _shade_legend() -> Spec:
+    return {"format": ".2~g", "gradientLength": 200, "gradientThickness": 8}
+
+
+def _layer(condition: str, mark: Spec, encoding: Spec) -> Spec:
+    return {"transform": [{"filter": condition}], "mark": mark, "encoding": encoding}

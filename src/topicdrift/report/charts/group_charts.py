@@ -1,0 +1,138 @@
+"""Charts that set groups side by side."""
+
+import polars as pl
+
+from topicdrift.report.charts import style
+from topicdrift.report.charts.chart import Chart
+from topicdrift.report.charts.time_axis import Timeline, period_edges
+
+_MOST_LIFT = 8
+
+
+def heat_map(rows: pl.DataFrame) -> Chart:
+    """Rows: topic, label, group, share, lift; group by group, in the order of the columns."""
+    cell = f"({style.ROOM} - {style.LABEL_ROOM}) / datum.columns"
+    x = {"field": "column", "type": "ordinal", "axis": None}
+    tooltip = [
+        *style.tips("label", "group", percents=("share",)),
+        style.quantity("lift", format=".2f", title="× corpus"),
+    ]
+    colour = style.quantity(
+        "clamped",
+        scale={
+            "type": "log",
+            "domain": [1 / _MOST_LIFT, 1, _MOST_LIFT],
+            "range": [style.PALE, "#f7f7f5", style.ORANGE],
+            "interpolate": "lab",
+        },
+        legend={
+            "values": [1 / _MOST_LIFT, 1, _MOST_LIFT],
+            "labelExpr": "datum.value < 1 ? '⅛ or less' : datum.value > 1 ? '8× or more' : 'same'",
+            "orient": "bottom",
+            "gradientLength": 170,
+            "gradientThickness": 9,
+            "labelFontSize": 11,
+        },
+    )
+    cells = {
+        "mark": {"type": "rect", "stroke": "white", "strokeWidth": 1},
+        "encoding": {"x": x, "y": style.ROWS, "color": colour, "tooltip": tooltip},
+    }
+    values = {
+        "transform": [{"filter": f"{cell} >= 40"}],
+        "mark": {
+            "type": "text",
+            "fontSize": 11,
+            "color": {"expr": f"datum.lift > 5.5 ? 'white' : '{style.INK}'"},
+        },
+        "encoding": {
+            "x": x,
+            "y": style.ROWS,
+            "text": style.quantity("share", format=".1%"),
+            "tooltip": tooltip,
+        },
+    }
+    level = f"{cell} >= 7 * datum.longest + 6"
+    heads = {
+        "transform": [{"filter": "datum.row == datum.column"}],
+        "mark": {
+            "type": "text",
+            "y": {"expr": f"{level} ? -11 : -6"},
+            "angle": {"expr": f"{level} ? 0 : {cell} < 17 || {style.ROOM} < 640 ? 270 : 305"},
+            "align": {"expr": f"{level} ? 'center' : 'left'"},
+            "limit": {"expr": f"{level} ? {cell} - 4 : 130"},
+        },
+        "encoding": {"x": x, "text": {"field": "group"}, "tooltip": {"field": "group"}},
+    }
+    labels = style.row_labels("label")
+    labels["transform"] = [{"filter": "datum.column == 1"}]
+    labels["encoding"]["y"] = style.ROWS
+    design = {
+        "height": {"step": 19},
+        "transform": [
+            {"window": [{"op": "row_number", "as": "row"}]},
+            {"window": [{"op": "row_number", "as": "place"}], "groupby": ["topic"]},
+            {
+                "joinaggregate": [{"op": "min", "field": "row", "as": "column"}],
+                "groupby": ["place"],
+            },
+            {"calculate": "length(datum.group)", "as": "letters"},
+            {
+                "joinaggregate": [
+                    {"op": "max", "field": "place", "as": "columns"},
+                    {"op": "max", "field": "letters", "as": "longest"},
+                ]
+            },
+            {
+                "joinaggregate": [{"op": "argmax", "field": "lift", "as": "most"}],
+                "groupby": ["topic"],
+            },
+            # Each topic is filed under the group that favours it, which makes a diagonal.
+            {
+                "calculate": "datum.most.place + 1 / (2 + datum.most.lift) + datum.topic * 1e-9",
+                "as": "order",
+            },
+            {"calculate": f"clamp(datum.lift, 1 / {_MOST_LIFT}, {_MOST_LIFT})", "as": "clamped"},
+        ],
+        "layer": [cells, values, heads, labels],
+    }
+    note = (
+        "Colour compares a topic's share in a group's documents with its share in the whole "
+        "corpus. Topics are sorted by the group that favours them most."
+    )
+    return Chart("Topics by group", design, rows, note)
+
+
+def comparison(rows: pl.DataFrame, timeline: Timeline) -> Chart:
+    """A panel for each group. Rows: group, period, position, share, documents, overall."""
+    bars = {
+        "transform": [{"filter": "datum.documents > 0"}, *period_edges(0.45)],
+        "mark": {"type": "rect", "color": style.BAND},
+        "encoding": {
+            "x": timeline.x("start", width=240, zoom=True),
+            "x2": {"field": "end"},
+            "y": style.percent_axis("share", ticks=3),
+            "y2": {"datum": 0},
+            "tooltip": style.tips("group", "period", "documents", percents=("share", "overall")),
+        },
+    }
+    overall = {
+        "transform": [{"filter": "isValid(datum.overall)"}],
+        "mark": {"type": "line", "color": style.INK, "strokeWidth": 0.9, "strokeJoin": "round"},
+        "encoding": {
+            "x": timeline.x(width=240, zoom=True),
+            "y": style.percent_axis("overall", ticks=3),
+        },
+    }
+    # Without it, a period with no documents would look like one with none of the topic.
+    present = {
+        "transform": [{"filter": "datum.documents > 0"}, *period_edges()],
+        "mark": {"type": "rule", "color": style.BLUE, "strokeWidth": 2.5, "y": "height"},
+        "encoding": {"x": timeline.x("start", width=240, zoom=True), "x2": {"field": "end"}},
+    }
+    design = style.panels("group", "group", [bars, overall, present], height=105, narrowest=290)
+    note = (
+        "Bars are the topic's share in a group's documents, and the black line its share in all "
+        "documents. The baseline is blue where the group has documents, however few."
+    )
+    return Chart("Groups over time", design, rows, note)

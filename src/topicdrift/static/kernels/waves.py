@@ -1,0 +1,170 @@
+"""One round of dense draws: a token from each of several documents.
+
+A draw is a long chain of dependent steps. Taking each step for all of a round's tokens before
+the next lets the processor overlap the chains.
+
+Topic k lies in lane k % 16 of block k // 16. A draw picks a lane by the lanes' sums, and then a
+block by that lane's running sum.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from topicdrift.runtime.compile import kernel
+from topicdrift.static.kernels.lanes import (
+    LANES,
+    add,
+    aligned_zeros,
+    choose_lanes,
+    load,
+    load_counts,
+    multiply,
+    prefetch,
+    shifted,
+    spread,
+    store,
+    subtract,
+)
+
+# A seat holds one document. These are the columns of its record.
+POSITION, END, DOCUMENT, PRIOR, ROW, NEXT_ROW, DRAWN, BITS, COUNTER, PASS, OFFSET = range(11)
+RECORD = 12
+# A round's real numbers are kept in rows of one value per seat, which start at these offsets.
+FRACTION, LANE, THRESHOLD, TOTAL, LANE_SUMS = range(0, 5 * LANES, LANES)
+
+# No word is quite impossible, so a draw always has something to choose.
+LEAST_WEIGHT = 1e-20
+_FIELD = 21  # One 64-bit draw gives three uniform numbers.
+_FIELD_MASK = 2**_FIELD - 1
+_UNIT = np.float32(2.0**-_FIELD)
+
+
+class Seats(NamedTuple):
+    """Scratch space for the documents under way."""
+
+    records: np.ndarray  # [seat, RECORD]
+    reals: np.ndarray  # four rows of a value per seat, then a row of lane sums for each seat
+    counts: np.ndarray  # [seat, topic] n_dk, as integers so that long documents stay exact
+    weights: np.ndarray  # [seat, topic] n_dk + alpha_k
+    sums: np.ndarray  # [seat, topic] running sums of the conditional, down each lane
+    scale: np.ndarray  # [topic] what turns a word's row into probabilities
+
+
+def empty_seats(width: int, n_seats: int | None = None) -> Seats:
+    """Make room for sixteen documents, or for fewer where just those fit the nearest cache."""
+    if n_seats is None:
+        n_seats = 6 if 256 < width <= 640 else LANES
+    records = aligned_zeros((n_seats, RECORD), np.int64)
+    records[:, OFFSET] = width * np.arange(n_seats)
+    scale = aligned_zeros(width, np.float32)
+    scale[:] = 1
+    return Seats(
+        records,
+        aligned_zeros(LANE_SUMS + LANES * LANES, np.float32),
+        aligned_zeros((n_seats, width), np.int32),
+        aligned_zeros((n_seats, width), np.float32),
+        aligned_zeros((n_seats, width), np.float32),
+        scale,
+    )
+
+
+@kernel
+def field(bits: int, which: int) -> np.float32:
+    """Read one of the three numbers in (0, 1) that `bits` holds."""
+    return (np.float32((bits >> (_FIELD * which)) & _FIELD_MASK) + np.float32(0.5)) * _UNIT
+
+
+@kernel
+def recount(record: Any, counts: Any, weights: Any, alpha: Any, topic: int, change: int) -> None:
+    """Add a token to the seat's document, or take one out."""
+    cell = record[OFFSET] + topic
+    count = np.int32(counts[cell] + change)
+    counts[cell] = count
+    weights[cell] = np.float32(count) + alpha[record[PRIOR] + topic]
+
+
+@kernel
+def draw_round(
+    records: Any,
+    reals: Any,
+    weights: Any,
+    sums: Any,
+    scale: Any,
+    rows: Any,
+    fetched: Any,
+    beta: float,
+    width: int,
+    n_seats: int,
+) -> None:
+    """Set each seat's DRAWN, in proportion to weights * (its word's row + beta) * scale.
+
+    The word's row of `fetched`, a table of the same shape, is brought into the cache meanwhile.
+    """
+    prior = spread(max(beta, LEAST_WEIGHT))
+    for seat in range(n_seats):
+        record = shifted(records, seat * RECORD)
+        row, next_row = shifted(rows, record[ROW]), shifted(rows, record[NEXT_ROW])
+        fetched_row = shifted(fetched, record[ROW])
+        own_weights, own_sums = shifted(weights, record[OFFSET]), shifted(sums, record[OFFSET])
+        reals[FRACTION + seat] = field(record[BITS], 0)
+        running = spread(0)
+        block = 0
+        while block < width:
+            prefetch(next_row, block)
+            prefetch(fetched_row, block)
+            word = add(load_counts(row, block), prior)
+            document = multiply(load(own_weights, block), load(scale, block))
+            running = add(running, multiply(word, document))
+            store(own_sums, block, running)
+            block += LANES
+        store(reals, LANE_SUMS + seat * LANES, running)
+
+    # Sums of non-negative terms never fall, and a fraction below 1 keeps a threshold below the
+    # last of them. So the first sum above the threshold exists, and its own term is positive.
+    lanes, totals = choose_lanes(shifted(reals, LANE_SUMS), load(reals, FRACTION))
+    store(reals, LANE, lanes)
+    store(reals, TOTAL, totals)
+    for seat in range(n_seats):
+        record = shifted(records, seat * RECORD)
+        lane = np.int64(reals[LANE + seat])
+        record[DRAWN] = lane
+        reals[THRESHOLD + seat] = field(record[BITS], 1) * reals[LANE_SUMS + seat * LANES + lane]
+
+    n_blocks = width // LANES
+    while n_blocks > 1:
+        half = n_blocks >> 1
+        stride = half * LANES
+        for seat in range(n_seats):
+            record = shifted(records, seat * RECORD)
+            reached = sums[record[OFFSET] + record[DRAWN] + stride - LANES]
+            record[DRAWN] += stride * (reached <= reals[THRESHOLD + seat])
+        n_blocks -= half
+
+
+@kernel
+def add_conditional(sums: Any, factor: float, target: Any, width: int) -> None:
+    """Add the terms of a seat's running sums, times `factor`, to the row `target`."""
+    previous, times = spread(0), spread(factor)
+    block = 0
+    while block < width:
+        running = load(sums, block)
+        store(target, block, add(load(target, block), multiply(subtract(running, previous), times)))
+        previous = running
+        block += LANES
+
+
+@kernel
+def prefetch_tokens(words: Any, topics: Any, first: int, end: int) -> None:
+    """Fetch the start of a stretch of tokens; the processor cannot foresee so many streams."""
+    for token in range(first, min(end, first + 256) + LANES, LANES):
+        prefetch(words, token)
+        prefetch(topics, token)
+
+
+@kernel
+def swap_seats(records: Any, first: int, second: int) -> None:
+    """Exchange two records. Their counts stay where OFFSET says."""
+    for column in range(RECORD):
+        here, there = first * RECORD + column, second * RECORD + column
+        records[here], records[there] = records[there], records[here]

@@ -1,0 +1,52 @@
+"""Documents' mixtures under fixed topics, and the held-out likelihood that they give."""
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.tasks import Workers
+from topicdrift.static.counts import margins, shard_bounds
+from topicdrift.static.solvers.gibbs import padded_probabilities, sampled_counts
+from topicdrift.static.solvers.variational import variational_counts
+
+_TASK_TOKENS = 100_000
+# One seed for every call: the same document always gets the same mixture.
+_SEED = 0
+
+
+def mixtures(
+    counts: sparse.csr_matrix, topics: np.ndarray, alpha: np.ndarray, sample: bool, workers: Workers
+) -> np.ndarray:
+    """Return documents x topics, rows summing to 1. An empty document gets the prior's mean."""
+    lengths, _ = margins(counts)
+    wanted = lengths.sum() // _TASK_TOKENS + 1 if sample else counts.nnz // _TASK_TOKENS + 1
+    bounds = shard_bounds(lengths, int(wanted))
+    if sample:
+        table = padded_probabilities(topics)
+        found = workers.map(sampled_counts, ((counts[a:b], table, alpha, _SEED) for a, b in bounds))
+    else:
+        table = np.ascontiguousarray(np.maximum(topics.T, 1e-100))
+        found = workers.map(variational_counts, ((counts[a:b], table, alpha) for a, b in bounds))
+    shares = np.empty((len(lengths), len(topics)))
+    for (begin, end), expected in zip(bounds, found, strict=True):
+        shares[begin:end] = expected + alpha
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def completion_log_likelihood(
+    counts: sparse.csr_matrix, topics: np.ndarray, alpha: np.ndarray, sample: bool, workers: Workers
+) -> float:
+    """Fit each mixture on a random half of the tokens; return the others' mean log probability."""
+    seen = counts.astype(np.float64)
+    fractions, wholes = np.modf(seen.data)
+    seen.data = np.random.default_rng(_SEED).binomial(wholes.astype(np.int64), 0.5) + fractions / 2
+    unseen = counts.data - seen.data
+    if not unseen.any():
+        raise TopicdriftError("These documents hold too few tokens to score.")
+    shares, word_topic = mixtures(seen, topics, alpha, sample, workers), topics.T.copy()
+    total = 0.0
+    for document, share in enumerate(shares):
+        cells = slice(*counts.indptr[document : document + 2])
+        total += unseen[cells] @ np.log(word_topic[counts.indices[cells]] @ share)
+    return float(total / unseen.sum())
