@@ -4,8 +4,10 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.decomposition import NMF
+from sklearn.pipeline import Pipeline
 
 import topicdrift as td
 from tests.evolution.truth import draw
@@ -70,9 +72,19 @@ def test_an_unfitted_model_says_so(use):
         use(td.TopicEvolution())
 
 
-def test_a_mistyped_keyword_is_named(model):
+@pytest.mark.parametrize("method", ["fit", "partial_fit", "transform", "evaluate"])
+def test_a_mistyped_keyword_is_named(model, method):
     with pytest.raises(td.TopicdriftError, match=r"no option 'date'.*time"):
-        model.transform(["tax"], date=[2005])
+        getattr(model, method)(["tax"], date=[2005])
+
+
+def test_a_pipeline_passes_keywords_by_step_or_by_routing(table):
+    texts, years = table["text"].to_list()[:120], [2005] * 60 + [2006] * 60
+    by_step = Pipeline([("topics", td.TopicEvolution())]).fit(texts, topics__time=years)
+    with config_context(enable_metadata_routing=True):
+        routed = Pipeline([("topics", td.TopicEvolution().set_fit_request(time=True))])
+        routed.fit(texts, time=years)
+    assert by_step["topics"].periods_ == routed["topics"].periods_ == ["2005", "2006"]
 
 
 def test_an_unknown_period_lists_the_known(model):

@@ -18,15 +18,16 @@ PAGE = (Path(__file__).parent.parent / "docs" / "api.md").read_text(encoding="ut
 # Each name's own arguments, under "", and its members'. None stands for a property.
 ON_COUNTS = {"fit": "X y", "transform": "X", "save": "folder * overwrite"}
 ON_GRAPHS = {"fit": "graph y **", "fit_predict": "graph y **"}
+SOURCE = "text time group id vocabulary metadata encoding date_format delimiter sheet"
 MATCHER = {"partial_fit": "topics reference"}
 PUBLIC = {
     "topicdrift": {
         "TopicEvolution": {
             "": "n_topics * period preset random_state n_jobs executor language stop_words "
             "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0",
-            "fit": "data y * folder overwrite **",
-            "partial_fit": "data y * folder **",
-            "transform": "data **",
+            "fit": f"data y * folder overwrite {SOURCE}",
+            "partial_fit": f"data y * folder {SOURCE}",
+            "transform": f"data * {SOURCE}",
             "save": "folder * overwrite",
             "topics": "",
             "words": "* by_group",
@@ -36,7 +37,7 @@ PUBLIC = {
             "export": "table out * by_group mixtures",
             "topic_word": "period",
             "label": "topic text",
-            "evaluate": "data **",
+            "evaluate": f"data * {SOURCE}",
             "pyldavis": "period",
             "report": "out * figures excerpts",
             "chart": "name * topic groups",
@@ -143,11 +144,7 @@ def test_the_reference_gives_every_signature(module, name):
 @pytest.mark.parametrize(
     ("record", "heading", "names"),
     [
-        (
-            Source,
-            "`TopicEvolution`",
-            "data text time group id vocabulary metadata encoding date_format delimiter sheet",
-        ),
+        (Source, "`TopicEvolution`", f"data {SOURCE}"),
         (Options, "topicdrift.graph", "directed source target weight time header encoding"),
         (Simulation, "`simulate`", "topics assignments reference trajectories"),
     ],

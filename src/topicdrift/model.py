@@ -20,6 +20,7 @@ from topicdrift.evolution.stored.settings import LOCAL_MODELS, Settings, local_m
 from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError, TopicdriftError
 from topicdrift.runtime.seeds import root_seed
+from topicdrift.static.keywords import hides_unknown, passed_on
 from topicdrift.static.saving import load_estimator
 from topicdrift.store.folder import check_writable, commit, open_folder
 from topicdrift.store.snapshot import Snapshot
@@ -30,27 +31,48 @@ class TopicEvolution(Results, Display, BaseEstimator):
 
     Parameters
     ----------
-    n_topics
-        The number of topics that `fit` returns. None learns it. An update may add more.
-    period
-        "auto", "day", "week", "month", "quarter", "year", "decade", or a width for numeric times.
-    preset
-        "auto", or "paper" for the method exactly as Yurochkin et al. (2019) published it.
-    random_state
+    n_topics : int, optional
+        The number of topics that `fit` returns. By default it is learned. An update may add more.
+    period : str or float, default "auto"
+        "day", "week", "month", "quarter", "year", "decade", or a width for numeric times.
+    preset : {"auto", "paper"}, default "auto"
+        "paper" is the method exactly as Yurochkin et al. (2019) published it.
+    random_state : int, default 0
         The seed. One seed gives one result, whatever `n_jobs` or `executor`.
-    n_jobs, executor
-        The number of threads (-1: every core), or an executor such as a Dask client's.
-    language, stop_words, tokenizer, stem
-        How text becomes words. These are stored, so later text is read the same way.
-    excerpts
+    n_jobs : int, default -1
+        The number of threads; -1 is every core.
+    executor : concurrent.futures.Executor, optional
+        Runs the work in place of threads, as a Dask client's does.
+    language : str, default "en"
+        A language's code, several joined by commas, or "none". Like the next three, it is stored,
+        so later text is read the same way.
+    stop_words : list of str or path, optional
+        Words to drop besides the language's own.
+    tokenizer : callable, optional
+        A function from a text to its words. Only its name is stored.
+    stem : bool, default False
+        Whether to count the forms of a word as one.
+    excerpts : bool, default True
         Whether to store the opening of each document.
-    local_model
-        What finds the topics of one cell in place of CoSAC: "lda", "variational", "mixture", or
-        an estimator whose `fit(counts)` sets `components_`.
-    lookahead
+    local_model : str or estimator, optional
+        What finds the topics of one group in one period in place of CoSAC: "lda", "variational",
+        "mixture", or an estimator whose `fit(counts)` sets `components_`.
+    lookahead : bool, default True
         With False, nothing that is said of a period depends on later documents.
-    tau0, tau1, gamma0
-        The matcher's concentrations and its rate of new topics. None takes the preset's.
+    tau0, tau1, gamma0 : float, optional
+        The matcher's concentrations and its rate of new topics. By default, the preset's.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import topicdrift as td
+    >>> texts = ["tax budget deficit debt", "wheat farm soil crop", "school pupil exam book"] * 40
+    >>> years = [2020] * 60 + [2021] * 60
+    >>> parties = ["Left", "Right"] * 60
+    >>> model = td.TopicEvolution(period="year").fit(texts, time=years, group=parties)
+    >>> model.periods_
+    ['2020', '2021']
     """
 
     def __init__(
@@ -90,6 +112,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         self.tau1 = tau1
         self.gamma0 = gamma0
 
+    @hides_unknown
     def fit(
         self,
         data: Any,
@@ -97,16 +120,63 @@ class TopicEvolution(Results, Display, BaseEstimator):
         *,
         folder: str | Path | None = None,
         overwrite: bool = False,
-        **source: Any,
+        text: str | list[str] | None = None,
+        time: Any = None,
+        group: Any = None,
+        id: Any = None,
+        vocabulary: Any = None,
+        metadata: Any = None,
+        encoding: str | None = None,
+        date_format: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        **unknown: Any,
     ) -> Self:
-        """Fit files, a data frame, texts, token lists or a count matrix.
+        """Find the topics of `data`, and when each is active.
 
-        `text`, `time`, `group` and `id` name columns; the last three may instead hold one value per
-        document. `vocabulary` names a count matrix's columns. Files also take `metadata`,
-        `encoding`, `date_format`, `delimiter` and `sheet`.
+        Parameters
+        ----------
+        data : path, list of paths, data frame, list of texts or token lists, or count matrix
+            The documents.
+        y : None
+            Must be None. It is there for scikit-learn's pipelines.
+        folder : path, optional
+            Where to build and save the model. A fit that was stopped there resumes.
+        overwrite : bool, default False
+            Whether to replace a model in `folder`.
+        text : str or list of str, optional
+            The column of text, or several to join. By default, the one that holds prose.
+        time : str or array-like, optional
+            A column, or one value for each document. By default, the column that holds dates.
+        group, id : str or array-like, optional
+            A column, or one value for each document.
+        vocabulary : list of str or path, optional
+            The words of a count matrix's columns, or a file with one a line.
+        metadata : data frame or path, optional
+            A table that describes a folder's files or a matrix's rows.
+        encoding : str, optional
+            That of the files. UTF-8, UTF-16 and Windows-1252 are recognised without it.
+        date_format : str, optional
+            "day-first", "month-first", "year-first", "excel", "unix", "number", or a `strptime`
+            pattern.
+        delimiter : str, optional
+            What separates a text table's columns, if not a comma, semicolon, tab or bar.
+        sheet : str, optional
+            The sheet of a workbook to read.
 
-        With `folder`, the model is built and saved there, and a fit that was stopped resumes.
+        Returns
+        -------
+        TopicEvolution
+            This model, fitted.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> pl.DataFrame({"speech": texts, "year": years}).write_csv("speeches.csv")
+        >>> td.TopicEvolution().fit("speeches.csv", text="speech", time="year").periods_
+        ['2020', '2021']
         """
+        source = passed_on(Source, locals())
         if y is not None:
             raise TopicdriftError("Pass times and groups by name, as in fit(data, time=years).")
         named = {
@@ -122,14 +192,56 @@ class TopicEvolution(Results, Display, BaseEstimator):
         check_writable(folder, overwrite)
         return self._replace(fitting.in_folder(Snapshot(), folder, overwrite))
 
+    @hides_unknown
     def partial_fit(
-        self, data: Any, y: None = None, *, folder: str | Path | None = None, **source: Any
+        self,
+        data: Any,
+        y: None = None,
+        *,
+        folder: str | Path | None = None,
+        text: str | list[str] | None = None,
+        time: Any = None,
+        group: Any = None,
+        id: Any = None,
+        vocabulary: Any = None,
+        metadata: Any = None,
+        encoding: str | None = None,
+        date_format: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        **unknown: Any,
     ) -> Self:
         """Add documents. Topics keep their ids, and closed periods their words and events.
 
-        The input is given as to `fit`; columns and settings default to the model's. With `folder`,
-        the model saved there is updated in place.
+        The stored settings apply. A model that is not yet fitted is fitted.
+
+        Parameters
+        ----------
+        data : path, list of paths, data frame, list of texts or token lists, or count matrix
+            The new documents.
+        y : None
+            Must be None.
+        folder : path, optional
+            Where this model is saved, to update it in place.
+        text, time, group, id : str or array-like, optional
+            As in `fit`. Columns default to the model's.
+        vocabulary, metadata : path, list or data frame, optional
+            As in `fit`.
+        encoding, date_format, delimiter, sheet : str, optional
+            As in `fit`.
+
+        Returns
+        -------
+        TopicEvolution
+            This model, updated.
+
+        Examples
+        --------
+        >>> later = ["tax debt budget", "solar wind carbon climate"] * 30
+        >>> model.partial_fit(later, time=[2022] * 60, group=["Left"] * 60).periods_
+        ['2020', '2021', '2022']
         """
+        source = passed_on(Source, locals())
         if y is not None or not self.__sklearn_is_fitted__():
             return self.fit(data, y, folder=folder, **source)
         base = self._fitted.snapshot
@@ -152,11 +264,48 @@ class TopicEvolution(Results, Display, BaseEstimator):
             return self._replace(fitting.in_memory(base))
         return self._replace(fitting.in_folder(base, folder, overwrite=False))
 
-    def transform(self, data: Any, **source: Any) -> np.ndarray:
-        """Return rows x topics: each document's mixture of the topics of its period.
+    @hides_unknown
+    def transform(
+        self,
+        data: Any,
+        *,
+        text: str | list[str] | None = None,
+        time: Any = None,
+        group: Any = None,
+        id: Any = None,
+        vocabulary: Any = None,
+        metadata: Any = None,
+        encoding: str | None = None,
+        date_format: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        **unknown: Any,
+    ) -> np.ndarray:
+        """Give each document its mixture of the topics of its period, leaving the model as it is.
 
-        A document without a time gets the latest period. A row that cannot be used is all NaN.
+        Parameters
+        ----------
+        data : path, list of paths, data frame, list of texts or token lists, or count matrix
+            The documents. One without a time gets the latest period.
+        text, time, group, id : str or array-like, optional
+            As in `fit`. Columns default to the model's.
+        vocabulary, metadata : path, list or data frame, optional
+            As in `fit`.
+        encoding, date_format, delimiter, sheet : str, optional
+            As in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (rows, topics)
+            Rows sum to 1. A row that cannot be used is all NaN.
+
+        Examples
+        --------
+        >>> mixtures = model.transform(["a tax on wheat", "unknown words"])
+        >>> mixtures.sum(axis=1).round(2).tolist()
+        [1.0, nan]
         """
+        source = passed_on(Source, locals())
         fitted = self._fitted
         assigned = assign(
             fitted,
@@ -172,33 +321,20 @@ class TopicEvolution(Results, Display, BaseEstimator):
         return mixtures
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        """Write the model to `folder`. Another model there is replaced only with `overwrite`."""
+        """Write the model to a folder, which `topicdrift.load` opens.
+
+        Parameters
+        ----------
+        folder : path
+            Where to write it.
+        overwrite : bool, default False
+            Whether to replace a model other than the one this was loaded from or saved as.
+
+        Examples
+        --------
+        >>> model.save("model")
+        """
         self._replace(commit(self._fitted.snapshot, folder, overwrite=overwrite))
-
-    def topic_word(self, period: str | int | None = None) -> np.ndarray:
-        """Return topics x words in one of `periods_`, by default the latest. Rows sum to 1."""
-        periods = self._fitted.periods
-        if period is not None and str(period) not in periods:
-            listed = periods if len(periods) <= 6 else [*periods[:3], "...", *periods[-2:]]
-            raise TopicdriftError(f"There is no period {period!r}; there are {', '.join(listed)}.")
-        return self._fitted.topic_word(
-            periods.index(periods[-1] if period is None else str(period))
-        )
-
-    @property
-    def periods_(self) -> list[str]:
-        """The labels of the periods that have documents, in order."""
-        return list(self._fitted.periods)
-
-    @property
-    def vocabulary_(self) -> list[str]:
-        """The words, in the order of `topic_word`'s columns."""
-        return list(self._fitted.catalog.vocabulary)
-
-    @property
-    def active_(self) -> np.ndarray:
-        """Periods x topics: whether the topic is present."""
-        return self._fitted.active.copy()
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_state" in vars(self)
@@ -223,7 +359,30 @@ class TopicEvolution(Results, Display, BaseEstimator):
 
 
 def load(folder: str | Path, *, tokenizer: Tokenizer | None = None, local_model: Any = None) -> Any:
-    """Open a saved model. A user's own tokenizer or local model is passed again."""
+    """Open a saved model.
+
+    Parameters
+    ----------
+    folder : path
+        Where it was saved. A `TopicEvolution` reads its parts on demand, so keep the folder.
+    tokenizer : callable, optional
+        Your own tokenizer again, to read more text: a model stores no code.
+    local_model : estimator, optional
+        Your own local model again, to update.
+
+    Returns
+    -------
+    TopicEvolution, LDA, MultinomialMixture or CoSAC
+        The fitted model.
+
+    Examples
+    --------
+    >>> import topicdrift as td
+    >>> texts = ["tax budget deficit debt", "wheat farm soil crop"] * 30
+    >>> td.TopicEvolution().fit(texts, time=[2020] * 60).save("model")
+    >>> td.load("model").periods_
+    ['2020']
+    """
     snapshot = open_folder(folder)
     if snapshot.meta.get("kind") != part_names.KIND:
         return load_estimator(snapshot)

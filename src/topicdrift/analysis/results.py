@@ -5,10 +5,13 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from topicdrift.analysis.tables import frames as tables
+from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words import labels
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.static.keywords import hides_unknown, passed_on
 
 if TYPE_CHECKING:
+    import numpy as np
     import polars as pl
 
     from topicdrift.evolution.stored.fitted import Fitted
@@ -25,42 +28,205 @@ class Results:
 
         def _replace(self, snapshot: Snapshot) -> object: ...
 
+    @property
+    def periods_(self) -> list[str]:
+        """The labels of the periods that have documents, in order."""
+        return list(self._fitted.periods)
+
+    @property
+    def vocabulary_(self) -> list[str]:
+        """The words, in the order of `topic_word`'s columns."""
+        return list(self._fitted.catalog.vocabulary)
+
+    @property
+    def active_(self) -> np.ndarray:
+        """Periods x topics: whether the topic is present."""
+        return self._fitted.active.copy()
+
     def topics(self) -> pl.DataFrame:
-        """One row per topic, with its label, its mean share of a document and its words."""
-        return tables.topics(self._fitted)
+        """List the topics.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per topic, with its label, its mean share of a document and its words.
+
+        Examples
+        --------
+        >>> largest = model.topics().sort("share", descending=True).select("topic", "label")
+        """
+        return frames.topics(self._fitted)
 
     def words(self, *, by_group: bool = False) -> pl.DataFrame:
-        """Each topic's top words in each period where it is active."""
-        return tables.words(self._fitted, by_group)
+        """List each topic's top words in each period where it is active.
+
+        Parameters
+        ----------
+        by_group : bool, default False
+            Whether to give each group its own rows.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per topic, period and word.
+
+        Examples
+        --------
+        >>> latest = model.words().filter(topic=0, period="2021")["word"]
+        """
+        return frames.words(self._fitted, by_group)
 
     def prevalence(self, *, by_group: bool = False) -> pl.DataFrame:
-        """Each topic's mean share of each period's documents, with a 95% interval."""
-        return tables.prevalence(self._fitted, by_group)
+        """Give each topic's mean share of each period's documents.
+
+        Parameters
+        ----------
+        by_group : bool, default False
+            Whether to give each group its own rows.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per topic and period, with the share and its 95% interval.
+
+        Examples
+        --------
+        >>> shares = model.prevalence().pivot("topic", index="period", values="share")
+        >>> shares["period"].to_list()
+        ['2020', '2021']
+        """
+        return frames.prevalence(self._fitted, by_group)
 
     def events(self, *, by_group: bool = False) -> pl.DataFrame:
-        """When topics were born, went dormant and returned."""
-        return tables.events(self._fitted, by_group)
+        """List when topics were born, went dormant and returned.
+
+        Parameters
+        ----------
+        by_group : bool, default False
+            Whether to give each group its own rows.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per event, with its period and topic.
+
+        Examples
+        --------
+        >>> births = model.events().filter(event="born")
+        """
+        return frames.events(self._fitted, by_group)
 
     def documents(self, *, mixtures: bool = False) -> pl.DataFrame:
-        """One row per input row with its largest topic; `mixtures` adds every topic's share."""
-        return tables.documents(self._fitted, mixtures)
+        """List the documents, each with its largest topic.
+
+        Parameters
+        ----------
+        mixtures : bool, default False
+            Whether to add a column for every topic's share.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per row of the input, in order.
+
+        Examples
+        --------
+        >>> model.documents().height
+        120
+        """
+        return frames.documents(self._fitted, mixtures)
+
+    def topic_word(self, period: str | int | None = None) -> np.ndarray:
+        """Give each topic's distribution over `vocabulary_` in one period.
+
+        Parameters
+        ----------
+        period : str or int, optional
+            One of `periods_`. By default, the latest.
+
+        Returns
+        -------
+        ndarray of shape (topics, words)
+            Rows sum to 1.
+
+        Examples
+        --------
+        >>> likeliest = [model.vocabulary_[word] for word in model.topic_word(2020).argmax(axis=1)]
+        """
+        periods = self._fitted.periods
+        if period is not None and str(period) not in periods:
+            listed = periods if len(periods) <= 6 else [*periods[:3], "...", *periods[-2:]]
+            raise TopicdriftError(f"There is no period {period!r}; there are {', '.join(listed)}.")
+        return self._fitted.topic_word(
+            periods.index(periods[-1] if period is None else str(period))
+        )
 
     def label(self, topic: int, text: str) -> None:
-        """Rename a topic. The name lasts through updates; `save` writes it to disk."""
+        """Rename a topic. The name lasts through updates; `save` writes it to disk.
+
+        Parameters
+        ----------
+        topic : int
+            The topic's id.
+        text : str
+            Its new label.
+
+        Examples
+        --------
+        >>> model.label(0, "Economy")
+        >>> model.topics().filter(topic=0)["label"].item()
+        'Economy'
+        """
         self._replace(labels.relabelled(self._fitted, topic, text))
 
-    def evaluate(self, data: Any = None, **source_keywords: Any) -> dict[str, Any]:
-        """Score the topics: "npmi", "diversity" and a table of "diagnostics".
+    @hides_unknown
+    def evaluate(
+        self,
+        data: Any = None,
+        *,
+        text: str | list[str] | None = None,
+        time: Any = None,
+        group: Any = None,
+        id: Any = None,
+        vocabulary: Any = None,
+        metadata: Any = None,
+        encoding: str | None = None,
+        date_format: str | None = None,
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        **unknown: Any,
+    ) -> dict[str, Any]:
+        """Score the topics, and how well they predict new documents.
 
-        Given new documents, read as by `transform`, it adds their "perplexity", the
-        "baseline_perplexity" of word frequencies alone, and the number of "documents" scored.
+        Parameters
+        ----------
+        data : path, list of paths, data frame, list of texts or token lists, or count matrix
+            Documents that the model has not seen. Without them, only the topics are scored.
+        text, time, group, id : str or array-like, optional
+            As in `fit`. Columns default to the model's.
+        vocabulary, metadata : path, list or data frame, optional
+            As in `fit`.
+        encoding, date_format, delimiter, sheet : str, optional
+            As in `fit`.
+
+        Returns
+        -------
+        dict
+            "npmi", "diversity" and a table of "diagnostics". With `data`, also its "perplexity",
+            the "baseline_perplexity" of word frequencies alone, and the "documents" scored.
+
+        Examples
+        --------
+        >>> coherence = model.evaluate()["npmi"]
+        >>> model.evaluate(["tax debt budget deficit", "soil crop wheat farm"])["documents"]
+        2
         """
         from topicdrift.analysis.quality.evaluate import evaluate
         from topicdrift.corpus.readers.source import Source
 
         return evaluate(
             self._fitted,
-            None if data is None else Source.of(data, source_keywords),
+            None if data is None else Source.of(data, passed_on(Source, locals())),
             tokenizer=getattr(self, "tokenizer", None),
             n_jobs=getattr(self, "n_jobs", -1),
         )
@@ -73,9 +239,22 @@ class Results:
         by_group: bool = False,
         mixtures: bool = False,
     ) -> None:
-        """Write one of the five tables to a .csv, .tsv, .parquet or .xlsx file.
+        """Write a table to a file.
 
         Unlike a frame's own writers, it leaves no text that a spreadsheet would run as a formula.
+
+        Parameters
+        ----------
+        table : {"topics", "words", "prevalence", "events", "documents"}
+            The table that the method of this name returns.
+        out : path
+            A .csv, .tsv, .parquet or .xlsx file.
+        by_group, mixtures : bool, default False
+            As for the table's method.
+
+        Examples
+        --------
+        >>> model.export("prevalence", "prevalence.csv", by_group=True)
         """
         from topicdrift.analysis.export import check_table_file, named_table, write_table
 
@@ -83,7 +262,22 @@ class Results:
         write_table(named_table(self._fitted, table, by_group, mixtures), path)
 
     def pyldavis(self, period: str | int | None = None) -> dict[str, Any]:
-        """The arguments of `pyLDAvis.prepare` for one period, by default the latest."""
+        """Give what pyLDAvis needs to draw one period.
+
+        Parameters
+        ----------
+        period : str or int, optional
+            One of `periods_`. By default, the latest.
+
+        Returns
+        -------
+        dict
+            The arguments of `pyLDAvis.prepare`.
+
+        Examples
+        --------
+        >>> arguments = model.pyldavis(2020)  # for pyLDAvis.prepare(**arguments)
+        """
         from topicdrift.analysis.ldavis import ldavis_inputs
 
         return ldavis_inputs(self._fitted, period)

@@ -27,10 +27,26 @@ class Display:
         figures: str | PathLike[str] | None = None,
         excerpts: bool = True,
     ) -> Path:
-        """Write one self-contained HTML page about the model, and return its path.
+        """Write one self-contained HTML page about the model.
 
-        `figures` names a folder that gets each chart as SVG, PNG and PDF, with its data as CSV.
-        `excerpts=False` leaves the documents' text out of the page.
+        Parameters
+        ----------
+        out : path, default "report.html"
+            The file to write.
+        figures : path, optional
+            A folder that gets each chart as SVG, PNG and PDF, with its data as CSV.
+        excerpts : bool, default True
+            False leaves the documents' text out of the page.
+
+        Returns
+        -------
+        pathlib.Path
+            The page's path.
+
+        Examples
+        --------
+        >>> model.report("speeches.html").name
+        'speeches.html'
         """
         from topicdrift.report.pages.topics_page import write_report
 
@@ -39,11 +55,27 @@ class Display:
     def chart(
         self, name: str, *, topic: int | None = None, groups: Sequence[str] | None = None
     ) -> Chart:
-        """Return one of the report's charts. It displays in a notebook, and has `save(path)`.
+        """Return one of the report's charts.
 
-        Of the whole model: "prevalence", "lifelines", "documents" and "groups".
-        Of one `topic`: "share", "words", "wording" and "comparison".
-        `groups` chooses those that "groups", "wording" and "comparison" show.
+        Parameters
+        ----------
+        name : str
+            Of the whole model: "prevalence", "lifelines", "documents" or "groups".
+            Of one topic: "share", "words", "wording" or "comparison".
+        topic : int, optional
+            The topic's id, for a chart of one topic.
+        groups : list of str, optional
+            Those that "groups", "wording" and "comparison" show.
+
+        Returns
+        -------
+        Chart
+            It displays in a notebook. `data` is its table, `spec` its Vega-Lite spec, and
+            `save(*paths)` writes .svg, .png, .pdf or .csv files.
+
+        Examples
+        --------
+        >>> model.chart("share", topic=0).save("share.svg", "share.csv")
         """
         from topicdrift.report.findings import Findings
         from topicdrift.report.gallery import named_chart
