@@ -1,5 +1,8 @@
 """Settings for the whole suite."""
 
+import logging
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 # The same examples on every run, and no verdict that depends on how busy the machine is.
@@ -12,3 +15,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _restore_the_log_level():
+    """An example in the docs silences the notices, which later tests in the process read."""
+    log = logging.getLogger("topicdrift")
+    level = log.level
+    yield
+    log.setLevel(level)
