@@ -11,8 +11,9 @@ from topicdrift import TopicdriftError
 from topicdrift.corpus.text.languages import NAMES, stop_list
 from topicdrift.corpus.text.markup import strip_markup
 from topicdrift.corpus.text.packed_texts import Packed, hash_texts
+from topicdrift.corpus.text.rules import Rules
 from topicdrift.corpus.text.scanning import split_pieces
-from topicdrift.corpus.text.tokens import Rules, tokenize
+from topicdrift.corpus.text.tokens import tokenize
 
 messy_texts = st.lists(
     st.text("aAbZ@[ \n\0.,é中😀" + "x" * 20, max_size=300), min_size=1, max_size=5

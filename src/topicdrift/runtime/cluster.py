@@ -9,18 +9,22 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from topicdrift.runtime.errors import TopicdriftError
-
-if TYPE_CHECKING:
-    from topicdrift.runtime.tasks import Workers
 
 _PATIENCE = 5  # Seconds to wait for a scheduler to answer, and then for its first worker.
 
 
 class ClusterError(TopicdriftError, ConnectionError):
     """The cluster cannot do the work. The input is not at fault, so finished work is kept."""
+
+
+class _HasExecutor(Protocol):
+    """What this module needs of `tasks.Workers`, which is built on it."""
+
+    @property
+    def executor(self) -> Executor: ...
 
 
 @contextmanager
@@ -77,7 +81,7 @@ def adopted(executor: Any) -> Iterator[Executor]:
         raise ClusterError(f"The connection to the Dask scheduler was lost. {resume}") from error
 
 
-def check_shared(workers: "Workers", directory: Path) -> None:
+def check_shared(workers: _HasExecutor, directory: Path) -> None:
     """Refuse to start unless the workers can read and write `directory` by the same path."""
     _check_workers(workers.executor, directory.absolute())
 
@@ -141,7 +145,7 @@ def _ask_workers(executor: Executor, question: Path) -> dict[str, Any]:
         task = executor.submit(_answer, question)
         return {"A worker": task.exception() or task.result()}
     answers = executor.client.run(_answer, question, on_error="return")
-    # A worker that has just died is the scheduler's business, not a reason to stop.
+    # A worker that has just died is no reason to stop: the scheduler reassigns its tasks.
     return {f"The worker {at}": got for at, got in answers.items() if not isinstance(got, OSError)}
 
 

@@ -6,7 +6,8 @@ import polars as pl
 from topicdrift.corpus.build.chunks import Chunk, joined_tokens
 from topicdrift.corpus.text.markup import strip_markup
 from topicdrift.corpus.text.packed_texts import Packed
-from topicdrift.corpus.text.tokens import Rules, tokenize
+from topicdrift.corpus.text.rules import Rules
+from topicdrift.corpus.text.tokens import tokenize
 from topicdrift.runtime.compile import kernel
 
 PASSAGE_TOKENS = 200  # at most; a text that is cut gets passages of at least half as many

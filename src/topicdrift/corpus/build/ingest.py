@@ -18,10 +18,10 @@ from topicdrift.corpus.build.vocabulary import Vocabulary
 from topicdrift.corpus.readers.inputs import Input
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import VOCABULARY, WAITING, Catalog
-from topicdrift.corpus.stored.reading import Reading, Tokenizer
+from topicdrift.corpus.stored.reading import Reading
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.corpus.text.languages import UNSPACED, language_codes, segmenter, stemmer, stop_list
-from topicdrift.corpus.text.tokens import Rules
+from topicdrift.corpus.text.rules import Rules, Tokenizer
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import whole, write_table

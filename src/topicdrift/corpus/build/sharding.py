@@ -17,7 +17,8 @@ from topicdrift.corpus.readers.matrices import Counts, numbered_words
 from topicdrift.corpus.stored.shard import ShardData, write_shard
 from topicdrift.corpus.text.languages import check_language
 from topicdrift.corpus.text.phrases import add_phrases, best_phrases
-from topicdrift.corpus.text.tokens import Rules, word_keys
+from topicdrift.corpus.text.rules import Rules
+from topicdrift.corpus.text.tokens import word_keys
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import Workers
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from topicdrift.corpus.stored.reading import Reading, Tokenizer
+from topicdrift.corpus.stored.reading import Reading
 from topicdrift.corpus.stored.shard import Shard
+from topicdrift.corpus.text.rules import Tokenizer
 from topicdrift.corpus.time.calendar import Calendar
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.store.snapshot import Snapshot

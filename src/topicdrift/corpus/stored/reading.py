@@ -1,14 +1,15 @@
 """How text and time are read. These settings are stored with the model."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from topicdrift.corpus.text.rules import Tokenizer
 from topicdrift.runtime.errors import TopicdriftError
 
-Tokenizer = Callable[[str], Iterable[str]]
+__all__ = ["Reading", "Tokenizer"]
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """Texts to tokens. The costly rules run once for each distinct piece, not for each occurrence."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from topicdrift.corpus.stored.reading import Tokenizer
 from topicdrift.corpus.text.languages import UNSPACED, segmenter, stemmer
 from topicdrift.corpus.text.markup import ADDRESSES
 from topicdrift.corpus.text.packed_texts import Packed
+from topicdrift.corpus.text.rules import Rules, Tokenizer
 from topicdrift.corpus.text.scanning import count_codes, expand, split_pieces
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -28,16 +27,6 @@ _INVISIBLE = (
 _CONTRACTION = r"[a-z]+n't\b|'(?:ll|ve|re)\b"
 # Else the change from "co-operation" to "cooperation" would pass for a change of topic.
 _BOUND_PREFIX = r"(^|[^\p{L}])(co|re|pre|non|multi|inter|intra|semi|bi|de|un)-([a-z]{3})"
-
-
-@dataclass(frozen=True)
-class Rules:
-    """All that a worker needs to read text as the model does."""
-
-    languages: tuple[str, ...]
-    stop_words: tuple[str, ...]
-    stem: bool
-    tokenizer: Tokenizer | None
 
 
 class Tokens(NamedTuple):
