@@ -25,8 +25,8 @@ class Result(Catalog):
         bags = {}
         for shard in self.shards():
             data = shard.load(self.n_words)
-            cells = data.counts.tocoo()
-            for passage, word, count in zip(cells.row, cells.col, cells.data, strict=True):
+            entries = data.counts.tocoo()
+            for passage, word, count in zip(entries.row, entries.col, entries.data, strict=True):
                 row = int(data.rows[data.document[passage]])
                 bags.setdefault(row, Counter())[self.vocabulary[word]] += int(count)
         return bags
@@ -65,7 +65,7 @@ def ingested(
 def rows_of(data, **options):
     """The text, time, group and id that are read, before anything is made of them."""
     frames = Input(Source(data, **options), None, assigning=False).frames()
-    return pl.concat(frames).drop("part")
+    return pl.concat(frames).drop("origin")
 
 
 def word(number):

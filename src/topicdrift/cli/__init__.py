@@ -1,6 +1,7 @@
 """The command line: arguments and printing only.
 
-Each command is a function in the module of its name, which imports its heavy parts when it runs.
+In: the arguments. Out: results on standard output, notices on standard error, and an exit status.
+Start with `main` below, then the command's module in `commands/`. `options.py` has shared flags.
 """
 
 import errno
@@ -93,7 +94,7 @@ def application(commands: Sequence[str]) -> "App":
 
 
 def _limit_table_threads(jobs: int) -> None:
-    """Polars sizes its own pool once, as it loads."""
+    """Polars sizes its thread pool once, as it loads."""
     if jobs != -1:
         from topicdrift.runtime.tasks import thread_count
 

@@ -1,6 +1,6 @@
 """The sizes beyond which input is refused. All are well above real use."""
 
-CELL_BYTES = 100_000_000
+FIELD_BYTES = 100_000_000  # in one text, or one field of a table
 PERIODS = 10_000  # with documents
 PERIOD_SPAN = 100_000  # from the first to the last, gaps included
 GROUPS = 100_000

@@ -1,4 +1,4 @@
-"""Turn cells of any type into text, so that the same rows read alike from every format."""
+"""Turn values of any type into text, so that the same rows read alike from every format."""
 
 from collections.abc import Iterable, Mapping, Set
 from datetime import date
@@ -28,20 +28,20 @@ def as_series(values: Any, name: str) -> pl.Series:
         if kind.kind == "M":
             written = np.datetime_as_string(np.asarray(values))
             return pl.Series(name, written, dtype=pl.String).replace("NaT", None)
-    cells = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
-    if any(issubclass(kind, _LISTS) for kind in set(map(type, cells))) and not any(
-        cell_text(cell) for cell in cells if not isinstance(cell, _LISTS)
+    listed = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
+    if any(issubclass(kind, _LISTS) for kind in set(map(type, listed))) and not any(
+        cell_text(value) for value in listed if not isinstance(value, _LISTS)
     ):
-        lists = [_texts(cell) if isinstance(cell, _LISTS) else None for cell in cells]
+        lists = [_texts(value) if isinstance(value, _LISTS) else None for value in listed]
         return pl.Series(name, lists, dtype=pl.List(pl.String))
-    return text_series(name, cells)
+    return text_series(name, listed)
 
 
-def text_series(name: str, cells: list[Any]) -> pl.Series:
-    texts = _texts(cells)
+def text_series(name: str, values: list[Any]) -> pl.Series:
+    texts = _texts(values)
     try:
         return pl.Series(name, texts, dtype=pl.String)
-    except (UnicodeError, TypeError):  # Half of an emoji, as left by cutting a tweet short.
+    except (UnicodeError, TypeError):  # A lone surrogate, as in a truncated tweet.
         whole = [text and text.encode(errors="replace").decode() for text in texts]
         return pl.Series(name, whole, dtype=pl.String)
 
@@ -64,23 +64,24 @@ def without_point_zero(texts: pl.Series) -> pl.Series:
     return texts.str.strip_suffix(".0") if texts.str.contains(r"^\d+\.0$").all() else texts
 
 
-def cell_text(cell: Any) -> str | None:
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+def cell_text(value: Any) -> str | None:
+    """Write one value as a spreadsheet would show it; None if it is missing."""
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
-    if isinstance(cell, float | np.floating):
-        return None if np.isnan(cell) else str(cell).removesuffix(".0")
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, list | tuple):
-        return "; ".join(filter(None, map(cell_text, cell)))
-    if hasattr(cell, "start_time") and cell.freqstr.startswith("W"):  # A pandas week is a range.
-        cell = cell.start_time
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
+    if isinstance(value, float | np.floating):
+        return None if np.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        return "; ".join(filter(None, map(cell_text, value)))
+    if hasattr(value, "start_time") and value.freqstr.startswith("W"):  # A pandas week is a range.
+        value = value.start_time
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _texts(cells: Iterable[Any]) -> list[str | None]:
-    if type(cells) is list and set(map(type, cells)) <= {str}:
-        return cells
-    return [cell if type(cell) is str else cell_text(cell) for cell in cells]
+def _texts(values: Iterable[Any]) -> list[str | None]:
+    if type(values) is list and set(map(type, values)) <= {str}:
+        return values
+    return [value if type(value) is str else cell_text(value) for value in values]

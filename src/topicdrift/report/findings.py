@@ -12,7 +12,7 @@ import polars as pl
 
 from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.groups import group_shares, group_words
-from topicdrift.analysis.tables import frames as tables
+from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.report.charts.time_axis import Timeline
 from topicdrift.report.charts.word_charts import OWN_WORD_LIFT
@@ -23,9 +23,8 @@ if TYPE_CHECKING:
 _CURVES = 12
 _BARS = 20
 _GROUP_WORDS = 8
-# A group's wording means little below this many of the topic's words, or one word's below this.
-_LEAST_WORDING = 100
-_LEAST_USES = 5
+_LEAST_WORDING = 100  # tokens of the topic that a group needs for its wording to be shown
+_LEAST_USES = 5  # uses that a word needs to be marked as a group's own
 
 
 class Findings:
@@ -36,7 +35,7 @@ class Findings:
         self.cells = fitted.cells()
         self.timed = len(fitted.periods) > 1
         self.grouped = len(np.unique(self.cells.group)) > 1
-        self.documents = tables.sum_by(self.cells.period, self.cells.documents, len(fitted.periods))
+        self.documents = frames.sum_by(self.cells.period, self.cells.documents, len(fitted.periods))
         self.thin_limit = trends.thin_limit(self.documents)
         self.thin = self.documents < self.thin_limit
         calendar = fitted.catalog.calendar
@@ -45,7 +44,7 @@ class Findings:
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        return tables.topics(self.fitted)
+        return frames.topics(self.fitted)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -75,9 +74,9 @@ class Findings:
     @cached_property
     def shares(self) -> pl.DataFrame:
         """Every topic in every period, topic by topic."""
-        events = tables.events(self.fitted).select("topic", "period", "event")
+        events = frames.events(self.fitted).select("topic", "period", "event")
         return (
-            tables.prevalence(self.fitted)
+            frames.prevalence(self.fitted)
             .join(events, on=["topic", "period"], how="left", maintain_order="left")
             .join(self.periods.drop("documents"), on="period", maintain_order="left")
             .with_columns(self._label())
@@ -97,7 +96,7 @@ class Findings:
         row = self.fitted.total_counts()[[topic]]
         [(words, counts)] = top_columns(row, _BARS)
         table = {"word": words, "probability": counts / max(row.sum(), 1e-12)}
-        named = tables.named(self.fitted.catalog.vocabulary, "word")
+        named = frames.named(self.fitted.catalog.vocabulary, "word")
         return pl.DataFrame(table).with_columns(named).with_row_index("rank", 1)
 
     def word_curves(self, topic: int) -> pl.DataFrame:
@@ -129,7 +128,7 @@ class Findings:
     def groups(self) -> pl.DataFrame:
         """code, group, documents, the largest first"""
         names = self.fitted.catalog.groups
-        documents = tables.sum_by(self.cells.group, self.cells.documents, len(names))
+        documents = frames.sum_by(self.cells.group, self.cells.documents, len(names))
         table = pl.DataFrame({"code": range(len(names)), "group": names, "documents": documents})
         return table.filter(pl.col("documents") > 0).sort(-pl.col("documents"), "code")
 
@@ -158,7 +157,7 @@ class Findings:
 
     def comparison(self, topic: int, groups: Sequence[str]) -> pl.DataFrame:
         """group, period, position, share, documents, overall; with every period for each group."""
-        cells, frames = self.cells, []
+        cells, tables = self.cells, []
         overall = np.where(self.thin, np.nan, self.shares_of([topic])["share"].to_numpy())
         for group in groups:
             own = cells.group == self.fitted.catalog.groups.index(group)
@@ -166,12 +165,12 @@ class Findings:
             documents[cells.period[own]] = cells.documents[own]
             share[cells.period[own]] = cells.sums[own, topic] / cells.documents[own]
             table = {"share": share, "documents": documents, "overall": overall}
-            frames.append(
+            tables.append(
                 self.timeline.frame()
                 .select(pl.lit(group).alias("group"), pl.all())
                 .hstack(pl.DataFrame(table, nan_to_null=True))
             )
-        return pl.concat(frames)
+        return pl.concat(tables)
 
     def main_groups(self, topic: int) -> list[str]:
         """Groups by how much of the topic their documents hold."""
@@ -179,4 +178,4 @@ class Findings:
         return rows.sort(-pl.col("share") * pl.col("documents"), "group")["group"].to_list()
 
     def _label(self) -> pl.Expr:
-        return tables.named(self.labels, "topic").alias("label")
+        return frames.named(self.labels, "topic").alias("label")

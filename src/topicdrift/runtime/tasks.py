@@ -55,7 +55,7 @@ class Workers:
         costs: Sequence[float],
         label: str | None = None,
     ) -> list[_Result]:
-        """Return what `map` yields, starting the costliest jobs first so that none ends alone."""
+        """Return what `map` yields, scheduling the longest jobs first to balance the load."""
         order = sorted(range(len(jobs)), key=lambda at: -costs[at])
         results = dict(
             zip(order, self.map(function, [jobs[at] for at in order], label), strict=True)
@@ -75,8 +75,8 @@ def workers(n_jobs: int | None = -1, executor: Executor | None = None) -> Iterat
             with adopted(executor) as borrowed:
                 yield Workers(borrowed, _CLUSTER_WINDOW)
             return
-        with ThreadPoolExecutor(threads, thread_name_prefix="topicdrift") as pool:
-            yield Workers(pool, 2 * threads + 1)
+        with ThreadPoolExecutor(threads, thread_name_prefix="topicdrift") as own:
+            yield Workers(own, 2 * threads + 1)
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -102,7 +102,7 @@ def commit(
         home.mkdir(exist_ok=True)
         present = {path.name for path in home.iterdir()}
         try:
-            # Without descent an equal name proves nothing: the file there may be damaged.
+            # Reuse only an ancestor's files: another model's of the same name may be damaged.
             trusted = old_files & present if inherited else set()
             parts = {name: _place(snapshot, name, home, trusted) for name in snapshot.parts}
             new = Manifest(snapshot.meta, {name: str(part.sha256) for name, part in parts.items()})
@@ -159,7 +159,7 @@ def _place(snapshot: Snapshot, name: str, home: Path, trusted: set[str]) -> Part
 
 
 def _link(source: Path, target: Path) -> bool:
-    """Give a file of a workspace a second name, where the file system allows it."""
+    """Hard-link a file of a workspace, where the file system allows it."""
     if PRIVATE not in source.parts:
         return False
     try:

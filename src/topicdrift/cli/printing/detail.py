@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
 
 _GROUPS, _DOCUMENTS, _BAR = 10, 5, 6
-# A group of this many documents counts half, or groups of one document would lead every list.
+# Groups rank by share * n / (n + this): shrinkage, or groups of one document would lead.
 _HALF_WEIGHT_GROUP = 10
 _LEAST_SIMILARITY = 0.1
 _LEAST_LIFT = 1.5
@@ -95,7 +95,7 @@ def _print_periods(fitted: Fitted, topic: int) -> None:
 
 
 def _period_words(fitted: Fitted, topic: int) -> dict[str, tuple[list[str], list[str]]]:
-    """Each period's top words, and those of them that it uses well above the topic's habit."""
+    """Each period's top words, and those with a high lift over the topic's overall use."""
     top = fitted.top_words().filter(topic=topic)
     counts = fitted.total_counts()[topic].toarray().ravel()
     usual = pl.Series((counts[top["word"].to_numpy()] + 0.01) / max(counts.sum(), 1))

@@ -10,7 +10,7 @@ from topicdrift.cli.printing.terminal import can_show, say
 from topicdrift.runtime.progress import printable
 
 # The first character marks an inactive topic; the rest rise with its share.
-_BLOCKS, _ASCII_BLOCKS = "·▁▂▃▄▅▆▇█", "._,-~=+*#"
+_LEVELS, _ASCII_LEVELS = "·▁▂▃▄▅▆▇█", "._,-~=+*#"
 _AMPLE = 200  # documents
 
 
@@ -67,7 +67,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def sparkline_key() -> str:
-    return _BLOCKS if can_show(_BLOCKS) else _ASCII_BLOCKS
+    return _LEVELS if can_show(_LEVELS) else _ASCII_LEVELS
 
 
 def sparklines(
@@ -76,19 +76,19 @@ def sparklines(
     """Draw each topic's share through time, scaled to its own peak.
 
     `keys` and `documents` are per period, `sums` and `active` periods x topics. Columns cover
-    equal times, and one without documents is blank. They are pooled or widened to near `width`.
+    equal times, and one without documents is blank. They are merged or widened to near `width`.
     """
     span = int(keys[-1] - keys[0]) + 1
     n_columns = min(span, width)
     column = (keys - keys[0]) * n_columns // span if n_columns < span else keys - keys[0]
-    pooling = (np.arange(n_columns)[:, None] == column).astype(np.float64)
-    size = pooling @ documents
-    share = pooling @ sums / np.maximum(size, 1)[:, None]
-    # One document in a thin column would set a peak that flattens all the rest.
+    in_column = (np.arange(n_columns)[:, None] == column).astype(np.float64)
+    size = in_column @ documents
+    share = in_column @ sums / np.maximum(size, 1)[:, None]
+    # Thin columns are down-weighted, or one document could set the peak and flatten the rest.
     weight = np.minimum(1, size / min(_AMPLE, np.median(size[size > 0])))
     peak = np.maximum((share * weight[:, None]).max(0), 1e-300)
     level = np.ceil(8 * share / peak - 0.5).clip(1, 8).astype(int)
-    marks = np.array(list(sparkline_key()))[np.where(pooling @ active > 0, level, 0)]
+    marks = np.array(list(sparkline_key()))[np.where(in_column @ active > 0, level, 0)]
     marks[size == 0] = " "
     return ["".join(line) for line in marks.repeat(width // n_columns, axis=0).T]
 

@@ -1,4 +1,4 @@
-"""Standard output. Whatever is printed here, no control character of a user's gets through."""
+"""Standard output. Control characters in users' text are replaced before printing."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class OutputClosed(Exception):
-    """The reader has seen enough, as `head` does. It is nobody's mistake."""
+    """The reader closed the pipe, as `head` does. This is not an error."""
 
 
 def say(text: str = "", *, bold: bool = False) -> None:

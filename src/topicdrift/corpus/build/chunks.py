@@ -17,7 +17,7 @@ from topicdrift.store.files import whole
 
 # Chunks are cut by the size of the texts alone, so they are the same from every format.
 CHUNK_BYTES = 24_000_000
-_ROW_BYTES = 60  # what a row weighs besides its text
+_ROW_BYTES = 60  # a row's overhead besides its text
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Chunk:
         data.flags.writeable = False  # as `Packed.of` gives it, so that kernels compile once
         return Packed(data, starts)
 
-    # These files live for moments, so they are neither compressed nor given checksums.
+    # These files are short-lived, so they are neither compressed nor given checksums.
     def write_arrays(self, kind: str, *arrays: np.ndarray) -> None:
         with whole(self.file(kind)) as draft, draft.open("wb") as file:
             for array in arrays:
@@ -71,7 +71,7 @@ class Chunk:
 
 
 def stage(source: Input, folder: Path, workers: Workers) -> tuple[pl.DataFrame, list[Chunk]]:
-    """Return every row's part, hash, and time, group and id as text; and the chunks of texts."""
+    """Return every row's origin, hash, and time, group and id as text; and the chunks of texts."""
     described: list[pl.DataFrame] = []
     chunks: list[Chunk] = []
 
@@ -109,10 +109,10 @@ def _chunked(batches: Iterator[pl.Series]) -> Iterator[pl.Series]:
         if held and batch.dtype != held[0].dtype:
             batch = _like(batch, held)
         sizes = joined_tokens(batch).str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
-        if sizes.max() > limits.CELL_BYTES:
+        if sizes.max() > limits.FIELD_BYTES:
             raise TopicdriftError(
                 f"The text of row {n_rows + sizes.argmax() + 1:,} has {sizes.max():,} bytes; the "
-                f"limit is {limits.CELL_BYTES:,}. Split it into several documents."
+                f"limit is {limits.FIELD_BYTES:,}. Split it into several documents."
             )
         ends = n_bytes + np.cumsum(sizes + _ROW_BYTES)
         start = 0

@@ -11,15 +11,15 @@ from topicdrift.corpus.text.tokens import tokenize
 from topicdrift.runtime.compile import kernel
 
 PASSAGE_TOKENS = 200  # at most; a text that is cut gets passages of at least half as many
-WHOLE_PERIOD = 2**40  # the summed weight of a period's documents; integers add up in any order
+WHOLE_PERIOD = 2**40  # a period's total weight, in fixed point so that sums are exact
 
 
 def cut_passages(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Cut texts evenly. Return each passage's text, and the passages' starts among all tokens."""
-    parts = -(-lengths // PASSAGE_TOKENS)
-    text = np.repeat(np.arange(len(lengths)), parts)
-    step = np.arange(len(text)) - (np.cumsum(parts) - parts)[text]
-    starts = (np.cumsum(lengths) - lengths)[text] + step * lengths[text] // parts[text]
+    n_passages = -(-lengths // PASSAGE_TOKENS)
+    text = np.repeat(np.arange(len(lengths)), n_passages)
+    step = np.arange(len(text)) - (np.cumsum(n_passages) - n_passages)[text]
+    starts = (np.cumsum(lengths) - lengths)[text] + step * lengths[text] // n_passages[text]
     return text, np.append(starts, lengths.sum())
 
 
@@ -37,9 +37,8 @@ def count_chunk(
         prose = strip_markup(packed)
         if excerpts:
             chunk.write_frame("excerpts", prose.excerpts().to_frame())
-        if (
-            texts is packed and rules.tokenizer is None
-        ):  # A user's tokenizer gets the text as it is.
+        # A user's tokenizer gets the text as it is.
+        if texts is packed and rules.tokenizer is None:
             texts = prose
         words, tokens, starts = tokenize(texts, weights > 0, rules)
         lengths = np.diff(starts)
@@ -57,7 +56,7 @@ def _tally(
     eras: np.ndarray,
 ) -> pl.DataFrame:
     """For each era and spelling: its count, and the passages and weight of its key."""
-    # A key's figures go to its first spelling, so that they can be summed.
+    # Spellings that share a key (a stem) are tallied under the first, so a passage counts once.
     leaders = np.arange(words.height, dtype=np.int32)
     if (words["key"] != words["word"]).any():
         firsts = words.with_row_index().select(pl.col("index").min().over("key"))

@@ -35,13 +35,13 @@ def write_documents(
     table = rows.with_columns(length=pl.Series(lengths[positions])).select(
         "position", "row", "id", "period", "group", status.alias("status"), "length"
     )
-    spans = [(chunk.rows, chunk.file("excerpts")) for chunk in chunks]
+    sources = [(chunk.rows, chunk.file("excerpts")) for chunk in chunks]
     jobs: list[tuple[Path, pl.DataFrame, int, Path]] = []
-    for span, excerpts in spans or [(slice(0, len(lengths)), folder / "none")]:
-        start, stop = np.searchsorted(positions, [span.start, span.stop]).tolist()
+    for own, excerpts in sources or [(slice(0, len(lengths)), folder / "none")]:
+        start, stop = np.searchsorted(positions, [own.start, own.stop]).tolist()
         if stop > start:
             path = folder / f"documents-{len(jobs):05}.parquet"
-            jobs.append((path, table[start:stop], span.start, excerpts))
+            jobs.append((path, table[start:stop], own.start, excerpts))
     names = list(workers.map(_write_part, jobs))
     return names, dict(sorted(table["status"].value_counts().iter_rows()))
 

@@ -1,4 +1,4 @@
-"""Leave out what a model already holds, and point out what merely repeats."""
+"""Leave out rows that a model already holds, and warn of duplicate texts and ids."""
 
 from hashlib import sha256
 
@@ -10,14 +10,14 @@ from topicdrift.corpus.text.packed_texts import hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
-_MANY = 0.05
+_MANY = 0.05  # the share of duplicate rows that earns a notice
 
 
 def content_marks(rows: pl.DataFrame, groups: list[str]) -> dict[int, str]:
-    """Mark each part of the input by its rows, whatever their order, format or file's name."""
+    """Hash each origin (file or table) by its rows, whatever their order, format or name."""
     names = np.append(hash_texts(pl.Series(groups, dtype=pl.String)), np.uint64(0))
     marks = {}
-    for (part,), own in rows.group_by("part", maintain_order=True):
+    for (origin,), own in rows.group_by("origin", maintain_order=True):
         mixed = own["hash"].to_numpy()
         for other in (
             own["id_hash"].to_numpy(),
@@ -25,24 +25,24 @@ def content_marks(rows: pl.DataFrame, groups: list[str]) -> dict[int, str]:
             names[own["group"].fill_null(len(groups)).to_numpy()],
         ):
             mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + other
-        marks[part] = sha256(np.sort(mixed).astype("<u8").tobytes()).hexdigest()[:20]
+        marks[origin] = sha256(np.sort(mixed).astype("<u8").tobytes()).hexdigest()[:20]
     return marks
 
 
-def repeated_parts(marks: dict[int, str], earlier: list[str], names: list[str]) -> list[int]:
-    """Return the parts of the input that the model holds, or that were given twice."""
+def repeated_origins(marks: dict[int, str], earlier: list[str], names: list[str]) -> list[int]:
+    """Return the origins that the model holds, or that were given twice."""
     seen = dict.fromkeys(earlier, "rows that the model already holds")
     repeated = []
-    for part, mark in marks.items():
+    for origin, mark in marks.items():
         if mark in seen:
-            notice(f"Leaving out {names[part]}: it is the same as {seen[mark]}.")
-            repeated.append(part)
-        seen.setdefault(mark, names[part])
+            notice(f"Leaving out {names[origin]}: it is the same as {seen[mark]}.")
+            repeated.append(origin)
+        seen.setdefault(mark, names[origin])
     return repeated
 
 
 def new_rows(rows: pl.DataFrame, catalog: Catalog, *, strict_ids: bool) -> pl.DataFrame:
-    """Drop the rows whose id and text are held. With `strict_ids`, an id keeps its text."""
+    """Drop the rows whose id and text are held. `strict_ids` refuses a held id's new text."""
     paths = [catalog.snapshot.path(name) for name in catalog.parts("keys")]
     keys = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
     ids, hashes = (rows[name].filter(rows[name] != 0).implode() for name in ("id_hash", "hash"))

@@ -1,4 +1,4 @@
-"""Settle each row's period, group and id, and which rows take part, before any text is cut."""
+"""Decide each row's period, group and id, and which rows take part, before any text is cut."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ import polars as pl
 from topicdrift.corpus.build.duplicates import (
     content_marks,
     new_rows,
-    repeated_parts,
+    repeated_origins,
     warn_of_repeats,
 )
 from topicdrift.corpus.build.groups import code_groups
@@ -22,7 +22,7 @@ from topicdrift.corpus.values import without_point_zero
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
-_BLOCK_ROWS = 100_000
+_CHUNK_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -47,22 +47,22 @@ def plan_rows(staged: pl.DataFrame, source: Input, period: Any, model: Catalog |
     )
     if not source.assigning:
         marks = content_marks(rows, meta["groups"])
-        repeated = repeated_parts(marks, earlier["marks"], source.names)
+        repeated = repeated_origins(marks, earlier["marks"], source.names)
         meta["marks"] = list(dict.fromkeys([*earlier["marks"], *marks.values()]))
-        rows = rows.filter(~pl.col("part").is_in(repeated)) if repeated else rows
+        rows = rows.filter(~pl.col("origin").is_in(repeated)) if repeated else rows
         if model is not None and rows.height:
             rows = new_rows(rows, model, strict_ids=not source.ids_are_paths)
         warn_of_repeats(rows)
     first = 0 if source.assigning else earlier["n_rows"]
     meta["n_rows"] = first + rows.height
     numbers = pl.int_range(first, first + rows.height, dtype=pl.Int64, eager=True)
-    return Plan(rows.drop("part", "moment").with_columns(row=numbers), meta)
+    return Plan(rows.drop("origin", "moment").with_columns(row=numbers), meta)
 
 
 def _hash_ids(ids: pl.Series) -> np.ndarray:
-    # The hash passes over white space, but "1 23" and "12 3" are different ids.
-    blocks = (ids.slice(start, _BLOCK_ROWS) for start in range(0, len(ids), _BLOCK_ROWS))
-    spelled = (block.str.strip_chars().str.replace_all(r"\s", "\u2423") for block in blocks)
+    # The hash ignores white space, but "1 23" and "12 3" are different ids.
+    chunks = (ids.slice(start, _CHUNK_ROWS) for start in range(0, len(ids), _CHUNK_ROWS))
+    spelled = (chunk.str.strip_chars().str.replace_all(r"\s", "\u2423") for chunk in chunks)
     return np.concatenate(list(map(hash_texts, spelled)))
 
 

@@ -1,4 +1,4 @@
-"""Deal documents into shards: chunks are in input order, but a shard holds one period."""
+"""Sort documents into shards: chunks are in input order, but a shard holds one period."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +17,7 @@ from topicdrift.store.files import whole
 SHARD_TOKENS = 1_000_000
 
 
-def deal(periods: np.ndarray, groups: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def assign_shards(periods: np.ndarray, groups: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Return each row's shard, or -1 if it has no tokens. Groups are spread evenly."""
     shards = np.full(len(lengths), -1, np.int32)
     order = np.lexsort((groups, periods))
@@ -73,11 +73,11 @@ def shard_from_tokens(
     shifts = (np.cumsum(lengths)[order] - np.cumsum(lengths[order]))[document]
     n_words = int(tokens.max()) + 1
     words, counts = np.empty((2, len(tokens) + 1), np.int32)
-    cell_starts = np.zeros_like(starts)
-    _count_words(tokens, starts, shifts, np.zeros(n_words, np.int32), words, counts, cell_starts)
-    cells = (counts[: cell_starts[-1]], words[: cell_starts[-1]], cell_starts)
+    entry_starts = np.zeros_like(starts)
+    _count_words(tokens, starts, shifts, np.zeros(n_words, np.int32), words, counts, entry_starts)
+    entries = (counts[: entry_starts[-1]], words[: entry_starts[-1]], entry_starts)
     # Transposing twice sorts each passage's words in linear time.
-    matrix = csr_matrix(cells, shape=(len(document), n_words)).tocsc().tocsr()
+    matrix = csr_matrix(entries, shape=(len(document), n_words)).tocsc().tocsr()
     write_shard(path, ShardData(matrix, document, rows[order], groups[order]))
 
 
@@ -109,7 +109,7 @@ def _count_words(
     tally: np.ndarray,  # by word: scratch, all zero
     words: np.ndarray,
     counts: np.ndarray,
-    cell_starts: np.ndarray,
+    entry_starts: np.ndarray,
 ) -> None:
     size = 0
     for passage in range(len(shifts)):
@@ -118,7 +118,7 @@ def _count_words(
             words[np.uint64(size)] = word
             size += tally[word] == 0
             tally[word] += 1
-        for cell in range(cell_starts[passage], size):
-            word = np.uint64(words[np.uint64(cell)])
-            counts[np.uint64(cell)], tally[word] = tally[word], 0
-        cell_starts[passage + 1] = size
+        for entry in range(entry_starts[passage], size):
+            word = np.uint64(words[np.uint64(entry)])
+            counts[np.uint64(entry)], tally[word] = tally[word], 0
+        entry_starts[passage + 1] = size

@@ -11,7 +11,12 @@ from scipy.sparse import csr_matrix
 
 from topicdrift.corpus.build.chunks import Chunk
 from topicdrift.corpus.build.counting import PASSAGE_TOKENS, WHOLE_PERIOD, count_chunk
-from topicdrift.corpus.build.shard_files import deal, encode_chunk, members, shard_from_tokens
+from topicdrift.corpus.build.shard_files import (
+    assign_shards,
+    encode_chunk,
+    members,
+    shard_from_tokens,
+)
 from topicdrift.corpus.build.vocabulary import Vocabulary
 from topicdrift.corpus.readers.matrices import Counts, numbered_words
 from topicdrift.corpus.stored.shard import ShardData, write_shard
@@ -53,7 +58,7 @@ class Sharder:
         jobs = [(c, self.rules, weights[c.rows], eras[c.rows], excerpts) for c in chunks]
         lengths, tally = self._count(chunks, jobs)
         n_words = self._grow(tally, eras, lengths)
-        shards = deal(self.periods, self.groups, lengths)
+        shards = assign_shards(self.periods, self.groups, lengths)
         lengths = self._encode(chunks, shards, n_words)
         shards[lengths == 0] = -1
         writes = list(self._shard_jobs(chunks, shards, lengths, n_words))
@@ -68,21 +73,21 @@ class Sharder:
         matrix = counts.matrix
         if not np.array_equal(indices, np.arange(len(indices))):
             known = np.flatnonzero(indices >= 0)
-            cells = (np.ones(len(known), np.int32), (known, indices[known]))
-            matrix = matrix @ csr_matrix(cells, shape=(len(indices), n_words))
+            entries = (np.ones(len(known), np.int32), (known, indices[known]))
+            matrix = matrix @ csr_matrix(entries, shape=(len(indices), n_words))
         lengths = np.zeros(matrix.shape[0], np.int64)
-        for start in range(0, len(lengths), 50_000):  # Summing converts a copy of the cells.
-            block = slice(start, start + 50_000)
-            lengths[block] = np.asarray(matrix[block].sum(axis=1, dtype=np.int64)).ravel()
+        for start in range(0, len(lengths), 50_000):  # Summing converts a copy of the entries.
+            rows = slice(start, start + 50_000)
+            lengths[rows] = np.asarray(matrix[rows].sum(axis=1, dtype=np.int64)).ravel()
         lengths *= self.usable
-        for own in members(deal(self.periods, self.groups, lengths)):
+        for own in members(assign_shards(self.periods, self.groups, lengths)):
             own = own[np.argsort(self.groups[own], kind="stable")]
             path = self._list_shard(own, len(own), lengths, n_words)
             if not path.exists():
-                part = matrix[own].astype(np.int32)
-                part.sum_duplicates()
-                part.eliminate_zeros()
-                data = ShardData(part, np.arange(len(own)), self.rows[own], self.groups[own])
+                sliced = matrix[own].astype(np.int32)
+                sliced.sum_duplicates()
+                sliced.eliminate_zeros()
+                data = ShardData(sliced, np.arange(len(own)), self.rows[own], self.groups[own])
                 write_shard(path, data)
         return lengths
 

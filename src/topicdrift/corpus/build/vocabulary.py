@@ -12,7 +12,7 @@ from topicdrift.runtime.progress import notice
 
 _MOST_BY_COUNT = 50_000
 _MOST_BY_PERIOD = 5_000
-_LEAST_ROOM = 1_000  # for each way in, however full the vocabulary is
+_LEAST_ROOM = 1_000  # new words by count, and by period, even in a full vocabulary
 _MOST_WAITING = 200_000
 _COMMON_SHARE = 0.8
 _WAITING = {"key": pl.String, "passages": pl.Int64}

@@ -95,16 +95,16 @@ def _check_size(n_rows: int, n_columns: int) -> None:
 
 def _uci(path: Path) -> sparse.csr_matrix:
     with open_text(path, "utf-8") as file:
-        n_rows, n_columns, n_cells = (int(file.readline()) for _ in range(3))
+        n_rows, n_columns, n_entries = (int(file.readline()) for _ in range(3))
         _check_size(n_rows, n_columns)
         kinds = [("row", np.int32), ("column", np.int32), ("count", np.float64)]
-        cells = np.loadtxt(file, dtype=kinds, ndmin=1)
-    if len(cells) != n_cells:
-        raise ValueError(f"it announces {n_cells:,} counts, but holds {len(cells):,}.")
-    if min(cells["row"].min(), cells["column"].min()) < 1:
+        entries = np.loadtxt(file, dtype=kinds, ndmin=1)
+    if len(entries) != n_entries:
+        raise ValueError(f"it announces {n_entries:,} counts, but holds {len(entries):,}.")
+    if min(entries["row"].min(), entries["column"].min()) < 1:
         raise ValueError("documents and words are numbered from 1.")
-    places = (cells["row"] - 1, cells["column"] - 1)
-    return sparse.csr_matrix((cells["count"], places), shape=(n_rows, n_columns))
+    places = (entries["row"] - 1, entries["column"] - 1)
+    return sparse.csr_matrix((entries["count"], places), shape=(n_rows, n_columns))
 
 
 def _matrix_market(path: Path) -> sparse.csr_matrix:
@@ -128,13 +128,13 @@ def _lda_c(path: Path, n_words: int | None) -> sparse.csr_matrix:
             if not len(values) == 2 * values[0] + 1 == 2 * line.count(":") + 1:
                 raise ValueError(f"line {number:,} is not a number N and N pairs of word:count.")
             rows.append(values[1:])
-    cells = np.concatenate(rows)
-    words, most = cells[::2], n_words or limits.WORDS
+    entries = np.concatenate(rows)
+    words, most = entries[::2], n_words or limits.WORDS
     if (strange := words[~((words >= 0) & (words < most) & (words % 1 == 0))]).size:
         raise ValueError(f"it uses word {strange[0]:.15g}, but words run from 0 to {most - 1:,}.")
     starts = np.cumsum([0, *map(len, rows)]) // 2
     shape = (len(rows), n_words or int(words.max()) + 1)
-    return sparse.csr_matrix((cells[1::2], words.astype(np.int32), starts), shape=shape)
+    return sparse.csr_matrix((entries[1::2], words.astype(np.int32), starts), shape=shape)
 
 
 def _slices(paths: list[Path], n_documents: int) -> np.ndarray:

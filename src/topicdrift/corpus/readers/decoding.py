@@ -44,7 +44,7 @@ def open_text(
             text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name)
         except LookupError:
             raise TopicdriftError(f"encoding (--encoding) {encoding!r} is not known.") from None
-        if announce and encoding is None and name == "cp1252":  # Almost any bytes pass as this.
+        if announce and encoding is None and name == "cp1252":  # Almost any bytes decode as it.
             notice(f"{path} is read as Windows-1252. If letters look wrong, use --encoding.")
         try:
             yield text
@@ -63,7 +63,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 def _detect(file: IO[bytes], path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # Plain ASCII tells nothing, so the sample is the first stretch that has something else.
+    # ASCII fits every encoding, so the sample is the first chunk with other bytes.
     while (sample := file.read(_SAMPLE_BYTES)) and sample.isascii() and b"\0" not in sample:
         pass
     if b"\0" not in sample:
@@ -82,6 +82,6 @@ def _detect(file: IO[bytes], path: Path) -> str:
 
 
 def _mostly_utf8(sample: bytes) -> bool:
-    """The library ranks by how natural a text looks, and so reads some UTF-8 as Windows-1252."""
+    """Test for UTF-8 directly, since charset_normalizer takes some of it for Windows-1252."""
     text = sample.decode(errors="ignore")
     return len(sample) - len(text.encode()) <= len(text) - len(text.encode("ascii", "ignore"))

@@ -38,15 +38,15 @@ def read_delimited(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
     with open_text(path, options.encoding, announce=True) as file:
         if delimiter == "\t" and _one_row_a_line(path, options):
             # Many programs write tabs without quoting, and a text may well begin with a quote.
-            cells = ([_unquote(cell) for cell in line.rstrip("\n").split("\t")] for line in file)
-            lines: Iterable[Line] = enumerate(cells, 1)
+            fields = ([_unquote(field) for field in line.rstrip("\n").split("\t")] for line in file)
+            lines: Iterable[Line] = enumerate(fields, 1)
         else:
             lines = _parse(_uncommented(file, options), delimiter, path)
         yield from frames_from_lines(lines, str(path), options)
 
 
 def find_delimiter(path: Path, options: TableOptions) -> Judged:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_BYTES))
     with open_text(path, options.encoding) as file:
         sample = list(islice(file, _SAMPLE_LINES))
     candidates = ["\t", ",", ";", "|"] if suffix(path) == ".tsv" else [",", "\t", ";", "|"]
@@ -71,10 +71,10 @@ def find_delimiter(path: Path, options: TableOptions) -> Judged:
 
 
 class _Score(NamedTuple):
-    """How well a delimiter fits, the weightiest sign first."""
+    """How well a delimiter fits. Scores compare as tuples, so the strongest evidence is first."""
 
     likeness: tuple[int, bool] = (0, False)  # of the best header
-    split_header: bool = False  # it has several cells
+    split_header: bool = False  # it has several fields
     evenness: float = 0.0  # the share of rows that have the usual width
     even_from_the_top: bool = False
 
@@ -88,17 +88,17 @@ def _score(sample: list[str], delimiter: str, options: TableOptions) -> _Score:
     width, count = Counter(map(len, rows)).most_common(1)[0]
     if not options.header:
         return _Score(evenness=count / len(rows) * (width > 1))
-    # A word between two commas of a text is no header, so only short cells are looked at.
-    names = [cells for cells in rows if len(cells) >= min(2, width) or cells is rows[0]]
+    # Prose split at its commas may hold a column's name by chance: only short fields count.
+    names = [fields for fields in rows if len(fields) >= min(2, width) or fields is rows[0]]
     headers = [(header_likeness(c, options.hints), len(c) > 1) for c in names if _all_short(c)]
     likeness, split = max(headers, default=((0, False), False))
-    # Any absent delimiter gives even rows of one cell; only a known name makes that a table.
+    # An absent delimiter gives rows of one field each: a table only if its header is known.
     evenness = count / len(rows) * (width > 1 or any(likeness))
     return _Score(likeness, split and any(likeness), evenness, len(rows[0]) == width)
 
 
-def _all_short(cells: list[str]) -> bool:
-    return sum(len(cell.split()) for cell in cells) <= 8 * len(cells)
+def _all_short(fields: list[str]) -> bool:
+    return sum(len(field.split()) for field in fields) <= 8 * len(fields)
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
@@ -111,12 +111,12 @@ def _parse(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Line]:
     reader = _reader(lines, delimiter, strict=True)
     number = 1
     try:
-        for cells in reader:
-            yield number, cells
+        for fields in reader:
+            yield number, fields
             number = reader.line_num + 1
     except csv.Error as error:
         cause = (
-            f"a cell is longer than the limit of {limits.CELL_BYTES:,} characters"
+            f"a cell is longer than the limit of {limits.FIELD_BYTES:,} characters"
             if "limit" in str(error)
             else 'a quote is not closed, or a quote inside a quoted cell is not doubled ("")'
         )
@@ -146,6 +146,6 @@ def _one_row_a_line(path: Path, options: TableOptions) -> bool:
         return first > 0 and all(count == first for count in tabs)
 
 
-def _unquote(cell: str) -> str:
-    quoted = _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+def _unquote(field: str) -> str:
+    quoted = _QUOTED.fullmatch(field)
+    return quoted[1].replace('""', '"') if quoted else field

@@ -120,7 +120,7 @@ def _describe(files: Files, metadata: pl.DataFrame | None) -> pl.DataFrame:
     }
     if metadata is None and (dates := _dates(columns[FILE], files.root)):
         columns["date"] = dates
-    table = pl.DataFrame([text_series(name, cells) for name, cells in columns.items()])
+    table = pl.DataFrame([text_series(name, values) for name, values in columns.items()])
     if metadata is None:
         return table
     matched = _matched(table, metadata)

@@ -29,7 +29,7 @@ class Input:
     def __init__(self, source: Source, earlier: dict[str, Any] | None, *, assigning: bool) -> None:
         self.source, self.earlier, self.assigning = source, earlier, assigning
         self.counts: Counts | None = None
-        self.names: list[str] = []  # of the files or other parts, as messages call them
+        self.names: list[str] = []  # of the origins (files or tables), as messages call them
         self.ids_are_paths = self.has_tokens = False
         given = {role: getattr(source, role) for role in ROLES}
         self.columns: dict[str, Any] = {
@@ -47,10 +47,10 @@ class Input:
         self._options = TableOptions(source.encoding, source.delimiter, source.sheet, hints)
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        """Yield `part` (an index into `names`), `text` unless there are counts, and the roles."""
+        """Yield `origin` (an index into `names`), `text` unless there are counts, and the roles."""
         n_rows = 0
         empty: list[str] = []
-        for name, batches in self._parts():
+        for name, batches in self._origins():
             self.names.append(name)
             rows_before = n_rows
             for frame in batches:
@@ -63,9 +63,11 @@ class Input:
                     columns[role] = values.slice(n_rows, frame.height)
                 n_rows += frame.height
                 if all(len(column) == frame.height for column in columns.values()):
-                    part = pl.repeat(len(self.names) - 1, frame.height, dtype=pl.Int32, eager=True)
+                    origin = pl.repeat(
+                        len(self.names) - 1, frame.height, dtype=pl.Int32, eager=True
+                    )
                     self.has_tokens |= "text" in columns and columns["text"].dtype != pl.String
-                    yield pl.DataFrame({"part": part, **columns})
+                    yield pl.DataFrame({"origin": origin, **columns})
             empty += [name] * (n_rows == rows_before)
         if n_rows == 0:
             raise TopicdriftError(f"There are no documents in {', '.join(empty)}.")
@@ -78,7 +80,7 @@ class Input:
                     "the lengths must be equal."
                 )
 
-    def _parts(self) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
+    def _origins(self) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
         source, paths = self.source, self.source.paths()
         for path in paths:
             if not os.path.exists(path):  # noqa: PTH110  Path raises on long texts.

@@ -31,7 +31,7 @@ def read_records(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
                     "named fields."
                 )
             batch.append(_flat(record) if isinstance(record, dict) else {"text": record})
-            size += sum(len(cell) + 60 if type(cell) is str else 200 for cell in batch[-1].values())
+            size += sum(len(v) + 60 if type(v) is str else 200 for v in batch[-1].values())
             if size > BATCH_LETTERS:
                 yield _frame(batch, names)
                 batch, size = [], 0
@@ -111,12 +111,12 @@ def _frame(records: list[dict[str, Any]], names: dict[str, None]) -> pl.DataFram
     columns: dict[str, list[Any]] = {}
     spelled: dict[str, str] = {}
     for name in names:
-        cells = [record.get(name) for record in records]
+        values = [record.get(name) for record in records]
         first = spelled.setdefault(plain_name(name), name)
         # "Text" in some records and "text" in the others are one field.
-        pairs = list(zip(columns[first], cells, strict=True)) if first != name else []
+        pairs = list(zip(columns[first], values, strict=True)) if first != name else []
         if pairs and all(None in pair for pair in pairs):
             columns[first] = [new if old is None else old for old, new in pairs]
         else:
-            columns[name] = cells
-    return pl.DataFrame([as_series(cells, name) for name, cells in columns.items()])
+            columns[name] = values
+    return pl.DataFrame([as_series(values, name) for name, values in columns.items()])

@@ -14,7 +14,7 @@ from topicdrift.corpus.text.packed_texts import hash_texts
 from topicdrift.corpus.values import as_series, as_text
 from topicdrift.runtime.errors import TopicdriftError
 
-_BLOCK_ROWS = 50_000
+_CHUNK_ROWS = 50_000
 _ROWS = (list, tuple, np.ndarray)
 
 
@@ -52,8 +52,8 @@ def checked_counts(data: Any, vocabulary: Any) -> Counts:
         matrix.check_format(full_check=True)
     except ValueError as error:
         raise TopicdriftError(f"The sparse matrix is damaged: {error}.") from error
-    for start in range(0, matrix.shape[0], _BLOCK_ROWS):
-        _check_block(matrix[start : start + _BLOCK_ROWS], start)
+    for start in range(0, matrix.shape[0], _CHUNK_ROWS):
+        _check_chunk(matrix[start : start + _CHUNK_ROWS], start)
     words = None if vocabulary is None else _checked_words(vocabulary, matrix.shape[1])
     return Counts(matrix, words)
 
@@ -61,23 +61,23 @@ def checked_counts(data: Any, vocabulary: Any) -> Counts:
 def hash_rows(counts: Counts) -> np.ndarray:
     """Return a uint64 for each row that ignores the order of the columns; 0 for an empty row."""
     words = numbered_words(counts.matrix.shape[1]) if counts.words is None else counts.words
-    # Without the scrambling, hashes of similar words would cancel out in the sum.
+    # Xorshift-multiply mixing: FNV hashes of similar words would cancel out in the sum.
     marks = hash_texts(words + "#")
     marks = (marks ^ (marks >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
     marks ^= marks >> np.uint64(29)
-    starts = range(0, counts.matrix.shape[0], _BLOCK_ROWS)
-    blocks = [
-        counts.matrix[start : start + _BLOCK_ROWS].astype(np.uint64) @ marks for start in starts
+    starts = range(0, counts.matrix.shape[0], _CHUNK_ROWS)
+    chunks = [
+        counts.matrix[start : start + _CHUNK_ROWS].astype(np.uint64) @ marks for start in starts
     ]
-    return np.concatenate([np.zeros(0, np.uint64), *blocks])
+    return np.concatenate([np.zeros(0, np.uint64), *chunks])
 
 
 def numbered_words(n_words: int) -> pl.Series:
     return pl.int_range(n_words, eager=True).cast(pl.String)
 
 
-def _check_block(block: sparse.csr_matrix, first_row: int) -> None:
-    values = block.data
+def _check_chunk(chunk: sparse.csr_matrix, first_row: int) -> None:
+    values = chunk.data
     faults = {"negative": values < 0}
     if values.dtype.kind == "f":
         faults |= {
@@ -86,13 +86,13 @@ def _check_block(block: sparse.csr_matrix, first_row: int) -> None:
         }
     for fault, where in faults.items():
         if where.any():
-            cell = int(where.argmax())
-            row = first_row + np.searchsorted(block.indptr, cell, side="right") - 1
+            entry = int(where.argmax())
+            row = first_row + np.searchsorted(chunk.indptr, entry, side="right") - 1
             raise TopicdriftError(
-                f"The matrix has {fault} counts, such as {values[cell]:g} in row {row}, column "
-                f"{block.indices[cell]} (from 0). Give how often each word occurs, not weights."
+                f"The matrix has {fault} counts, such as {values[entry]:g} in row {row}, column "
+                f"{chunk.indices[entry]} (from 0). Give how often each word occurs, not weights."
             )
-    lengths = np.asarray(block.sum(axis=1, dtype=np.float64)).ravel()
+    lengths = np.asarray(chunk.sum(axis=1, dtype=np.float64)).ravel()
     if lengths.max() > limits.ROW_TOKENS:
         raise TopicdriftError(
             f"Row {first_row + lengths.argmax()} of the matrix counts {lengths.max():,.0f} tokens; "

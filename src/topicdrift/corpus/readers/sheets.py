@@ -35,17 +35,17 @@ def read_workbook(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
     if not names:
         listed = ", ".join(map(repr, book.sheet_names))
         raise TopicdriftError(f"{path} has no sheet {options.sheet!r}. Its sheets are {listed}.")
-    sheets = {name: cells for name, cells in sheets.items() if cells.height}
+    sheets = {name: grid for name, grid in sheets.items() if grid.height}
     if sheets:
-        cells = sheets[_choose(sheets, path, options)]
-        lines = enumerate(map(list, cells.iter_rows()), 1)
+        grid = sheets[_choose(sheets, path, options)]
+        lines = enumerate(map(list, grid.iter_rows()), 1)
         yield from frames_from_lines(lines, str(path), options)
 
 
 def _choose(sheets: dict[str, pl.DataFrame], path: Path, options: TableOptions) -> str:
     likeness = {
-        name: max(header_likeness(list(row), options.hints) for row in cells[:TOP_LINES].rows())
-        for name, cells in sheets.items()
+        name: max(header_likeness(list(row), options.hints) for row in grid[:TOP_LINES].rows())
+        for name, grid in sheets.items()
     }
     best = [name for name in sheets if likeness[name] == max(likeness.values())]
     if len(best) > 1:

@@ -101,6 +101,6 @@ def _feed(digest: Any, value: Any) -> None:
     elif nw.dependencies.is_into_dataframe(value):
         _feed(digest, [(name, value[name]) for name in nw.from_native(value).columns])
     elif hasattr(value, "__next__") or hasattr(value, "collect"):
-        digest.update(os.urandom(16))  # It cannot be looked at in advance, so it never resumes.
+        digest.update(os.urandom(16))  # It cannot be hashed in advance, so it never resumes.
     else:
         digest.update(ascii(value).encode() + b",")

@@ -31,8 +31,8 @@ class Catalog:
         return self.snapshot.table(VOCABULARY, columns=["word"])["word"].to_list()
 
     def shards(self, period: int | None = None) -> list[Shard]:
-        """List the shards of all batches by period, or only those of one period."""
-        listed = sorted(self._meta["shards"], key=lambda entry: entry[1])
+        """List the shards of all batches by period, or only those of the period with this key."""
+        listed = sorted(self._meta["shards"], key=lambda shard: shard[1])
         return [
             Shard(name, self.snapshot.path(name), key, *sizes)
             for name, key, *sizes in listed
@@ -40,8 +40,8 @@ class Catalog:
         ]
 
     def period_keys(self) -> list[int]:
-        """List the periods that have documents, without touching any shard."""
-        return sorted({entry[1] for entry in self._meta["shards"]})
+        """List the keys of the periods that have documents, without reading any shard."""
+        return sorted({shard[1] for shard in self._meta["shards"]})
 
     def partly_covered(self) -> set[int]:
         """Return the first and the last period's key if the dates span only part of it."""
@@ -67,9 +67,9 @@ class Catalog:
             "statuses": self._meta["statuses"],
             "n_rows": self.n_rows,
             "n_words": self.n_words,
-            "n_documents": sum(entry[2] for entry in shards),
-            "n_passages": sum(entry[3] for entry in shards),
-            "n_tokens": sum(entry[4] for entry in shards),
+            "n_documents": sum(shard[2] for shard in shards),
+            "n_passages": sum(shard[3] for shard in shards),
+            "n_tokens": sum(shard[4] for shard in shards),
         }
 
     def documents(self) -> pl.LazyFrame:

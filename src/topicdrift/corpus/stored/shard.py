@@ -23,7 +23,7 @@ class ShardData(NamedTuple):
 class Shard:
     name: str
     path: Path
-    period: int
+    period: int  # its key
     n_documents: int
     n_passages: int
     n_tokens: int
@@ -34,10 +34,10 @@ class Shard:
         from scipy.sparse import csr_matrix
 
         stored = read_arrays(self.path)
-        cells = (stored["counts"].astype(np.int32), stored["words"].astype(np.int32))
-        if cells[1].max() >= n_words:
+        entries = (stored["counts"].astype(np.int32), stored["words"].astype(np.int32))
+        if entries[1].max() >= n_words:
             raise ValueError(f"{self.name} holds more than {n_words} words.")
-        counts = csr_matrix((*cells, stored["starts"]), shape=(self.n_passages, n_words))
+        counts = csr_matrix((*entries, stored["starts"]), shape=(self.n_passages, n_words))
         return ShardData(counts, stored["document"], stored["rows"], stored["groups"])
 
 

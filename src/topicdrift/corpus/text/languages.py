@@ -32,7 +32,7 @@ NAMES = {
     "uk": "Ukrainian",
     "zh": "Chinese",
 }
-# Languages without spaces between words, and the script that gives each away.
+# Languages without spaces between words, and the script that identifies each.
 UNSPACED = {"ja": r"[\p{Hiragana}\p{Katakana}]", "zh": r"\p{Han}", "th": r"\p{Thai}"}
 _ALIASES = {name.lower(): code for code, name in NAMES.items()} | {"nb": "no"}
 
@@ -54,6 +54,7 @@ def language_codes(language: object) -> tuple[str, ...]:
 
 @cache
 def stop_list(code: str) -> frozenset[str]:
+    """Return a language's function words. The lists are model-written: see stop/README.md."""
     listing = files("topicdrift.corpus.text") / "stop" / f"{code}.txt"
     return frozenset(listing.read_text(encoding="utf-8").split())
 
@@ -131,6 +132,6 @@ def _varied(words: pl.DataFrame, code: str, own: frozenset[str]) -> bool:
 
 def _in_another_script(words: pl.DataFrame, own: frozenset[str]) -> float:
     initials = words["word"].str.head(1)
-    blocks = {ord(word[0]) >> 8 for word in own}
-    foreign = [letter for letter in initials.unique() if letter and ord(letter) >> 8 not in blocks]
+    pages = {ord(word[0]) >> 8 for word in own}  # runs of 256 code points, to stand for scripts
+    foreign = [letter for letter in initials.unique() if letter and ord(letter) >> 8 not in pages]
     return float(words["count"].filter(initials.is_in(foreign)).sum()) / float(words["count"].sum())

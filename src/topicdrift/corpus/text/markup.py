@@ -46,7 +46,7 @@ def strip_markup(texts: Packed) -> Packed:
 
 @kernel
 def _find_suspects(data: np.ndarray, starts: np.ndarray, suspect: np.ndarray) -> None:
-    """Mark the texts that hold an entity or one of the triggers, as most hold none."""
+    """Mark the texts that hold an entity or a trigger, so that the rest skip the patterns."""
     for text in range(len(suspect)):
         found = False
         for index in range(starts[text], starts[text + 1]):

@@ -1,4 +1,4 @@
-"""Find pairs of words that stand together far more often than chance would have it."""
+"""Find collocations: adjacent words with a high lift, p(a, b) / (p(a) p(b))."""
 
 import numpy as np
 import polars as pl

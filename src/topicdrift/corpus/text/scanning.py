@@ -9,7 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from topicdrift.corpus.text.packed_texts import SPACE, Packed, split_bytes
 from topicdrift.runtime.compile import kernel
 
-# The kernel takes eight bytes at a time, the first in the lowest bits.
+# SWAR (SIMD within a register): the kernel takes eight bytes as one little-endian integer.
 _EACH = 0x0101010101010101
 _TOP_BITS, _LOW_BITS = np.uint64(0x80 * _EACH), np.uint64(0x7F * _EACH)
 _ABOVE_SPACE = np.uint64((SPACE + 1) * _EACH)

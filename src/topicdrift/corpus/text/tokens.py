@@ -1,4 +1,7 @@
-"""Texts to tokens. The costly rules run once for each distinct piece, not for each occurrence."""
+"""Texts to tokens.
+
+A piece is a run of text between white space. The costly rules run once for each distinct piece.
+"""
 
 import re
 from typing import NamedTuple
@@ -25,7 +28,7 @@ _INVISIBLE = (
     r"\u0301\u0307\ufe00-\ufe0f]"
 )
 _CONTRACTION = r"[a-z]+n't\b|'(?:ll|ve|re)\b"
-# Else the change from "co-operation" to "cooperation" would pass for a change of topic.
+# Joined, or the change from "co-operation" to "cooperation" would look like drift.
 _BOUND_PREFIX = r"(^|[^\p{L}])(co|re|pre|non|multi|inter|intra|semi|bi|de|un)-([a-z]{3})"
 
 
@@ -42,22 +45,22 @@ def tokenize(texts: Packed | pl.Series, wanted: np.ndarray, rules: Rules) -> Tok
     if isinstance(texts, Packed):
         fold_case = "tr" not in rules.languages  # There I is not the capital of i.
         distinct, pieces, starts = split_pieces(texts, wanted, fold_case=fold_case)
-        parts = _cut(distinct, rules.languages)
+        cuts = _cut(distinct, rules.languages)
     else:
         distinct, pieces, starts = _split_lists(texts, wanted)
-        parts = pl.DataFrame({"word": lower_case(distinct.str.strip_chars(), rules.languages)})
-        parts = parts.with_row_index("piece").with_columns(
+        cuts = pl.DataFrame({"word": lower_case(distinct.str.strip_chars(), rules.languages)})
+        cuts = cuts.with_row_index("piece").with_columns(
             wanted=pl.col("word").str.contains(r"[\p{L}\p{N}\p{So}]"), joint=_SPACE, last=True
         )
     uses = count_codes(pieces, 1, len(distinct))
-    parts = parts.with_columns(count=pl.Series(uses[parts["piece"].to_numpy()]))
-    words = parts.filter("wanted").group_by("word", maintain_order=True).agg(pl.col("count").sum())
+    cuts = cuts.with_columns(count=pl.Series(uses[cuts["piece"].to_numpy()]))
+    words = cuts.filter("wanted").group_by("word", maintain_order=True).agg(pl.col("count").sum())
     words = words.with_columns(key=_keys(words["word"], rules))
     codes = words.with_row_index("code").drop_nulls("key").select("word", "code")
-    parts = parts.join(codes, on="word", how="left", maintain_order="left")
+    cuts = cuts.join(codes, on="word", how="left", maintain_order="left")
     follows_dropped = (pl.col("piece").diff() == 0) & pl.col("code").shift().is_null()
     joint = pl.when(follows_dropped).then(0).otherwise("joint")
-    kept = parts.with_columns(token=pl.col("code") * 4 + joint).drop_nulls("code")
+    kept = cuts.with_columns(token=pl.col("code") * 4 + joint).drop_nulls("code")
     first_token = np.searchsorted(kept["piece"].to_numpy(), np.arange(len(distinct) + 1))
     open_ended = np.zeros(len(distinct), np.bool_)
     open_ended[kept.filter("last")["piece"].to_numpy()] = True

@@ -18,20 +18,20 @@ class Calendar:
     unit: str = "none"  # none, day, week, month, quarter, year, decade or number
     width: float = 1  # years or numbers in a bin
 
-    def keys(self, positions: np.ndarray) -> np.ndarray:
-        """Return the period of each finite position on the axis."""
+    def keys(self, points: np.ndarray) -> np.ndarray:
+        """Return the period's key for each finite point on the axis."""
         if self.unit not in DATED_UNITS:
             # Without the rounding, 0.3 / 0.1 would fall just short of its bin.
-            ratios = positions / self.width
+            ratios = points / self.width
             return np.floor(ratios if self.width % 1 == 0 else ratios.round(9)).astype(np.int64)
-        days = np.floor(positions).astype(np.int64)
+        days = np.floor(points).astype(np.int64)
         if self.unit in ("day", "week"):
             return days if self.unit == "day" else (days + 3) // 7  # 1970 began on a Thursday.
         months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
         return months if self.unit == "month" else months // 3
 
     def start(self, key: int) -> float:
-        """Return the position at which a period begins."""
+        """Return the point at which a period begins."""
         if self.unit not in DATED_UNITS:
             return round(key * self.width, 9)
         if self.unit in ("day", "week"):
@@ -66,7 +66,10 @@ class Calendar:
         return f"{self.width:g} years" if self.unit == "year" and self.width != 1 else self.unit
 
     def partly_covered(self, first: float, last: float, stop: float) -> set[int]:
-        """Return the outer periods that times from `first` to `last`, ending at `stop`, miss."""
+        """Return the keys of the outer periods that the times cover only in part.
+
+        `first` and `last` are the extreme times, and `stop` is where the last one ends.
+        """
         partial = set()
         for key in self.keys(np.array([first, last])).tolist():
             begins, ends = self.start(key), self.start(key + 1)

@@ -25,7 +25,7 @@ class Binned:
     calendar: Calendar
     keys: pl.Series  # Int64, null where there is no usable time
     moments: np.ndarray  # each time as it was read, whatever its spelling
-    extent: list[float] | None  # the first and last position, and where the last one ends
+    extent: list[float] | None  # the first and last point, and where the last one ends
     style: str | None  # the `date_format` that the column proved to have
 
 
@@ -67,28 +67,28 @@ def bin_column(
     plain = period.unit == "number" if isinstance(period, Calendar) else not isinstance(period, str)
     times, *others = read_times(texts, date_format, usual_style, plain_numbers=plain)
     calendar = period if isinstance(period, Calendar) else _calendar(times, period)
-    positions = _positions(times, calendar, texts)
-    keys = _keys(calendar, positions)
+    points = _points(times, calendar, texts)
+    keys = _keys(calendar, points)
     for other in others:
         other_calendar = _calendar(other, period) if period == "auto" else calendar
-        differs = keys.ne_missing(_keys(other_calendar, _positions(other, other_calendar, texts)))
+        differs = keys.ne_missing(_keys(other_calendar, _points(other, other_calendar, texts)))
         if differs.any():
             raise TopicdriftError(
                 f"Dates such as {texts.filter(differs)[0]!r} can be read {times.style} or "
                 f"{other.style}, and the periods would differ. Say which with date_format: "
                 f"--date-format {times.style} or --date-format {other.style}."
             )
-    known = np.flatnonzero(np.isfinite(positions))
+    known = np.flatnonzero(np.isfinite(points))
     if not len(known):
         return Binned(calendar, keys, times.values, None, None)
-    first, last = known[positions[known].argmin()], known[positions[known].argmax()]
+    first, last = known[points[known].argmin()], known[points[known].argmax()]
     check_span(calendar, keys, f", from {texts[int(first)]!r} to {texts[int(last)]!r}")
-    _warn_of_lone_times(positions, known, texts, 31 if calendar.unit in DATED_UNITS else 1)
+    _warn_of_lone_times(points, known, texts, 31 if calendar.unit in DATED_UNITS else 1)
     if period == "auto":
         n_used = keys.drop_nulls().n_unique()
         notice(f"Period: {calendar.describe()}, giving {n_used:,}. Choose another with --period.")
-    stop = positions[last] + times.duration(int(last), in_days=calendar.unit in DATED_UNITS)
-    extent = [float(positions[first]), float(positions[last]), float(stop)]
+    stop = points[last] + times.duration(int(last), in_days=calendar.unit in DATED_UNITS)
+    extent = [float(points[first]), float(points[last]), float(stop)]
     return Binned(calendar, keys, times.values, extent, None if others else times.style)
 
 
@@ -104,10 +104,10 @@ def check_span(calendar: Calendar, keys: pl.Series, between: str = "") -> None:
         )
 
 
-def _keys(calendar: Calendar, positions: np.ndarray) -> pl.Series:
-    missing = ~np.isfinite(positions)
+def _keys(calendar: Calendar, points: np.ndarray) -> pl.Series:
+    missing = ~np.isfinite(points)
     bound = 1e18 * min(calendar.width, 1)  # Keys must not overflow before the span is checked.
-    keys = pl.Series("period", calendar.keys(np.where(missing, 0, positions).clip(-bound, bound)))
+    keys = pl.Series("period", calendar.keys(np.where(missing, 0, points).clip(-bound, bound)))
     return keys.scatter(np.flatnonzero(missing), None) if missing.any() else keys
 
 
@@ -119,8 +119,8 @@ def _calendar(times: Times, period: str | float) -> Calendar:
     return Calendar("year" if times.dated or times.look_like_years() else "number", period)
 
 
-def _positions(times: Times, calendar: Calendar, texts: pl.Series) -> np.ndarray:
-    """Place the times on the calendar's axis. One too vague for its unit gets no place."""
+def _points(times: Times, calendar: Calendar, texts: pl.Series) -> np.ndarray:
+    """Place the times on the calendar's axis. One too vague for its unit becomes NaN."""
     known = np.isfinite(times.values)
     if not known.any():
         return times.values
@@ -145,7 +145,7 @@ def _positions(times: Times, calendar: Calendar, texts: pl.Series) -> np.ndarray
 
 
 def _choose(times: Times) -> Calendar:
-    """Take the finest width whose periods are neither too many to read nor too thin to trust."""
+    """Take the finest width that gives few enough periods, with enough documents in each."""
     known = np.isfinite(times.values)
     values, n = times.values[known], int(known.sum())
     if not n:
@@ -166,14 +166,14 @@ def _choose(times: Times) -> Calendar:
             if span <= min(_MOST_AUTO_PERIODS, max(few, n // 40)) and not spurious:
                 return calendar
         distinct = distinct_years
-    # Years are what readers expect, so they may be thinner than shorter periods may.
+    # Readers expect years, so a year needs fewer documents than a shorter period does.
     most = min(_MOST_AUTO_PERIODS, max(few, min(30, n // 2), n // 15))
     widths = _widths(distinct, years=times.dated or times.look_like_years())
     return next(width for width in widths if len(np.unique(width.keys(distinct))) <= most)
 
 
 def _widths(distinct: np.ndarray, *, years: bool) -> Iterator[Calendar]:
-    """Yield ever wider round bins."""
+    """Yield calendars of growing width: 1, 2 and 5 times the powers of ten."""
     power = 0
     if not years and (distinct % 1).any() and len(distinct) > 1:
         power = max(-6, min(0, floor(log10(np.diff(distinct).min()) + 1e-6)))
@@ -186,10 +186,10 @@ def _widths(distinct: np.ndarray, *, years: bool) -> Iterator[Calendar]:
 
 
 def _warn_of_lone_times(
-    positions: np.ndarray, known: np.ndarray, texts: pl.Series, step: float
+    points: np.ndarray, known: np.ndarray, texts: pl.Series, step: float
 ) -> None:
-    """Point out the few times that lie further from the rest than the rest are long."""
-    ordered = np.sort(positions[known])
+    """Warn of outliers: a few times whose gap to the rest exceeds the range of the rest."""
+    ordered = np.sort(points[known])
     few = max(1, len(ordered) // 200)
     if len(ordered) < 8:
         return
@@ -197,7 +197,7 @@ def _warn_of_lone_times(
     gaps = np.flatnonzero(np.diff(ordered) > reach)
     low = max((ordered[gap + 1] for gap in gaps if gap < few), default=-np.inf)
     high = min((ordered[gap] for gap in gaps if gap >= len(ordered) - few - 1), default=np.inf)
-    lone = np.flatnonzero((positions < low) | (positions > high))
+    lone = np.flatnonzero((points < low) | (points > high))
     if len(lone):
         shown = ", ".join(f"{texts[row]!r} (row {row + 1:,})" for row in lone[:3].tolist())
         count = "One date lies" if len(lone) == 1 else f"{len(lone):,} dates lie"

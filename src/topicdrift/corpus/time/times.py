@@ -97,7 +97,7 @@ def read_times(
 
 
 def share_of_times(texts: pl.Series) -> float:
-    """Return the share of a sample's filled cells that are dates or years."""
+    """Return the share of a sample's filled values that are dates or years."""
     days = _without_clock(_tidy(texts).drop_nulls())
     found = [any(parse_date(day, order) for order in ORDERS) for day in days]
     return sum(found) / max(1, len(found))
@@ -119,7 +119,7 @@ def _are_years(numbers: np.ndarray) -> np.ndarray:
 
 
 def _tidy(texts: pl.Series) -> pl.Series:
-    # Spreadsheets guard a cell with an apostrophe or as ="...".
+    # Spreadsheets mark a value as text with an apostrophe or as ="...".
     text = pl.first().str.strip_chars(" \t\r\n\xa0\u200b\u200e\u200f\ufeff'\"=")
     kept = pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text)
     return texts.to_frame().lazy().select(kept).collect(engine="streaming").to_series()

@@ -37,8 +37,8 @@ function plainTable(rows) {
   const names = Object.keys(rows[0] ?? {});
   const kind = (name) => (typeof rows[0][name] === "number" ? ".number" : "");
   const head = names.map((name) => h(`th${kind(name)}`, { scope: "col" }, name));
-  const cells = (row) => names.map((name) => h(`td${kind(name)}`, {}, String(row[name] ?? "")));
-  const body = rows.map((row) => h("tr", {}, cells(row)));
+  const fields = (row) => names.map((name) => h(`td${kind(name)}`, {}, String(row[name] ?? "")));
+  const body = rows.map((row) => h("tr", {}, fields(row)));
   const table = h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
   return h("div.scrolls", { tabindex: 0 }, table);
 }

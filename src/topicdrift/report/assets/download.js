@@ -10,7 +10,7 @@ function download(title, suffix, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-function csvCell(value) {
+function csvField(value) {
   if (typeof value !== "string") return value ?? "";
   // The apostrophe stops a spreadsheet from running the text as a formula.
   return `"${value.replace(/^(?=[\t\r]|\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
@@ -19,7 +19,7 @@ function csvCell(value) {
 function csvOf(rows) {
   const names = Object.keys(rows[0] ?? {});
   const lines = [names, ...rows.map((row) => names.map((name) => row[name]))];
-  const text = lines.map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
+  const text = lines.map((fields) => `${fields.map(csvField).join(",")}\n`).join("");
   return new Blob([text], { type: "text/csv" });
 }
 

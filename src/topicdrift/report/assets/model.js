@@ -17,7 +17,7 @@ for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
 }
 
 const bySize = largest(topics, (topic) => topic.share);
-// By the roots of the shares, or the largest topics would always lead.
+// Square roots stabilise the variance of shares, or the largest topics would always lead.
 const moving = (trend) =>
   largest(
     topics.filter((topic) => topic.trend === trend),

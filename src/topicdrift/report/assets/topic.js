@@ -55,16 +55,16 @@ function topicHead(topic) {
 }
 
 function erasSection(eras) {
-  const cell = (kind, name, words) =>
+  const field = (kind, name, words) =>
     h(`td.${kind}`, { "data-name": words.length ? name : undefined }, wordList(words));
   const row = (era) =>
     h(
       "tr",
       {},
       h("th", { scope: "row" }, era.span),
-      cell("leading", "Leading", era.leading.slice(0, 8)),
-      cell("entering", "Entering", era.entering),
-      cell("leaving", "Leaving", era.leaving),
+      field("leading", "Leading", era.leading.slice(0, 8)),
+      field("entering", "Entering", era.entering),
+      field("leaving", "Leaving", era.leaving),
     );
   const head = ["Periods", "Leading", "Entering", "Leaving"].map((name) =>
     h("th", { scope: "col" }, name),

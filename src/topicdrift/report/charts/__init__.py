@@ -1,0 +1,5 @@
+"""Vega-Lite charts.
+
+In: tables whose columns each function's docstring names, or a partitioned graph. Out: a `Chart`.
+Start with `chart.py`, then `share_charts.py`. `style.py` and `time_axis.py` hold what they share.
+"""

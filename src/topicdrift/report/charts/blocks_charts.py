@@ -13,7 +13,7 @@ from topicdrift.report.charts.blocks_layout import MOST_SPRUNG, positions
 from topicdrift.report.charts.chart import Chart
 from topicdrift.report.charts.style import Spec
 
-_MOST_CELLS, _MOST_EDGES, _MOST_NUMBERED = 15_000, 2_500, 40
+_MOST_ENTRIES, _MOST_EDGES, _MOST_NUMBERED = 15_000, 2_500, 40
 _SIDE = 700
 _SQUARE: Spec = {"width": _SIDE, "height": _SIDE}
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's.
@@ -22,23 +22,23 @@ _SHADES: Spec = {"type": "log", "range": ["#d3e2f1", "#0b3563"], "nice": False}
 
 
 def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
-    """The adjacency matrix with nodes ordered by block, pooled into cells when they are many."""
+    """The adjacency matrix with nodes ordered by block, and binned when they are many."""
     linked, adjacency = network.linked, network.among_linked(network.adjacency)
     blocks = np.where(labels == NO_BLOCK, labels.max() + 1, labels)[linked]
     order, n = np.lexsort([-network.degrees[linked], blocks]), len(linked)
     for n_bins in (min(n, 240), min(n, 120)):
         bins = np.argsort(order) * n_bins // n
-        cells = sum_by_group(adjacency, bins).tocoo()
-        if cells.nnz <= _MOST_CELLS:
+        entries = sum_by_group(adjacency, bins).tocoo()
+        if entries.nnz <= _MOST_ENTRIES:
             break
     widths = np.bincount(bins)
     edges = np.concatenate([[0], np.cumsum(widths)]) / n
     shaded = {
-        "x": edges[cells.col],
-        "x2": edges[cells.col + 1],
-        "y": edges[cells.row],
-        "y2": edges[cells.row + 1],
-        "density": cells.data / (widths[cells.row] * widths[cells.col]),
+        "x": edges[entries.col],
+        "x2": edges[entries.col + 1],
+        "y": edges[entries.row],
+        "y2": edges[entries.row + 1],
+        "density": entries.data / (widths[entries.row] * widths[entries.col]),
     }
     present, sizes = np.unique(blocks, return_counts=True)
     low, high = (np.cumsum(sizes) - sizes) / n, np.cumsum(sizes) / n

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from topicdrift.graph.partitions.links import sum_by_group
 
-# Up to here networkx lays a graph out in a blink, and a reader can follow single edges.
+# Up to this many nodes a spring layout is fast, and a reader can follow single edges.
 MOST_SPRUNG = 499
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -38,7 +38,7 @@ def _discs(edges: sparse.csr_array, labels: np.ndarray, drawn: np.ndarray) -> np
 
 
 def _sunflower(ranks: np.ndarray, counts: np.ndarray | int) -> np.ndarray:
-    """Spread points evenly over the unit disc, the first in the middle."""
+    """Spread points evenly over the unit disc, from the middle, on a golden-angle spiral."""
     angles = ranks * _GOLDEN_ANGLE
     return np.sqrt((ranks + 0.5) / counts)[:, None] * np.column_stack(
         [np.cos(angles), np.sin(angles)]

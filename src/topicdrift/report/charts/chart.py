@@ -29,7 +29,10 @@ class Chart:
         """The complete Vega-Lite spec, with its data."""
         # SVG is XML, which forbids control characters.
         rows = [
-            {name: printable(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
+            {
+                name: printable(value) if isinstance(value, str) else value
+                for name, value in row.items()
+            }
             for row in self.data.iter_rows(named=True)
         ]
         return {

@@ -11,7 +11,7 @@ _MOST_LIFT = 8
 
 def heat_map(rows: pl.DataFrame) -> Chart:
     """Rows: topic, label, group, share, lift; group by group, in the order of the columns."""
-    cell = f"({style.ROOM} - {style.LABEL_ROOM}) / datum.columns"
+    width = f"({style.ROOM} - {style.LABEL_ROOM}) / datum.columns"
     x = {"field": "column", "type": "ordinal", "axis": None}
     tooltip = [
         *style.tips("label", "group", percents=("share",)),
@@ -34,12 +34,12 @@ def heat_map(rows: pl.DataFrame) -> Chart:
             "labelFontSize": 11,
         },
     )
-    cells = {
+    tiles = {
         "mark": {"type": "rect", "stroke": "white", "strokeWidth": 1},
         "encoding": {"x": x, "y": style.ROWS, "color": colour, "tooltip": tooltip},
     }
     values = {
-        "transform": [{"filter": f"{cell} >= 40"}],
+        "transform": [{"filter": f"{width} >= 40"}],
         "mark": {
             "type": "text",
             "fontSize": 11,
@@ -52,15 +52,15 @@ def heat_map(rows: pl.DataFrame) -> Chart:
             "tooltip": tooltip,
         },
     }
-    level = f"{cell} >= 7 * datum.longest + 6"
+    level = f"{width} >= 7 * datum.longest + 6"
     heads = {
         "transform": [{"filter": "datum.row == datum.column"}],
         "mark": {
             "type": "text",
             "y": {"expr": f"{level} ? -11 : -6"},
-            "angle": {"expr": f"{level} ? 0 : {cell} < 17 || {style.ROOM} < 640 ? 270 : 305"},
+            "angle": {"expr": f"{level} ? 0 : {width} < 17 || {style.ROOM} < 640 ? 270 : 305"},
             "align": {"expr": f"{level} ? 'center' : 'left'"},
-            "limit": {"expr": f"{level} ? {cell} - 4 : 130"},
+            "limit": {"expr": f"{level} ? {width} - 4 : 130"},
         },
         "encoding": {"x": x, "text": {"field": "group"}, "tooltip": {"field": "group"}},
     }
@@ -94,7 +94,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
             },
             {"calculate": f"clamp(datum.lift, 1 / {_MOST_LIFT}, {_MOST_LIFT})", "as": "clamped"},
         ],
-        "layer": [cells, values, heads, labels],
+        "layer": [tiles, values, heads, labels],
     }
     note = (
         "Colour compares a topic's share in a group's documents with its share in the whole "

@@ -80,7 +80,7 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     design = {
         "height": 230,
         "transform": [
-            # A period of three documents must not flatten all the others.
+            # Thin periods do not set the scale, as their shares are noisy.
             {"calculate": "datum.thin ? 0 : datum.high", "as": "solid"},
             {"joinaggregate": [{"op": "max", "field": "solid", "as": "top"}]},
             {"calculate": "min(datum.share, datum.top * 1.1 || 1)", "as": "shown"},
@@ -183,7 +183,7 @@ def _curve(x: Spec, ticks: int, stroke: float) -> list[Spec]:
 
 
 def _hover(start: Spec) -> Spec:
-    """Unseen columns, so that a tooltip needs no aim."""
+    """Invisible columns, so that hovering anywhere above a period shows its tooltip."""
     return {
         "transform": [_SOLID, *period_edges()],
         "mark": {"type": "rect", "opacity": 0},

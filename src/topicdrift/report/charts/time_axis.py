@@ -1,4 +1,7 @@
-"""The time axis. Periods sit at their calendar positions, so that a gap shows as a gap."""
+"""The time axis. Periods sit at their keys, so that a gap shows as a gap.
+
+In a chart's data, which users can save, the column of keys is named `position`.
+"""
 
 import json
 import re
@@ -9,14 +12,14 @@ import polars as pl
 
 from topicdrift.report.charts.style import ROOM, Spec, quantity
 
-_ROUND_STEPS = [base * 10**power for power in range(19) for base in (1, 2, 5)]
+_TICK_STEPS = [base * 10**power for power in range(19) for base in (1, 2, 5)]
 _AXIS_WIDTHS = (200, 500, 1200, 3000)
 _PER_YEAR = {"month": (1, 3, 6, 12), "quarter": (1, 2, 4)}
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """`keys` are the periods' calendar positions; `label` can also name a key with no period."""
+    """`keys` are the periods' calendar numbers; `label` can also name a key with no period."""
 
     periods: Sequence[str]
     keys: Sequence[int]
@@ -27,17 +30,17 @@ class Timeline:
         keys = [int(key) for key in self.keys]
         return pl.DataFrame({"period": list(self.periods), "position": keys})
 
-    def around(self, positions: pl.Series) -> "Timeline":
-        """The part of the timeline from the first of `positions` to the last."""
-        if positions.is_empty():
+    def around(self, keys: pl.Series) -> "Timeline":
+        """The part of the timeline from the first of `keys` to the last."""
+        if keys.is_empty():
             return self
-        first, last = (list(self.keys).index(key) for key in positions.sort()[[0, -1]])
+        first, last = (list(self.keys).index(key) for key in keys.sort()[[0, -1]])
         return replace(
             self, periods=self.periods[first : last + 1], keys=self.keys[first : last + 1]
         )
 
     def span(self, first: int, last: int) -> str:
-        """Name the periods from one place in the list to another."""
+        """Name the periods from one position to another."""
         start, end = self.periods[first], self.periods[last]
         years = re.fullmatch(r"(\d{3,4})(?:-\d{3,4})? (?:\d{3,4}-)?(\d{3,4})", f"{start} {end}")
         if years and self.unit == "decade":
@@ -88,12 +91,12 @@ class Timeline:
         )
 
     def _ticks(self, width: int) -> dict[int, str]:
-        """As many round positions as have room for their labels."""
+        """Evenly spaced keys, as many as have room for their labels."""
         names = {int(key): period for key, period in zip(self.keys, self.periods, strict=True)}
         first, last = min(names), max(names)
         most = max(2, width // (6 * max(len(_tick(period)) for period in self.periods) + 16))
         within_year = _PER_YEAR.get(self.unit, (1,))
-        steps = [*within_year, *(within_year[-1] * step for step in _ROUND_STEPS)]
+        steps = [*within_year, *(within_year[-1] * step for step in _TICK_STEPS)]
         spaced = (range(-(-first // step) * step, last + 1, step) for step in steps)
         keys = next(keys for keys in spaced if len(keys) <= most)
         ticks = {key: names[key] for key in keys if key in names}

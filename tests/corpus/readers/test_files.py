@@ -157,10 +157,10 @@ def test_prose_under_a_heading_is_no_table(tmp_path):
     assert rows_of(paths)["id"].to_list() == ["a.txt", "b.txt"]
 
 
-def test_long_cells_are_read_up_to_the_limit(tmp_path, read, monkeypatch):
+def test_long_fields_are_read_up_to_the_limit(tmp_path, read, monkeypatch):
     path = saved(tmp_path, "a.csv", "text\n" + "word " * 100_000 + "\n")
     assert read(path).column("length") == [100_000]
-    monkeypatch.setattr(limits, "CELL_BYTES", 1_000)
+    monkeypatch.setattr(limits, "FIELD_BYTES", 1_000)
     with pytest.raises(TopicdriftError, match="the limit is 1,000"):
         read(path)
 

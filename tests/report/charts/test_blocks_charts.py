@@ -10,10 +10,10 @@ from topicdrift.report.charts.blocks_charts import drawing, matrix_chart
 def test_charts_stay_small_and_the_matrix_loses_no_edge(n_nodes):
     adjacency, labels = communities(n_nodes, 4, 20, 0.3)
     network = read_edges(adjacency).network()
-    cells = matrix_chart(network, labels).data.drop_nulls("density")
-    areas = (cells["x2"] - cells["x"]) * (cells["y2"] - cells["y"]) * n_nodes**2
-    assert (areas * cells["density"]).sum() == pytest.approx(adjacency.sum())
-    assert cells.height <= 15_000
+    entries = matrix_chart(network, labels).data.drop_nulls("density")
+    areas = (entries["x2"] - entries["x"]) * (entries["y2"] - entries["y"]) * n_nodes**2
+    assert (areas * entries["density"]).sum() == pytest.approx(adjacency.sum())
+    assert entries.height <= 15_000
 
     marks = drawing(network, labels).data
     assert marks.height <= 7_600
