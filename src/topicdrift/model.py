@@ -20,7 +20,7 @@ from topicdrift.evolution.stored.settings import LOCAL_MODELS, Settings, local_m
 from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError, TopicdriftError
 from topicdrift.runtime.seeds import root_seed
-from topicdrift.static.keywords import hides_unknown, passed_on
+from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 from topicdrift.static.saving import load_estimator
 from topicdrift.store.folder import check_writable, commit, open_folder
 from topicdrift.store.snapshot import Snapshot
@@ -74,6 +74,10 @@ class TopicEvolution(Results, Display, BaseEstimator):
     >>> model.periods_
     ['2020', '2021']
     """
+
+    __metadata_request__fit = unrequested(Source)
+    __metadata_request__partial_fit = unrequested(Source)
+    __metadata_request__transform = unrequested(Source)
 
     def __init__(
         self,

@@ -21,5 +21,16 @@ def hides_unknown(method: _Method) -> _Method:
 
 def passed_on(record: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """From a method's `locals()`, pick the keyword-only fields of `record`, and `**unknown`."""
-    names = [field.name for field in fields(record) if field.kw_only]
-    return {name: arguments[name] for name in names} | arguments["unknown"]
+    return {name: arguments[name] for name in _keywords(record)} | arguments["unknown"]
+
+
+def unrequested(record: Any, *, besides: str = "") -> dict[str, bool]:
+    """Tell scikit-learn's metadata routing to withhold these keywords until they are requested.
+
+    Its own default is an error whenever another step of a pipeline is given one of that name.
+    """
+    return {name: False for name in _keywords(record) if name != besides}
+
+
+def _keywords(record: Any) -> list[str]:
+    return [field.name for field in fields(record) if field.kw_only]
