@@ -3,12 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
-
-_BETA = 0.07
-_SWEEPS = 5
-_AVERAGED = 2
 
 
 def polish(counts: sparse.csr_matrix, members: sparse.csr_matrix, seed: int) -> sparse.csr_matrix:
@@ -21,24 +18,26 @@ def polish(counts: sparse.csr_matrix, members: sparse.csr_matrix, seed: int) -> 
     table[:, :n_topics] = _extended((members @ counts).T.toarray().astype(np.float32))
     chain.start(table, 1)
 
-    table.fill(_BETA)
-    totals = np.full(table.shape[1], _BETA * n_words)
+    table.fill(TUNING.beta)
+    totals = np.full(table.shape[1], TUNING.beta * n_words)
     chain.join(table, totals)
-    chain.sweep(table, totals, _SWEEPS)
+    chain.sweep(table, totals, TUNING.burn_in_sweeps)
     expected = flat_table(n_words, n_topics)
-    chain.sweep(table, totals, _AVERAGED, expected)
-    expected[expected < 0.1 * _AVERAGED] = 0
-    return chain.drain(expected, n_topics, _AVERAGED).T.tocsr()
+    chain.sweep(table, totals, TUNING.averaged_sweeps, expected)
+    expected[expected < TUNING.least_count * TUNING.averaged_sweeps] = 0
+    return chain.drain(expected, n_topics, TUNING.averaged_sweeps).T.tocsr()
 
 
 def mixing_concentration(mean_length: float) -> float:
-    """A total alpha that lets rough topics trade tokens freely; a small one locks them in."""
-    return float(np.clip(mean_length / 10, 0.5, 15))
+    """Return a total alpha large enough for the sampler to mix quickly from rough topics."""
+    total = mean_length / TUNING.tokens_per_alpha
+    return float(np.clip(total, TUNING.least_alpha, TUNING.most_alpha))
 
 
 def _extended(word_topic: np.ndarray) -> np.ndarray:
-    """Push each cone's mean, a blur of many topics, away from the mean document."""
+    """Subtract the mean document from each cone's mean, which is a mixture of many topics."""
     masses = word_topic.sum(axis=0)
     background = np.outer(word_topic.sum(axis=1), masses / masses.sum())
-    sharp = np.maximum(word_topic - background, 0) + 0.05 * background + 0.005
+    excess = np.maximum(word_topic - background, 0)
+    sharp = excess + TUNING.start_background * background + TUNING.start_smoothing
     return sharp / sharp.sum(axis=0)

@@ -14,8 +14,8 @@ from topicdrift.runtime.errors import TopicdriftError, check_whole
 
 _LEAST_CONE = 10
 _MAX_SHIFTS = 100
-_K_MEANS_ROUNDS = 30
-_BLOCK_ENTRIES = 2**22  # Documents x centres scored at a time.
+_K_MEANS_PASSES = 30
+_CHUNK_ENTRIES = 2**22  # Documents x centres scored at a time.
 _TINY = 1e-6  # Lengths come from differences of squares, so less than this is rounding error.
 
 
@@ -187,7 +187,7 @@ def _scan(
 def _k_means(documents: _Centred, centres: np.ndarray) -> np.ndarray:
     """Spherical k-means. Returns labels without gaps: a centre left with nothing is dropped."""
     labels = np.full(len(documents.lengths), -1)
-    for _ in range(_K_MEANS_ROUNDS):
+    for _ in range(_K_MEANS_PASSES):
         nearest = np.unique(_nearest(documents, centres), return_inverse=True)[1]
         if np.array_equal(nearest, labels):
             break
@@ -200,9 +200,9 @@ def _nearest(documents: _Centred, centres: np.ndarray) -> np.ndarray:
     lengths = np.maximum(np.linalg.norm(centres, axis=1), np.finfo(float).tiny)
     columns = np.ascontiguousarray((centres / lengths[:, None]).T)
     offsets = documents.mean @ columns
-    rows, step = documents.rows, max(1, _BLOCK_ENTRIES // len(centres))
-    blocks = (rows[start : start + step] for start in range(0, rows.shape[0], step))
-    return np.concatenate([(block @ columns - offsets).argmax(axis=1) for block in blocks])
+    rows, step = documents.rows, max(1, _CHUNK_ENTRIES // len(centres))
+    chunks = (rows[start : start + step] for start in range(0, rows.shape[0], step))
+    return np.concatenate([(chunk @ columns - offsets).argmax(axis=1) for chunk in chunks])
 
 
 def _split_until(documents: _Centred, labels: np.ndarray, n_clusters: int) -> np.ndarray:

@@ -1,4 +1,8 @@
-"""The leading singular directions of whitened documents, and how many of them beat noise."""
+"""The leading singular directions of whitened documents, and how many of them exceed noise.
+
+The noise edge is the largest singular value of a permuted matrix, as in parallel analysis
+(Horn 1965; Buja and Eyuboglu 1992).
+"""
 
 from dataclasses import dataclass
 
@@ -6,9 +10,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from topicdrift.runtime.compile import kernel
-
-_POWER_STEPS = 3
-_NOISE_DIRECTIONS = 32
+from topicdrift.static.cones.tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,9 @@ def spectrum(counts: sparse.csr_matrix, n_directions: int, rng: np.random.Genera
     """Project the documents, none of them empty, on at most `n_directions` directions."""
     whitened, weights = _whiten(counts)
     values, vectors = _leading(whitened, weights, n_directions, rng)
-    noise, _ = _leading(_shuffled(whitened, weights, rng), weights, _NOISE_DIRECTIONS, rng)
-    rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in (1.02, 1.2))
+    noise, _ = _leading(_shuffled(whitened, weights, rng), weights, TUNING.noise_directions, rng)
+    margins = TUNING.signal_margin, TUNING.faint_margin
+    rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in margins)
     return Spectrum(vectors * values, int(rank), int(rank - clear))
 
 
@@ -35,14 +38,13 @@ def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray]:
     Also returns the unit vector of document weights, along which the mean document lies.
     """
     damped = sparse.csr_matrix(counts, dtype=np.float32, copy=True)
-    # A repeated word is weaker evidence than a second word: texts dwell on their own terms.
+    # Words are bursty, so a repeat is weaker evidence than a second word.
     damped.data = np.sqrt(damped.data)
     lengths = np.asarray(damped.sum(axis=1)).ravel()
     holders = np.bincount(damped.indices, minlength=damped.shape[1])
-    damped = damped[:, np.flatnonzero(holders >= min(2, holders.max()))]
+    damped = damped[:, np.flatnonzero(holders >= min(TUNING.least_word_documents, holders.max()))]
     frequency = np.asarray(damped.sum(axis=0)).ravel()
-    # Without the floor, two rare words that meet once would outweigh a topic.
-    damped.data /= np.sqrt(frequency + 10)[damped.indices]
+    damped.data /= np.sqrt(frequency + TUNING.frequency_floor)[damped.indices]
     damped.data /= np.repeat(np.sqrt(lengths), np.diff(damped.indptr))
     return damped, np.sqrt(lengths / lengths.sum())
 
@@ -50,7 +52,7 @@ def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray]:
 def _shuffled(
     matrix: sparse.csr_matrix, weights: np.ndarray, rng: np.random.Generator
 ) -> sparse.csr_matrix:
-    """Deal the words out to the documents anew, keeping how often and how burstily each occurs."""
+    """Permute the entries among the documents, keeping each word's frequency and burstiness."""
     row_weights = np.repeat(weights, np.diff(matrix.indptr))
     order = rng.permutation(matrix.nnz)
     values = (matrix.data * row_weights)[order] / row_weights
@@ -60,12 +62,15 @@ def _shuffled(
 def _leading(
     matrix: sparse.csr_matrix, weights: np.ndarray, n_directions: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Singular values and left vectors of the centred matrix, by randomised subspace iteration."""
+    """Singular values and left vectors of the centred matrix.
+
+    This is randomised subspace iteration (Halko, Martinsson and Tropp 2011).
+    """
     flipped = matrix.T.tocsr()
     basis = _centred(
         rng.random((len(weights), n_directions), np.float32) - np.float32(0.5), weights
     )
-    for _ in range(_POWER_STEPS):
+    for _ in range(TUNING.power_steps):
         basis = _orthonormal(_centred(_times(matrix, _times(flipped, basis)), weights))
     image = _times(flipped, basis)
     squares, rotation = _eigen(image)

@@ -6,11 +6,8 @@ from scipy import sparse
 from topicdrift.runtime.seeds import derive, generator
 from topicdrift.static.cones.polish import polish
 from topicdrift.static.cones.spectrum import Spectrum, spectrum
-
-_CONE_COSINE = 0.4  # 1 − ω, at the paper's ω
-_SMALLEST_CONE = 3
-_MOST_DOCUMENTS = 12_000
-_MOST_DIRECTIONS = 320
+from topicdrift.static.cones.tuning import TUNING
+from topicdrift.static.kernels.dense import padded
 
 
 def whitened_topics(
@@ -19,7 +16,7 @@ def whitened_topics(
     """Return topics (topics x words, rows summing to 1) and their shares of the tokens."""
     found = whitened_counts(counts, seed, n_topics).toarray()
     masses = found.sum(axis=1, dtype=np.float64) + 1e-9
-    found += np.float32(0.01)
+    found += np.float32(TUNING.topic_smoothing)
     return found / found.sum(axis=1, keepdims=True), masses / masses.sum()
 
 
@@ -29,36 +26,44 @@ def whitened_counts(
     """Return each topic's expected word counts, from a sample if the documents are many."""
     rng = generator(seed, "whitened")
     rows = np.flatnonzero(np.asarray(counts.sum(axis=1)).ravel() > 0)
-    if len(rows) > _MOST_DOCUMENTS:
-        rows = np.sort(rng.choice(rows, _MOST_DOCUMENTS, replace=False))
+    if len(rows) > TUNING.most_documents:
+        rows = np.sort(rng.choice(rows, TUNING.most_documents, replace=False))
     sample = sparse.csr_matrix(counts[rows])
     used = np.flatnonzero(np.asarray(sample.sum(axis=0)).ravel() > 0)
     sample = sample[:, used]
     if len(rows) == 0:
         return sparse.csr_matrix((n_topics or 1, counts.shape[1]), dtype=np.float32)
 
-    n_directions = min(
-        n_topics * 3 // 2 + 8 if n_topics else max(len(rows) // 32, 64), _MOST_DIRECTIONS
-    )
-    members = _cone_members(spectrum(sample, -(-n_directions // 16) * 16, rng), n_topics, rng)
+    projected = spectrum(sample, _n_directions(len(rows), n_topics), rng)
+    members = _cone_members(projected, n_topics, rng)
     found = polish(sample, members, derive(seed, "polish"))
     shape = (found.shape[0], counts.shape[1])
     return sparse.csr_matrix((found.data, used[found.indices], found.indptr), shape=shape)
+
+
+def _n_directions(n_documents: int, n_topics: int | None) -> int:
+    if n_topics:
+        wanted = int(n_topics * TUNING.directions_per_topic) + TUNING.extra_directions
+    else:
+        wanted = max(n_documents // TUNING.documents_per_direction, TUNING.least_directions)
+    return padded(min(wanted, TUNING.most_directions))  # Whole SIMD vectors cost no more.
 
 
 def _cone_members(
     found: Spectrum, n_topics: int | None, rng: np.random.Generator
 ) -> sparse.csr_matrix:
     """Return topics x documents: how much each document shapes each topic's first guess."""
-    # Topics just above the noise edge suggest more just under it. Look for those too; prune later.
-    spare = min(found.rank // 2 + 3, 2 * found.faint + found.rank // 6)
+    spare = min(
+        TUNING.spares_per_faint * found.faint + found.rank // TUNING.directions_per_spare,
+        found.rank // TUNING.least_directions_per_spare + TUNING.most_extra_spares,
+    )
     wanted = n_topics or found.rank + 1 + spare
     points = found.coordinates[:, : max(wanted, 2)]
     norms = np.linalg.norm(points, axis=1)
     points = points / np.maximum(norms, 1e-12)[:, None]
     least = n_topics or found.rank + 1
     axes = _filled(_scan(points, norms, least)[:wanted], points, norms, least, rng)
-    for _ in range(4):  # spherical k-means
+    for _ in range(TUNING.k_means_passes):
         members = _nearest(points, axes)
         moved = members @ points
         lengths = np.linalg.norm(moved, axis=1, keepdims=True)
@@ -76,7 +81,7 @@ def _scan(points: np.ndarray, norms: np.ndarray, least: int) -> np.ndarray:
     # A common topic lies near the mean, so the scan goes further in while some are missing.
     while len(left) and (left_norms[0] > median or len(axes) < least):
         axis, inside = _settle_cone(left)
-        if inside.sum() >= _SMALLEST_CONE:
+        if inside.sum() >= TUNING.smallest_cone:
             axes.append(axis)
             sizes.append(left_norms[inside].sum())
         inside[0] = True
@@ -86,21 +91,22 @@ def _scan(points: np.ndarray, norms: np.ndarray, least: int) -> np.ndarray:
 
 
 def _settle_cone(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mean-shift a cone from the first point; return its axis and the points inside."""
     axis = points[0]
-    inside = points @ axis > _CONE_COSINE
-    for _ in range(3):
+    inside = points @ axis > TUNING.cone_cosine
+    for _ in range(TUNING.mean_shift_steps):
         if inside.sum() < 2:
             break
         axis = points[inside].sum(axis=0)
         axis /= np.linalg.norm(axis)
-        inside = points @ axis > _CONE_COSINE
+        inside = points @ axis > TUNING.cone_cosine
     return axis, inside
 
 
 def _filled(
     axes: np.ndarray, points: np.ndarray, norms: np.ndarray, least: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Add axes through the documents that are worst covered, until there are `least`."""
+    """Add axes through poorly covered documents, as k-means++ does, until there are `least`."""
     covered = (points @ axes.T).max(axis=1, initial=0)
     added = []
     for _ in range(least - len(axes)):
@@ -114,5 +120,5 @@ def _nearest(points: np.ndarray, axes: np.ndarray) -> sparse.csr_matrix:
     cosines = points @ axes.T
     documents = np.arange(len(points))
     nearest = cosines.argmax(axis=1)
-    weights = np.square(np.maximum(cosines[documents, nearest], 0.05))
+    weights = np.square(np.maximum(cosines[documents, nearest], TUNING.least_member_cosine))
     return sparse.csr_matrix((weights, (nearest, documents)), shape=(len(axes), len(points)))
