@@ -17,7 +17,8 @@ PAGE = (Path(__file__).parent.parent / "docs" / "api.md").read_text(encoding="ut
 
 # Each name's own arguments, under "", and its members'. None stands for a property.
 ON_COUNTS = {"fit": "X y", "transform": "X", "save": "folder * overwrite"}
-ON_GRAPHS = {"fit": "graph y **", "fit_predict": "graph y **"}
+OPTIONS = "directed source target weight time header encoding"
+ON_GRAPHS = {"fit": f"graph y * {OPTIONS}", "fit_predict": f"graph y * {OPTIONS}"}
 SOURCE = "text time group id vocabulary metadata encoding date_format delimiter sheet"
 MATCHER = {"partial_fit": "topics reference"}
 PUBLIC = {
@@ -80,11 +81,11 @@ PUBLIC = {
         "SparseBlockModel": {"": "n_blocks * beta n_iter random_state", **ON_GRAPHS},
         "LinkedDocuments": {
             "": "n_blocks * random_state",
-            "fit": "graph words * text id language **",
+            "fit": f"graph words * text id language {OPTIONS}",
         },
         "CommunityEvolution": {
             "": "n_blocks * form period random_state n_jobs",
-            "fit": "graph y * time date_format **",
+            "fit": "graph y * time date_format directed source target weight header encoding",
             "events": "",
         },
     },
@@ -105,15 +106,15 @@ def members(module, name):
 
 
 def arguments(function):
-    """As they are written, with defaults. What `**` is called makes no difference to a caller."""
+    """As they are written, with defaults."""
     parameters = inspect.signature(function).parameters.values()
     bare = [own.replace(annotation=own.empty) for own in parameters if own.name != "self"]
-    return re.sub(r"\*\*\w+", "**", str(inspect.Signature(bare))[1:-1]).replace("'", '"')
+    return str(inspect.Signature(bare))[1:-1].replace("'", '"')
 
 
 def section(heading):
     text = PAGE.split(f"# {heading}\n")[1].split("\n#")[0]
-    return re.sub(r"\*\*\w+", "**", " ".join(text.split()))
+    return " ".join(text.split())
 
 
 @pytest.mark.parametrize("module", PUBLIC)
@@ -145,7 +146,7 @@ def test_the_reference_gives_every_signature(module, name):
     ("record", "heading", "names"),
     [
         (Source, "`TopicEvolution`", f"data {SOURCE}"),
-        (Options, "topicdrift.graph", "directed source target weight time header encoding"),
+        (Options, "topicdrift.graph", OPTIONS),
         (Simulation, "`simulate`", "topics assignments reference trajectories"),
     ],
 )

@@ -82,8 +82,8 @@ def sddm_gain(choice, local, members, previous, used, t, n_groups, prior):
     return total
 
 
-def brute_force_rounds(locals_, n_old, value):
-    """Give each group in turn the best of all its choices, until a round's outcome repeats."""
+def brute_force_passes(locals_, n_old, value):
+    """Give each group in turn the best of all its choices, until a pass's outcome repeats."""
     assignments, outcomes, fresh = [None] * len(locals_), [], count(n_old)
     while len(outcomes) < 2 or outcomes[-1] not in outcomes[:-1]:
         for group, local in enumerate(locals_):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.matching import posteriors
-from tests.matching.posteriors import brute_force_rounds, every_choice, members_without, unit
+from tests.matching.posteriors import brute_force_passes, every_choice, members_without, unit
 from topicdrift.matching import gains
 from topicdrift.matching.pulls import Pulls
 from topicdrift.matching.step import Prior, match_dm, match_sddm, match_sdm
@@ -74,7 +74,7 @@ def test_dm_equals_brute_force(rng, prior, sizes):
         return posteriors.dm_log_posterior(choice, locals_[group], members, len(sizes), prior)
 
     matched = match_dm(locals_, prior)
-    assert [ids.tolist() for ids in matched.assignments] == brute_force_rounds(locals_, 0, value)
+    assert [ids.tolist() for ids in matched.assignments] == brute_force_passes(locals_, 0, value)
     members = members_without(None, locals_, matched.assignments)
     assert list(members) == list(range(len(matched.directions)))
     for i, vectors in members.items():
@@ -91,7 +91,7 @@ def test_sddm_equals_brute_force(rng, prior, sizes, n_global):
         return posteriors.sddm_gain(choice, locals_[group], members, *history, len(sizes), prior)
 
     matched = match_sddm(locals_, previous, used, t, prior)
-    expected = brute_force_rounds(locals_, n_global, value)
+    expected = brute_force_passes(locals_, n_global, value)
     assert [ids.tolist() for ids in matched.assignments] == expected
     members = members_without(None, locals_, matched.assignments)
     assert set(members) | set(range(n_global)) == set(range(len(matched.directions)))

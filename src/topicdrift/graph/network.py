@@ -44,8 +44,8 @@ class Network:
     def evidence(self) -> sparse.csr_array:
         """The adjacency matrix as the models fit it, in which the unit of weight plays no part.
 
-        Contacts come in bursts, so the thousandth on an edge says far less than the first. Very
-        uneven weights are therefore damped, or the heaviest edges would each get a block.
+        Contacts come in bursts, so weights are overdispersed. Very uneven ones are damped by a
+        power transform, or the heaviest edges would each get a block.
         """
         matrix = self.adjacency
         relative = matrix.data / matrix.data.max()

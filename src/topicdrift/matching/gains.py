@@ -1,7 +1,8 @@
 """What each choice for a local topic adds to the log posterior, and the best set of choices.
 
-A global topic's *pull* is the sum that its direction is the normalised form of: τ0 times its last
-direction, plus τ1 times each local topic that other groups gave it.
+A global topic's *pull* is the natural parameter of its von Mises-Fisher posterior: τ0 times its
+last direction, plus τ1 times each local topic that other groups gave it. Normalised, it is the
+topic's most probable direction.
 """
 
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ def novelty(n_local: int, chances: int, prior: Prior) -> np.ndarray:
 
 
 def best_choices(joining: np.ndarray, founding: np.ndarray) -> np.ndarray:
-    """Give each row its own column of `joining` [k, L], or NEW, for the largest total gain."""
+    """Solve the linear assignment: each row gets its own column of `joining` [k, L], or NEW."""
     n_local, n_global = joining.shape
     gains = np.hstack([joining, np.broadcast_to(founding, (n_local, n_local))])
     _, columns = linear_sum_assignment(gains, maximize=True)

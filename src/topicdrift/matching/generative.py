@@ -17,12 +17,17 @@ _NEGLIGIBLE_USES = 1e-4
 class Simulation:
     """Local topics, and the truth behind them. Only topics that were ever used are listed.
 
-    Attributes:
-        topics: per period, what a matcher's `partial_fit` takes: topics x words in random order,
-            or with groups a mapping from each group to that.
-        assignments: in the same layout, the true global id of each row.
-        reference: the reference point, which is the uniform distribution.
-        trajectories: periods x global topics x words, the true distributions.
+    Attributes
+    ----------
+    topics : list
+        For each period, what a matcher's `partial_fit` takes: topics x words in random order, or
+        with groups a mapping from each group to that.
+    assignments : list
+        In the same layout, the true global id of each row.
+    reference : ndarray of shape (words,)
+        The reference point, which is the uniform distribution.
+    trajectories : ndarray of shape (periods, global topics, words)
+        The true distributions.
     """
 
     topics: list[Any]
@@ -42,12 +47,38 @@ def simulate(
     group_concentration: float = 1,
     random_state: object = 0,
 ) -> Simulation:
-    """Draw local topics from the generative model.
+    """Draw local topics from the matchers' generative model.
 
-    A period, or a group in a period, has `gamma0` topics on average. Topics drift with
-    concentration `tau0` and are observed with concentration `tau1`; unless these are well above
-    `n_words`, draws are nearly uniform. A larger `group_concentration` makes groups more alike
-    in how often they use each topic.
+    Parameters
+    ----------
+    n_periods : int, default 10
+        The number of periods.
+    n_groups : int, optional
+        The number of groups. With groups, each period is a mapping from group to topics.
+    n_words : int, default 100
+        The size of the vocabulary.
+    tau0, tau1 : float, default 10000 and 2000
+        The concentrations with which topics drift and are observed. Unless they are well above
+        `n_words`, draws are nearly uniform.
+    gamma0 : float, default 5
+        The mean number of topics in a period, or in a group in a period.
+    group_concentration : float, default 1
+        A larger value makes groups more alike in how often they use each topic.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    Simulation
+        The local `topics` and their true `assignments`, for each period; the `reference`; and the
+        true `trajectories`, periods x topics x words.
+
+    Examples
+    --------
+    >>> from topicdrift.matching import simulate
+    >>> truth = simulate(n_periods=3, n_words=50)
+    >>> len(truth.topics), truth.reference.shape
+    (3, (50,))
     """
     n_periods = check_whole("n_periods", n_periods)
     width = 1 if n_groups is None else check_whole("n_groups", n_groups)
@@ -90,7 +121,7 @@ def draw_near(means: np.ndarray, tau: float, rng: np.random.Generator) -> np.nda
 
 
 def _draw_cosines(size: int, freedom: int, tau: float, rng: np.random.Generator) -> np.ndarray:
-    """Wood's rejection sampler for the cosine to the mean, on a sphere of dimension `freedom`."""
+    """Draw cosines to the mean on a sphere of dimension `freedom`, by rejection (Wood 1994)."""
     b = freedom / (2 * tau + np.hypot(2 * tau, freedom))
     cosines = np.empty(0)
     while len(cosines) < size:
@@ -109,7 +140,10 @@ def _level_noise(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray
 
 
 def _stick_weights(gamma0: float, n_cells: int, rng: np.random.Generator) -> np.ndarray:
-    """Each weight is the one before times a Beta(γ0, 1) draw; all after q add up to γ0·q."""
+    """Stick-breaking for the Beta process (Teh, Görür and Ghahramani 2007).
+
+    Each weight is the one before times a Beta(γ0, 1) draw; those after q sum to γ0·q on average.
+    """
     weights = [rng.beta(gamma0, 1)]
     while gamma0 * weights[-1] * n_cells > _NEGLIGIBLE_USES:
         weights.append(weights[-1] * rng.beta(gamma0, 1))

@@ -21,12 +21,31 @@ _LEAST_TAU, _MOST_TAU = 1e-12, 1e12
 class SDM(BaseEstimator):
     """Streaming dynamic matching: follow topics that were fitted period by period.
 
-    `tau0` is how closely a topic keeps to its last direction, `tau1` how closely a local topic
-    keeps to its global one, and `gamma0` how readily new topics appear.
+    Parameters
+    ----------
+    tau0 : float, default 2
+        How closely a topic keeps to its last direction.
+    tau1 : float, default 1
+        How closely a local topic keeps to its global one.
+    gamma0 : float, default 1
+        How readily new topics appear.
 
-    Attributes:
-        assignment_: the global topic id of each row of the latest `topics`.
-        topics_: global topics x words; row k is topic k, and rows sum to 1.
+    Attributes
+    ----------
+    assignment_ : ndarray
+        The global topic id of each row of the latest `topics`.
+    topics_ : ndarray of shape (global topics, words)
+        Row k is topic k, and rows sum to 1.
+
+    Examples
+    --------
+    The example of `partial_fit` goes on from this one.
+
+    >>> from topicdrift.matching import SDM
+    >>> tax, farm, reference = [8, 1, 1], [1, 8, 1], [1, 1, 1]
+    >>> model = SDM().partial_fit([tax, farm], reference)
+    >>> model.assignment_.tolist()
+    [0, 1]
     """
 
     def __init__(self, *, tau0: float = 2, tau1: float = 1, gamma0: float = 1) -> None:
@@ -35,10 +54,24 @@ class SDM(BaseEstimator):
         self.gamma0 = gamma0
 
     def partial_fit(self, topics: ArrayLike, reference: ArrayLike) -> Self:
-        """Match the next period's `topics` (topics x words).
+        """Match the next period's topics.
 
-        `reference` is the mean of all length-normalised documents so far. New words may be added
-        at the end of the vocabulary.
+        Parameters
+        ----------
+        topics : array-like of shape (topics, words)
+            Word weights. New words may be added at the end of the vocabulary.
+        reference : array-like of shape (words,)
+            The mean of all length-normalised documents so far.
+
+        Returns
+        -------
+        SDM
+            This matcher, updated.
+
+        Examples
+        --------
+        >>> model.partial_fit([farm, tax], reference).assignment_.tolist()
+        [1, 0]
         """
         prior = _prior(self.tau0, self.tau1, self.gamma0)
         centre = _reference(reference)
@@ -58,12 +91,29 @@ class SDM(BaseEstimator):
 class DM(BaseEstimator):
     """Distributed matching: find the topics that groups share, given each group's own.
 
-    `tau1` is how closely a local topic keeps to its global one, and `gamma0` how readily a group
-    has topics of its own.
+    Parameters
+    ----------
+    tau1 : float, default 2
+        How closely a local topic keeps to its global one.
+    gamma0 : float, default 1
+        How readily a group has topics of its own.
 
-    Attributes:
-        assignment_: for each group, the global topic id of each of its rows.
-        topics_: global topics x words; row k is topic k, and rows sum to 1.
+    Attributes
+    ----------
+    assignment_ : dict
+        For each group, the global topic id of each of its rows.
+    topics_ : ndarray of shape (global topics, words)
+        Row k is topic k, and rows sum to 1.
+
+    Examples
+    --------
+    The example of `partial_fit` goes on from this one.
+
+    >>> from topicdrift.matching import DM
+    >>> tax, farm, reference = [8, 1, 1], [1, 8, 1], [1, 1, 1]
+    >>> model = DM().partial_fit({"north": [tax, farm], "south": [farm]}, reference)
+    >>> model.assignment_["south"].tolist()
+    [1]
     """
 
     def __init__(self, *, tau1: float = 2, gamma0: float = 1) -> None:
@@ -71,10 +121,24 @@ class DM(BaseEstimator):
         self.gamma0 = gamma0
 
     def partial_fit(self, topics: Mapping[Any, ArrayLike], reference: ArrayLike) -> Self:
-        """Add groups, each mapped to its topics x words, and match all groups so far afresh.
+        """Add groups, and match all groups so far afresh.
 
-        A group that is given again replaces its earlier topics. `reference` is the mean of all
-        length-normalised documents.
+        Parameters
+        ----------
+        topics : mapping
+            Each group's topics x words. A group that is given again replaces its earlier topics.
+        reference : array-like of shape (words,)
+            The mean of all length-normalised documents so far.
+
+        Returns
+        -------
+        DM
+            This matcher, updated.
+
+        Examples
+        --------
+        >>> model.partial_fit({"west": [farm, tax]}, reference).assignment_["west"].tolist()
+        [1, 0]
         """
         prior = _prior(1, self.tau1, self.gamma0)
         centre = _reference(reference)
@@ -91,11 +155,31 @@ class DM(BaseEstimator):
 class SDDM(BaseEstimator):
     """Streaming dynamic distributed matching: follow topics through time and across groups.
 
-    The settings are those of `SDM`.
+    Parameters
+    ----------
+    tau0 : float, default 4
+        How closely a topic keeps to its last direction.
+    tau1 : float, default 2
+        How closely a local topic keeps to its global one.
+    gamma0 : float, default 2
+        How readily new topics appear.
 
-    Attributes:
-        assignment_: for each group of the latest period, the global topic id of each of its rows.
-        topics_: global topics x words; row k is topic k, and rows sum to 1.
+    Attributes
+    ----------
+    assignment_ : dict
+        For each group of the latest period, the global topic id of each of its rows.
+    topics_ : ndarray of shape (global topics, words)
+        Row k is topic k, and rows sum to 1.
+
+    Examples
+    --------
+    The example of `partial_fit` goes on from this one.
+
+    >>> from topicdrift.matching import SDDM
+    >>> tax, farm, reference = [8, 1, 1], [1, 8, 1], [1, 1, 1]
+    >>> model = SDDM(gamma0=0.5).partial_fit({"north": [tax, farm], "south": [farm]}, reference)
+    >>> model.assignment_["south"].tolist()
+    [1]
     """
 
     def __init__(self, *, tau0: float = 4, tau1: float = 2, gamma0: float = 2) -> None:
@@ -104,10 +188,25 @@ class SDDM(BaseEstimator):
         self.gamma0 = gamma0
 
     def partial_fit(self, topics: Mapping[Any, ArrayLike], reference: ArrayLike) -> Self:
-        """Match the next period, given as a mapping from each group present to its topics x words.
+        """Match the next period's topics.
 
-        `reference` is the mean of all length-normalised documents so far. New groups may appear,
-        and new words may be added at the end of the vocabulary.
+        Parameters
+        ----------
+        topics : mapping
+            The topics x words of each group present. New groups may appear, and new words may be
+            added at the end of the vocabulary.
+        reference : array-like of shape (words,)
+            The mean of all length-normalised documents so far.
+
+        Returns
+        -------
+        SDDM
+            This matcher, updated.
+
+        Examples
+        --------
+        >>> model.partial_fit({"north": [farm, tax]}, reference).assignment_["north"].tolist()
+        [1, 0]
         """
         prior = _prior(self.tau0, self.tau1, self.gamma0)
         centre = _reference(reference)

@@ -1,7 +1,7 @@
 """The global topics' pulls while groups are matched in turn, with their inner products cached.
 
 A group's products with a pull are computed again only if that pull has changed since the group's
-last turn. So the first two rounds cost a matrix product each, and later ones next to nothing.
+last turn. So the first two passes cost a matrix product each, and later ones next to nothing.
 """
 
 from collections.abc import Sequence

@@ -20,7 +20,7 @@ from topicdrift.matching.sphere import unit_rows
 
 __all__ = ["Matched", "Prior", "match_dm", "match_sddm", "match_sdm"]
 
-_MAX_ROUNDS = 30
+_MAX_PASSES = 30
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,14 @@ def _cycle(
     prior: Prior,
     log_odds: Callable[[int, np.ndarray], np.ndarray],
 ) -> Matched:
-    """Take each group out and match it again, until a round ends as an earlier one did.
+    """Take each group out and match it again, until a pass ends as an earlier one did.
 
-    That is mostly the round before. But the cost of a new topic depends on how many more its
-    group has, so two groups can disagree about a match for ever.
+    That is mostly the pass before. But the cost of a new topic depends on how many more its
+    group has, so the passes can cycle without converging.
     """
     pulls = Pulls(locals, previous, prior)
     seen: set[bytes] = set()
-    for _ in range(_MAX_ROUNDS):
+    for _ in range(_MAX_PASSES):
         for group, local in enumerate(locals):
             dots, squared, others = pulls.without(group)
             # A topic with no history and no member in another group is deleted.

@@ -21,17 +21,34 @@ class CoSAC(CountEstimator):
 
     Parameters
     ----------
-    n_topics : the number of topics. None finds it.
-    whiten : scan among the leading singular directions and polish by sampling, which needs whole
+    n_topics : int, optional
+        The number of topics. By default it is found.
+    whiten : bool, default True
+        Scan among the leading singular directions and polish by sampling, which needs whole
         counts. False is the published method.
-    omega : the cosine distance from its axis at which a cone ends, without whitening.
-    min_share : the least share of the documents that a cone must hold, without whitening.
-    random_state : the seed. The published method draws nothing.
+    omega : float, default 0.6
+        The cosine distance from its axis at which a cone ends, without whitening.
+    min_share : float, default 0.001
+        The least share of the documents that a cone must hold, without whitening.
+    random_state : int, default 0
+        The seed. The published method draws nothing.
 
     Attributes
     ----------
-    components_ : topics x words, rows summing to 1.
-    n_topics_ : how many there are.
+    components_ : ndarray of shape (topics, words)
+        Rows sum to 1.
+    n_topics_ : int
+        How many there are.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import topicdrift as td
+    >>> counts = [[9, 7, 0, 0], [6, 8, 1, 0], [0, 0, 8, 9], [0, 1, 7, 6]] * 20
+    >>> model = td.CoSAC(2).fit(counts)
+    >>> model.components_.shape
+    (2, 4)
     """
 
     _kind = "CoSAC"
@@ -52,7 +69,25 @@ class CoSAC(CountEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the topics of the counts `X`. `y` is ignored."""
+        """Find the topics.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        CoSAC
+            This model, fitted.
+
+        Examples
+        --------
+        >>> td.CoSAC(whiten=False).fit(counts).n_topics_
+        2
+        """
         counts, wanted = self._counts_to_fit(X), self.n_topics
         if wanted is not None:
             wanted = check_whole("n_topics", wanted, most=MOST_TOPICS)
@@ -68,7 +103,23 @@ class CoSAC(CountEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return each document's mixture: documents x topics, rows summing to 1."""
+        """Infer each document's mixture of the topics.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (documents, topics)
+            Rows sum to 1.
+
+        Examples
+        --------
+        >>> model.transform([[5, 4, 0, 1]]).shape
+        (1, 2)
+        """
         counts = self._counts_to_score(X)
         alpha = np.full(self.n_topics_, _TOTAL_ALPHA / self.n_topics_)
         with workers(1) as pool:

@@ -46,10 +46,10 @@ def checked_counts(matrix: Any, *, whole: bool) -> sparse.csr_matrix:
 
 def _refuse(counts: sparse.csr_matrix, wrong: np.ndarray, problem: str, advice: str = "") -> None:
     if wrong.any():
-        cell = int(wrong.argmax())
-        row = np.searchsorted(counts.indptr, cell, side="right") - 1
-        where = f"row {row}, column {counts.indices[cell]}"
-        raise TopicdriftError(f"{problem}: {where} holds {counts.data[cell]:.9g}.{advice}")
+        entry = int(wrong.argmax())
+        row = np.searchsorted(counts.indptr, entry, side="right") - 1
+        where = f"row {row}, column {counts.indices[entry]}"
+        raise TopicdriftError(f"{problem}: {where} holds {counts.data[entry]:.9g}.{advice}")
 
 
 def margins(counts: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -69,9 +69,9 @@ def _add_margins(
 ) -> None:
     for row in range(len(lengths)):
         length = 0.0
-        for cell in range(indptr[row], indptr[row + 1]):
-            length += values[cell]
-            frequencies[columns[cell]] += values[cell]
+        for entry in range(indptr[row], indptr[row + 1]):
+            length += values[entry]
+            frequencies[columns[entry]] += values[entry]
         lengths[row] = length
 
 

@@ -27,7 +27,21 @@ class CountEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     components_: np.ndarray
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        """Write the fitted model to `folder`, without pickle. `topicdrift.load` reads it."""
+        """Write the fitted model to a folder, without pickle. `topicdrift.load` opens it.
+
+        Parameters
+        ----------
+        folder : path
+            Where to write it.
+        overwrite : bool, default False
+            Whether to replace a model that is there.
+
+        Examples
+        --------
+        >>> model.save("model")
+        >>> td.load("model").components_.shape
+        (2, 4)
+        """
         self._require_fit()
         save_estimator(self, self._kind, folder, overwrite)
 

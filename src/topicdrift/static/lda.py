@@ -27,28 +27,58 @@ class LDA(CountEstimator):
 
     Parameters
     ----------
-    n_topics : the number of topics.
-    method : "dense", "sparse" or "alias" (collapsed Gibbs samplers), "auto" (the faster of
-        the first two for the data), or "variational" (EM, which also takes fractional counts).
-    n_iter : exactly how many sweeps or EM steps to run. None means 200 sweeps or 30 steps.
-    n_averaged : how many of the last sweeps the topics are averaged over. None: a quarter.
-    alpha : the prior on a document's topics: one number, or one for each topic. None learns it.
-    beta : the prior on a topic's words. None learns it.
-    init : "cosac" starts from whitened CoSAC's topics, "random" from none.
-    n_shards : how many parts are swept side by side; 1 is the exact serial sampler. None
-        chooses from the size of the data.
-    random_state : the seed. It gives one result, whatever `n_jobs` and `executor` are.
-    n_jobs : the number of threads; -1 is every core.
-    executor : a `concurrent.futures.Executor` to use instead of threads.
+    n_topics : int, default 10
+        The number of topics.
+    method : {"auto", "dense", "sparse", "alias", "variational"}, default "auto"
+        Three collapsed Gibbs samplers, or variational EM, which also takes fractional counts.
+        "auto" is the faster of "dense" and "sparse" for the data.
+    n_iter : int, optional
+        Exactly how many sweeps or EM steps to run. By default, 200 sweeps or 30 steps.
+    n_averaged : int, optional
+        How many of the last sweeps the topics are averaged over. By default, a quarter.
+    alpha : float or array-like, optional
+        The prior on a document's topics: one number, or one for each topic. By default, learned.
+    beta : float, optional
+        The prior on a topic's words. By default, learned.
+    init : {"cosac", "random"}, default "cosac"
+        Whether to start from whitened CoSAC's topics.
+    n_shards : int, optional
+        How many parts are swept side by side; 1 is the exact serial sampler. By default it
+        follows from the size of the data.
+    random_state : int, default 0
+        The seed. It gives one result, whatever `n_jobs` and `executor` are.
+    n_jobs : int, default -1
+        The number of threads; -1 is every core.
+    executor : concurrent.futures.Executor, optional
+        Runs the work in place of threads.
 
     Attributes
     ----------
-    components_ : topics x words, rows summing to 1.
-    topic_sizes_ : each topic's expected number of tokens.
-    alpha_, beta_ : the priors, as learned or given.
-    log_likelihood_ : log p(words, topics) after every tenth sweep and the last, or the
-        variational bound at each EM step.
-    method_, n_iter_, n_shards_ : what was run.
+    components_ : ndarray of shape (topics, words)
+        Rows sum to 1.
+    topic_sizes_ : ndarray of shape (topics,)
+        Each topic's expected number of tokens.
+    alpha_ : ndarray of shape (topics,)
+        As learned or given.
+    beta_ : float
+        As learned or given.
+    log_likelihood_ : ndarray
+        log p(words, topics) after every tenth sweep and the last, or the variational bound at
+        each EM step.
+    method_ : str
+        The method that was run.
+    n_iter_, n_shards_ : int
+        The numbers that were used.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import topicdrift as td
+    >>> counts = [[9, 7, 0, 0], [6, 8, 1, 0], [0, 0, 8, 9], [0, 1, 7, 6]] * 20
+    >>> model = td.LDA(2).fit(counts)
+    >>> model.components_.shape
+    (2, 4)
     """
 
     _kind = "LDA"
@@ -81,7 +111,25 @@ class LDA(CountEstimator):
         self.executor = executor
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the topics of the counts `X`. `y` is ignored."""
+        """Find the topics.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        LDA
+            This model, fitted.
+
+        Examples
+        --------
+        >>> td.LDA(2, n_iter=50).fit(counts).n_iter_
+        50
+        """
         counts = self._counts_to_fit(X)
         plan = self._plan(counts)
         with workers(self.n_jobs, self.executor) as pool:
@@ -97,20 +145,70 @@ class LDA(CountEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return each document's mixture: documents x topics, rows summing to 1."""
+        """Infer each document's mixture of the topics.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (documents, topics)
+            Rows sum to 1.
+
+        Examples
+        --------
+        >>> model.transform([[5, 4, 0, 1]]).shape
+        (1, 2)
+        """
         counts = self._counts_to_score(X)
         with workers(self.n_jobs, self.executor) as pool:
             return mixtures(counts, self.components_, self.alpha_, self._samples(), pool)
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Return the mean log probability of half of each document's tokens, given the rest."""
+        """Score documents by completion: higher is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+            The mean log probability of half of each document's tokens, given the rest.
+
+        Examples
+        --------
+        >>> model.score([[9, 8, 0, 0]]) > model.score([[9, 0, 0, 8]])
+        True
+        """
         counts = self._counts_to_score(X)
         with workers(self.n_jobs, self.executor) as pool:
             model = self.components_, self.alpha_
             return completion_log_likelihood(counts, *model, self._samples(), pool)
 
     def perplexity(self, X: Any) -> float:
-        """Return exp(-score): lower is better. Pass documents that `fit` has not seen."""
+        """Give the perplexity of documents that `fit` has not seen: lower is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+
+        Returns
+        -------
+        float
+            The exponential of minus `score`.
+
+        Examples
+        --------
+        >>> round(model.perplexity([[9, 8, 0, 0], [0, 0, 7, 9]]))
+        2
+        """
         return float(np.exp(-self.score(X)))
 
     def _samples(self) -> bool:

@@ -22,20 +22,41 @@ class MultinomialMixture(CountEstimator):
 
     Parameters
     ----------
-    n_topics : the number of clusters. With labels there is one for each class instead.
-    smoothing : what is added to each word's count in each cluster.
-    max_iter : the most EM steps to take.
-    tol : stop once a step raises the objective by less than this share of it.
-    init : "cosac" starts from whitened CoSAC's topics, "random" from random clusters.
-    random_state : the seed.
+    n_topics : int, default 10
+        The number of clusters. With labels there is one for each class instead.
+    smoothing : float, default 1.0
+        What is added to each word's count in each cluster.
+    max_iter : int, default 100
+        The most EM steps to take.
+    tol : float, default 1e-6
+        Stop once a step raises the objective by less than this share of it.
+    init : {"cosac", "random"}, default "cosac"
+        Start from whitened CoSAC's topics, or from random clusters.
+    random_state : int, default 0
+        The seed.
 
     Attributes
     ----------
-    components_ : clusters x words, rows summing to 1.
-    weights_ : each cluster's share of the documents.
-    classes_ : each cluster's label, or else its number.
-    log_likelihood_ : the objective after each step: the log likelihood plus the log prior.
-    n_iter_ : how many steps were taken.
+    components_ : ndarray of shape (clusters, words)
+        Rows sum to 1.
+    weights_ : ndarray of shape (clusters,)
+        Each cluster's share of the documents.
+    classes_ : ndarray of shape (clusters,)
+        Each cluster's label, or else its number.
+    log_likelihood_ : ndarray of shape (steps,)
+        The objective after each step: the log likelihood plus the log prior.
+    n_iter_ : int
+        How many steps were taken.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import topicdrift as td
+    >>> counts = [[9, 7, 0, 0], [6, 8, 1, 0], [0, 0, 8, 9], [0, 1, 7, 6]] * 20
+    >>> model = td.MultinomialMixture(2).fit(counts)
+    >>> model.weights_.round(2).tolist()
+    [0.5, 0.5]
     """
 
     _kind = "MultinomialMixture"
@@ -58,7 +79,26 @@ class MultinomialMixture(CountEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to the counts `X`. In the labels `y`, -1, None or NaN stands for no label."""
+        """Find the clusters, or learn the classes from labels of some or all documents.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts or weights.
+        y : array-like of shape (documents,), optional
+            Labels, in which -1, None or NaN stands for no label.
+
+        Returns
+        -------
+        MultinomialMixture
+            This model, fitted.
+
+        Examples
+        --------
+        >>> labels = ["tax", None, "farm", None] * 20
+        >>> td.MultinomialMixture().fit(counts, labels).predict([[0, 0, 3, 2]]).tolist()
+        ['farm']
+        """
         counts = self._counts_to_fit(X).astype(np.float64)
         n_topics = check_whole("n_topics", self.n_topics, most=MOST_TOPICS)
         smoothing = check_positive("smoothing", self.smoothing)
@@ -84,20 +124,86 @@ class MultinomialMixture(CountEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return documents x clusters: the probability of each, in the order of `classes_`."""
+        """Give each document's probability of each cluster.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (documents, clusters)
+            In the order of `classes_`. Rows sum to 1.
+
+        Examples
+        --------
+        >>> model.predict_proba([[5, 4, 0, 0]]).max(axis=1).round(2).tolist()
+        [1.0]
+        """
         return self._explained(X)[0]
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return `predict_proba(X)`."""
+        """Return `predict_proba(X)`.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (documents, clusters)
+            In the order of `classes_`. Rows sum to 1.
+
+        Examples
+        --------
+        >>> model.transform(counts).shape
+        (80, 2)
+        """
         return self.predict_proba(X)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each document's most probable label or cluster."""
+        """Give each document's most probable label or cluster.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (documents,)
+            Values of `classes_`.
+
+        Examples
+        --------
+        >>> sorted(model.predict([[5, 4, 0, 0], [0, 0, 3, 6]]).tolist())
+        [0, 1]
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Return the mean log probability of a document's words. `y` is ignored."""
+        """Score documents: higher is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (documents, words)
+            Counts of the words that `fit` saw.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+            The mean log probability of a document's words.
+
+        Examples
+        --------
+        >>> model.score([[9, 8, 0, 0]]) > model.score([[9, 0, 0, 8]])
+        True
+        """
         return float(self._explained(X)[1].mean())
 
     def __sklearn_tags__(self) -> Any:

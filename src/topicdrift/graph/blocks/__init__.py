@@ -1,0 +1,8 @@
+"""The estimators of block models.
+
+In: the user's graph and settings. Out: fitted attributes, with blocks numbered from the largest.
+
+Start with `estimator` and `block_model`. `mixed_model`, `sparse_model` and `linked_model` go on
+from the best partition to memberships. `through_time` fits each period (`period_blocks`), and
+matches the blocks as topics are matched.
+"""

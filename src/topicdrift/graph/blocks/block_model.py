@@ -18,11 +18,11 @@ class BlockModel(GraphEstimator):
     ----------
     n_blocks : int, optional
         The number of blocks. By default the model chooses it.
-    form : str
+    form : str, default "auto"
         "plain" has a density for each pair of blocks, and "planted" has one per block and one
         between blocks. "degree-corrected" and "planted-degree-corrected" let the degrees
         within a block differ. "auto" chooses among the four.
-    random_state : int
+    random_state : int, default 0
         The seed of the search.
 
     Attributes
@@ -34,9 +34,22 @@ class BlockModel(GraphEstimator):
     densities_ : array of shape (blocks, blocks)
         Edges per pair of nodes, from the row's block to the column's.
     n_blocks_ : int
+        The number of blocks.
     form_ : str
+        The form that was fitted.
     description_length_ : float
         In nats. Of two fits to one unweighted graph, the shorter is the better.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import BlockModel
+    >>> graph = nx.barbell_graph(10, 0)  # two cliques of ten, joined by an edge
+    >>> model = BlockModel().fit(graph)
+    >>> model.n_blocks_
+    2
     """
 
     def __init__(

@@ -28,7 +28,7 @@ def sweep_count(work: int) -> int:
 
 @kernel
 def draw(weights: np.ndarray, point: float) -> int:
-    """Find the weight in which `point` falls when they are laid end to end."""
+    """Invert the cumulative sum of `weights` at `point`."""
     index = 0
     for k in range(len(weights) - 1):
         point -= weights[k]

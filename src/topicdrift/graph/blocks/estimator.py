@@ -8,9 +8,11 @@ from sklearn.base import BaseEstimator
 from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import NO_BLOCK, block_densities, check_blocks, size_order
 from topicdrift.graph.partitions.spectral import one_thread
+from topicdrift.graph.readers.edge_table import Options
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
+from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 
 
 class Placement:
@@ -44,13 +46,55 @@ class GraphEstimator(Placement, BaseEstimator):
     n_blocks: int | None
     random_state: Any
 
-    def fit(self, graph: Any, y: None = None, **options: Any) -> Self:
-        """Find the blocks of `graph`: a matrix, a networkx graph, a table of edges, or a file.
+    __metadata_request__fit = unrequested(Options)
 
-        The options are `directed`, and for edge lists `source`, `target`, `weight` (columns),
-        `header` and `encoding`. `y` is ignored.
+    @hides_unknown
+    def fit(
+        self,
+        graph: Any,
+        y: None = None,
+        *,
+        directed: bool | None = None,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        time: Any = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        **unknown: Any,
+    ) -> Self:
+        """Find the blocks of a graph.
+
+        Parameters
+        ----------
+        graph : matrix, networkx graph, data frame, list of tuples or path
+            An adjacency matrix, or the edges.
+        y : None
+            Ignored.
+        directed : bool, optional
+            Whether edges have a direction. By default a matrix's or a networkx graph's own
+            form decides, and an edge list's have none.
+        source, target, weight : str or int, optional
+            An edge list's columns, by name or by position from 1.
+        time : str or int, optional
+            A column of times, which this model sets aside.
+        header : bool, optional
+            Whether a file's first row names the columns. By default it is guessed.
+        encoding : str, optional
+            That of a file.
+
+        Returns
+        -------
+        estimator
+            This model, fitted.
+
+        Examples
+        --------
+        >>> nx.write_edgelist(graph, "edges.tsv", delimiter="\\t", data=False)
+        >>> len(model.fit("edges.tsv", header=False).nodes_)
+        20
         """
-        network = read_edges(graph, **options).network()
+        network = read_edges(graph, **passed_on(Options, locals())).network()
         n_blocks = check_blocks(self.n_blocks, len(network.nodes), len(network.linked))
         rng = generator(root_seed(self.random_state), "blocks")
         for remark in network.remarks():
@@ -59,9 +103,43 @@ class GraphEstimator(Placement, BaseEstimator):
             self._fit(network, n_blocks, rng)
         return self
 
-    def fit_predict(self, graph: Any, y: None = None, **options: Any) -> np.ndarray:
-        """Fit, and return `labels_`."""
-        return self.fit(graph, **options).labels_
+    @hides_unknown
+    def fit_predict(
+        self,
+        graph: Any,
+        y: None = None,
+        *,
+        directed: bool | None = None,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        time: Any = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        **unknown: Any,
+    ) -> np.ndarray:
+        """Fit, and return `labels_`.
+
+        Parameters
+        ----------
+        graph : matrix, networkx graph, data frame, list of tuples or path
+            An adjacency matrix, or the edges.
+        y : None
+            Ignored.
+        directed, source, target, weight, time, header, encoding : optional
+            How to read the graph, as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (nodes,)
+            Each node's block; -1 for a node without edges.
+
+        Examples
+        --------
+        >>> model.fit_predict(graph)[[0, 9, 10, 19]].tolist()
+        [0, 0, 1, 1]
+        """
+        return self.fit(graph, **passed_on(Options, locals())).labels_
 
     def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
         raise NotImplementedError

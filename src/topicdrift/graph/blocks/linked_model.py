@@ -22,11 +22,13 @@ from topicdrift.graph.blocks.period_blocks import observations
 from topicdrift.graph.partitions.fitting import CORRECTED_FORMS, best_partition, check_blocks
 from topicdrift.graph.partitions.spectral import cluster_rows, one_thread
 from topicdrift.graph.readers.documents import read_linked
+from topicdrift.graph.readers.edge_table import Options
 from topicdrift.runtime.compile import kernel
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
+from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 
-# A document's words repeat one another's evidence, so each counts for less than a link.
+# A document's words are not independent, so their likelihood is tempered against the links'.
 _WORD_WEIGHT = 0.4
 _BETA = 0.2
 _N_STEPS = 20
@@ -39,7 +41,8 @@ class LinkedDocuments(Placement, BaseEstimator):
     ----------
     n_blocks : int, optional
         The number of blocks. By default, that of the best degree-corrected `BlockModel`.
-    random_state : int
+    random_state : int, default 0
+        The seed of the starts.
 
     Attributes
     ----------
@@ -47,14 +50,31 @@ class LinkedDocuments(Placement, BaseEstimator):
         The probability of each block. Words place a document that has no links.
     components_ : array of shape (blocks, words)
         Each block's distribution over `vocabulary_`.
+    vocabulary_ : list of str
+        The words.
     labels_, nodes_, densities_, n_blocks_
         As in `BlockModel`. Only a node with neither words nor links is labelled -1.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import LinkedDocuments
+    >>> graph = nx.barbell_graph(10, 0)  # two cliques of ten, joined by an edge
+    >>> texts = ["tax budget deficit"] * 10 + ["wheat farm soil"] * 10
+    >>> model = LinkedDocuments().fit(graph, texts)
+    >>> model.components_.shape
+    (2, 6)
     """
+
+    __metadata_request__fit = unrequested(Options)
 
     def __init__(self, n_blocks: int | None = None, *, random_state: Any = 0) -> None:
         self.n_blocks = n_blocks
         self.random_state = random_state
 
+    @hides_unknown
     def fit(
         self,
         graph: Any,
@@ -63,13 +83,44 @@ class LinkedDocuments(Placement, BaseEstimator):
         text: str | list[str] | None = None,
         id: Any = None,
         language: str = "en",
-        **options: Any,
+        directed: bool | None = None,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        time: Any = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        **unknown: Any,
     ) -> Self:
-        """Fit `graph` with `words`: a count matrix, texts, or a table or file with `text`.
+        """Find the blocks of a graph whose nodes are documents.
 
-        `id` is a column, or one value per document, that names its node. Without it, documents
-        are in the order of the nodes. The other options are those of `BlockModel.fit`.
+        Parameters
+        ----------
+        graph : matrix, networkx graph, data frame, list of tuples or path
+            An adjacency matrix, or the edges.
+        words : count matrix, list of texts, data frame or path
+            The documents.
+        text : str or list of str, optional
+            The column of text in `words`, or several to join.
+        id : str or array-like, optional
+            A column, or one value per document, that names its node. Without it, documents are in
+            the order of the nodes.
+        language : str, default "en"
+            As in `TopicEvolution`.
+        directed, source, target, weight, time, header, encoding : optional
+            How to read the graph, as in `BlockModel.fit`.
+
+        Returns
+        -------
+        LinkedDocuments
+            This model, fitted.
+
+        Examples
+        --------
+        >>> model.fit(graph, [*texts, "farm soil"], id=list(range(21))).memberships_.shape
+        (21, 2)
         """
+        options = passed_on(Options, locals())
         network, counts, vocabulary = read_linked(graph, words, text, id, language, options)
         placed = np.flatnonzero(network.degrees + np.diff(counts.indptr))
         n_blocks = check_blocks(self.n_blocks, len(network.nodes), len(placed))
@@ -100,7 +151,7 @@ class _Fit:
 
 
 def _consensus(fits: list[_Fit]) -> np.ndarray:
-    """Average the better half of the fits, if they are variants of the best and not its rivals."""
+    """Average those of the better half of the fits that, once aligned, agree with the best."""
     ranked = [fit.shares for fit in sorted(fits, key=lambda fit: -fit.score)]
     best, *others = ranked[: (len(fits) + 1) // 2]
     aligned = (other[:, linear_sum_assignment(-best.T @ other)[1]] for other in others)
@@ -132,11 +183,11 @@ def _climb(
     for _ in range(_N_STEPS):
         by_words = np.zeros_like(shares)
         word_scores(*layout, shares, counts.T @ shares + _BETA, by_words)
-        cells = shares.T @ (edges @ shares) + 0.5
-        affinities = cells * cells.sum() / np.outer(cells.sum(axis=1), cells.sum(axis=0))
+        between = shares.T @ (edges @ shares) + 0.5
+        affinities = between * between.sum() / np.outer(between.sum(axis=1), between.sum(axis=0))
         by_links = edges @ np.log(shares @ affinities)
         scores = _WORD_WEIGHT * by_words + by_links + np.log(shares.mean(axis=0))
-        # Half steps, or two linked documents would swap blocks for ever.
+        # Damping: with full parallel updates, two linked documents would oscillate.
         shares = (shares + softmax(scores, axis=1)) / 2
     # Both ends count a link, so each is credited with half.
     return _Fit(softmax(scores, axis=1), float(logsumexp(scores - by_links / 2, axis=1).sum()))
@@ -151,7 +202,7 @@ def word_scores(
     word_blocks: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Add each document's log likelihood in each block, as the other documents define it."""
+    """Add each document's leave-one-out log likelihood in each block."""
     totals, logs = word_blocks.sum(axis=0), np.log(word_blocks)
     for document in range(len(shares)):
         length = counts[starts[document] : starts[document + 1]].sum()

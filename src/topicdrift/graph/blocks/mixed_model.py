@@ -36,7 +36,7 @@ class MixedMembership(GraphEstimator):
         Scale each node's rates by its degree. By default, if the best `BlockModel` does.
     n_iter : int, optional
         Sweeps. By default from 20 to 1,200, fewer for larger graphs.
-    random_state : int
+    random_state : int, default 0
         The seed of the start and of the sampler.
 
     Attributes
@@ -48,6 +48,17 @@ class MixedMembership(GraphEstimator):
         degree correction, between nodes of mean degree.
     labels_, nodes_, densities_, n_blocks_
         As in `BlockModel`, for each node's largest membership.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import MixedMembership
+    >>> graph = nx.barbell_graph(10, 0)  # two cliques of ten, joined by an edge
+    >>> model = MixedMembership(2, n_iter=100).fit(graph)
+    >>> model.memberships_.shape
+    (20, 2)
     """
 
     def __init__(
@@ -123,8 +134,8 @@ class Chain:
     def draw_rates(self) -> None:
         """Draw B, under an exponential prior whose mean is the graph's density."""
         n_blocks = len(self.rates)
-        cells = np.bincount(self.roles[:, 0] * n_blocks + self.roles[:, 1], minlength=n_blocks**2)
-        counts = cells.reshape(n_blocks, n_blocks)
+        pairs = np.bincount(self.roles[:, 0] * n_blocks + self.roles[:, 1], minlength=n_blocks**2)
+        counts = pairs.reshape(n_blocks, n_blocks)
         sending, receiving = (self.mixtures * side[:, None] for side in self.activities)
         exposure = np.outer(sending.sum(axis=0), receiving.sum(axis=0)) - sending.T @ receiving
         pairs_per_contact = exposure.sum() / len(self.ends)
@@ -139,7 +150,7 @@ class Chain:
     def draw_mixtures(self) -> None:
         shapes = self._counts + self.alpha
         draws = self.rng.standard_gamma(shapes)
-        # An undirected pair is met from both sides, so each side bears half.
+        # An undirected pair is counted from both of its nodes, so each takes half the rate.
         rates = self.rates if self.directed else self.rates / 2
         _redraw_mixtures(self.mixtures, shapes, draws, rates, self.activities, self._state)
 
@@ -159,10 +170,10 @@ def _first_roles(blocks: np.ndarray, n_blocks: int, rng: np.random.Generator) ->
 
     Were all of them put down to the rates, the sampler would take hundreds of sweeps to mix.
     """
-    cells = np.zeros((n_blocks, n_blocks))
-    np.add.at(cells, tuple(blocks.T), 1.0)
-    within = np.diag(cells) / np.maximum(cells.sum(axis=0) * cells.sum(axis=1), 1)
-    rates = cells / np.maximum(np.outer(cells.sum(axis=1), cells.sum(axis=0)), 1)
+    edges = np.zeros((n_blocks, n_blocks))
+    np.add.at(edges, tuple(blocks.T), 1.0)
+    within = np.diag(edges) / np.maximum(edges.sum(axis=0) * edges.sum(axis=1), 1)
+    rates = edges / np.maximum(np.outer(edges.sum(axis=1), edges.sum(axis=0)), 1)
     seldom = (rates < np.minimum.outer(within, within))[tuple(blocks.T)]
     shared = blocks[np.arange(len(blocks)), rng.integers(2, size=len(blocks))]
     return np.where((seldom & (rng.random(len(blocks)) < 0.8))[:, None], shared[:, None], blocks)
@@ -208,7 +219,7 @@ def _redraw_mixtures(
     A role's cost is the number of contacts it would bring, which is how non-links count. The
     proposal divides the gamma `draws` by the costs plus a shift, and then normalises. The ratio
     of target to proposal is exp(-x) x^Σshapes for x = π · (costs + shift); the shift centres x
-    on that ratio's flat top, so nearly every proposal is taken.
+    on that ratio's mode, so nearly every proposal is accepted.
     """
     n_blocks = len(rates)
     totals, costs, proposal = np.zeros((2, n_blocks)), np.zeros(n_blocks), np.zeros(n_blocks)

@@ -32,19 +32,19 @@ def observations(network: Network, dispersion: float) -> sparse.csr_array:
 
 
 def without_background(edges: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
-    """Unlabel the blocks whose edges go anywhere alike, as those of a dispersed community do.
+    """Unlabel the blocks that link at random, as the nodes of a dispersed community do.
 
     Such nodes make a block, since they have fewer edges than others, but not a community.
     """
-    cells = _cells(edges, labels)
-    degrees, sizes = cells.sum(axis=1), np.bincount(labels[labels != NO_BLOCK])
-    aimless = np.zeros(len(cells), bool)
+    counts = _block_counts(edges, labels)
+    degrees, sizes = counts.sum(axis=1), np.bincount(labels[labels != NO_BLOCK])
+    aimless = np.zeros(len(counts), bool)
     for masses in (degrees, sizes):
         expected = np.outer(degrees, masses / masses.sum())
-        gap = abs(cells - expected)
-        stands_out = (gap > 4 * np.sqrt(expected) + 2) & (gap > np.maximum(cells, expected) / 3)
+        gap = abs(counts - expected)
+        stands_out = (gap > 4 * np.sqrt(expected) + 2) & (gap > np.maximum(counts, expected) / 3)
         # Too few edges to show a preference are no proof that there is none.
-        weak_inside = np.diag(cells) <= 2 * np.diag(expected) + 2 * np.sqrt(np.diag(expected))
+        weak_inside = np.diag(counts) <= 2 * np.diag(expected) + 2 * np.sqrt(np.diag(expected))
         aimless |= ~stands_out.any(axis=1) & weak_inside
     if aimless.all():
         return labels
@@ -54,21 +54,21 @@ def without_background(edges: sparse.csr_array, labels: np.ndarray) -> np.ndarra
 def uncovered(
     edges: sparse.csr_array, labels: np.ndarray, beside_edges: sparse.csr_array, beside: np.ndarray
 ) -> np.ndarray:
-    """Part the communities that a block has swallowed, judging by the period `beside` it.
+    """Split the blocks that merge several communities of the period `beside` this one.
 
-    A period with few edges cannot pay for describing every community, and its fit merges some.
-    That must not read as their end. The other period's labels cost nothing and owe nothing to
-    these edges, so far less evidence suffices to confirm them.
+    With few edges, the shortest description merges small communities (the resolution limit).
+    That must not read as their end. The other period's labels were not fitted to these edges, so
+    far less evidence suffices to confirm them.
     """
     known = (labels != NO_BLOCK) & (beside != NO_BLOCK)
     n_beside, n_blocks = beside.max() + 1, labels.max() + 1
     overlap = np.zeros((n_beside, n_blocks))
     np.add.at(overlap, (beside[known], labels[known]), 1)
     present, sizes = overlap.sum(axis=1), np.bincount(beside[beside != NO_BLOCK])
-    # A few members that changed sides as their community fell silent are not that community.
+    # A community counts as present only if enough of its members are, not just a few who moved.
     alive = present > sizes * present.sum() / sizes.sum() / 3
     swallowed = (overlap > present[:, None] / 2) & alive[:, None]
-    affinities, result = _affinities(_cells(beside_edges, beside)), labels.copy()
+    affinities, result = _affinities(_block_counts(beside_edges, beside)), labels.copy()
     for block in np.flatnonzero(swallowed.sum(axis=0) > 1):
         members = np.flatnonzero(labels == block)
         inside, heirs = edges[members][:, members], np.flatnonzero(swallowed[:, block])
@@ -76,7 +76,7 @@ def uncovered(
         lasting = [h for h in heirs[1:] if _lasts(inside, beside[members] == h, affinities[h])]
         if lasting:
             parts = (beside[members][:, None] == [heirs[0], *lasting]).astype(float)
-            # Newcomers follow their edges.
+            # Other nodes join the part to which they have most edges.
             votes = np.where(parts.any(axis=1, keepdims=True), parts, inside @ parts)
             ids = np.append(block, result.max() + 1 + np.arange(len(lasting)))
             result[members] = ids[votes.argmax(axis=1)]
@@ -84,7 +84,7 @@ def uncovered(
 
 
 def _lasts(inside: sparse.csr_array, own: np.ndarray, affinity: float) -> bool:
-    """Weigh `own` nodes keeping to themselves, as they did, against mixing with the rest."""
+    """Test by likelihood ratio whether the `own` nodes still prefer one another to the rest."""
     ends, within = inside.sum(axis=1)[own].sum(), (inside @ own.astype(float))[own].sum()
     by_chance = ends / max(inside.sum(), 1e-300)
     # Half the old preference, on the log scale, is the least that counts as lasting.
@@ -93,12 +93,12 @@ def _lasts(inside: sparse.csr_array, own: np.ndarray, affinity: float) -> bool:
     return bool(affinity > 2 and evidence > -_PERSISTENCE)
 
 
-def _affinities(cells: np.ndarray) -> np.ndarray:
+def _affinities(counts: np.ndarray) -> np.ndarray:
     """How many times the odds of an edge staying in each block exceed those by chance."""
-    degrees, within = cells.sum(axis=1), np.diag(cells)
+    degrees, within = counts.sum(axis=1), np.diag(counts)
     return (within + 1) / (degrees - within + 1) * (degrees.sum() - degrees + 1) / (degrees + 1)
 
 
-def _cells(edges: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
-    cells = sum_by_group(edges, labels + 1).toarray()
-    return np.asarray(cells[1:, 1:])
+def _block_counts(edges: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    counts = sum_by_group(edges, labels + 1).toarray()
+    return np.asarray(counts[1:, 1:])

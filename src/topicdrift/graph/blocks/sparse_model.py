@@ -23,11 +23,11 @@ class SparseBlockModel(GraphEstimator):
     ----------
     n_blocks : int, optional
         The number of blocks. By default, that of the best degree-corrected `BlockModel`.
-    beta : float
+    beta : float, default 0.1
         The prior count of each node in each block. Larger values give more mixed memberships.
     n_iter : int, optional
         Sweeps over the edges. By default from 20 to 1,200, fewer for larger graphs.
-    random_state : int
+    random_state : int, default 0
         The seed of the start and of the sampler.
 
     Attributes
@@ -36,6 +36,17 @@ class SparseBlockModel(GraphEstimator):
         The share of each node's edge ends that falls in each block, averaged over the sweeps.
     labels_, nodes_, densities_, n_blocks_
         As in `BlockModel`, for each node's largest membership.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import SparseBlockModel
+    >>> graph = nx.barbell_graph(10, 0)  # two cliques of ten, joined by an edge
+    >>> model = SparseBlockModel(2).fit(graph)
+    >>> model.memberships_.shape
+    (20, 2)
     """
 
     def __init__(
@@ -58,7 +69,7 @@ class SparseBlockModel(GraphEstimator):
         n_blocks, ends = start.n_blocks, contacts(start.links, rng)
         roles = start.labels[ends]
         pairs, node_blocks = count_roles(ends, roles, len(start.labels), n_blocks)
-        # A prior in the start's image holds two-sided structure as well as communities.
+        # A prior made of the start's counts preserves bipartite structure as well as communities.
         alpha = pairs + 1 / n_blocks
         pairs, state = pairs + alpha, random_state(int(rng.integers(2**63)))
         n_iter = n_iter or sweep_count(len(ends) * (n_blocks**2 // 12 + 3 * n_blocks + 20))

@@ -19,6 +19,7 @@ from topicdrift.graph.blocks.period_blocks import (
 )
 from topicdrift.graph.network import EdgeList, Network, edge_remarks
 from topicdrift.graph.partitions.fitting import NO_BLOCK, check_blocks, forms_named, size_order
+from topicdrift.graph.readers.edge_table import Options
 from topicdrift.graph.readers.inputs import read_dated_edges
 from topicdrift.matching.sphere import unit_rows
 from topicdrift.matching.step import Prior, match_sdm
@@ -26,6 +27,7 @@ from topicdrift.runtime.errors import NotFittedError
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import derive, root_seed
 from topicdrift.runtime.tasks import workers
+from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 
 # The cosine of two blocks is about the share of members that they have in common. A new
 # community ties with a match at this cosine; with so large a τ, popularity only breaks near-ties.
@@ -40,25 +42,42 @@ class CommunityEvolution(BaseEstimator):
     ----------
     n_blocks : int, optional
         The number of blocks in every period. By default each period chooses its own.
-    form : str
+    form : str, default "auto"
         As in `BlockModel`.
-    period : str or number
+    period : str or float, default "auto"
         As in `TopicEvolution`: "auto", "day", "week", "month", "quarter", "year", "decade", or
         a width.
-    random_state : int
-    n_jobs : int
+    random_state : int, default 0
+        The seed of the searches.
+    n_jobs : int, default -1
         Periods fitted at once. The result does not depend on it.
 
     Attributes
     ----------
     periods_ : list of str
+        The periods' labels, in order.
     nodes_ : list
+        The nodes' names.
     labels_ : array of shape (periods, nodes)
         Each node's community; -1 where it has no edges, or links at random.
     active_ : array of shape (periods, blocks)
+        Whether the community is present.
     shares_ : array of shape (periods, blocks)
         Each community's share of the period's edge ends.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import CommunityEvolution
+    >>> graphs = {2020: nx.caveman_graph(2, 10), 2021: nx.caveman_graph(3, 10)}  # cliques of ten
+    >>> model = CommunityEvolution().fit(graphs)
+    >>> model.active_.sum(axis=1).tolist()
+    [2, 3]
     """
+
+    __metadata_request__fit = unrequested(Options, besides="time")
 
     def __init__(
         self,
@@ -75,6 +94,7 @@ class CommunityEvolution(BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @hides_unknown
     def fit(
         self,
         graph: Any,
@@ -82,15 +102,42 @@ class CommunityEvolution(BaseEstimator):
         *,
         time: Any = None,
         date_format: str | None = None,
-        **options: Any,
+        directed: bool | None = None,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        **unknown: Any,
     ) -> Self:
-        """Fit dated edges, or a mapping from each time to its graph.
+        """Find each period's communities, and match them through time.
 
-        `time` is a column, an edge attribute, or one value per edge. The other options are
-        those of `BlockModel.fit`.
+        Parameters
+        ----------
+        graph : networkx graph, data frame, list of tuples, path or mapping
+            Dated edges, or a mapping from each time to its graph.
+        y : None
+            Ignored.
+        time : str, int or array-like, optional
+            A column, an edge attribute, or one value per edge. A mapping takes none.
+        date_format : str, optional
+            As in `TopicEvolution.fit`.
+        directed, source, target, weight, header, encoding : optional
+            How to read the graph, as in `BlockModel.fit`.
+
+        Returns
+        -------
+        CommunityEvolution
+            This model, fitted.
+
+        Examples
+        --------
+        >>> edges = [(a, b, year) for year, graph in graphs.items() for a, b in graph.edges]
+        >>> model.fit(edges, time=3).periods_
+        ['2020', '2021']
         """
         forms, seed = forms_named(self.form), root_seed(self.random_state)
-        edges = read_dated_edges(graph, time=time, **options)
+        edges = read_dated_edges(graph, **passed_on(Options, locals()))
         calendar, keys = bin_times(edges.times, self.period, date_format)
         networks = _networks(edges, keys, calendar)
         most = max(len(network.linked) for network in networks.values())
@@ -118,7 +165,18 @@ class CommunityEvolution(BaseEstimator):
         return self
 
     def events(self) -> pl.DataFrame:
-        """Return period, block and event: born, dormant or returned."""
+        """List when communities were born, went dormant and returned.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per event, with its period and block.
+
+        Examples
+        --------
+        >>> model.events().filter(period="2021").select("block", "event").rows()
+        [(2, 'born')]
+        """
         if not hasattr(self, "active_"):
             raise NotFittedError("Call fit before asking for events.")
         return events_from(self.periods_, self.active_).rename({"topic": "block"})

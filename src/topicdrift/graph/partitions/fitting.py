@@ -43,7 +43,7 @@ def best_partition(
 ) -> Partition:
     """Partition the nodes that have edges."""
     adjacency = network.among_linked(network.evidence)
-    # Structure not yet found passes for noise, so this first estimate errs on the side of caution.
+    # With one block, structure counts as noise, so this first estimate is on the high side.
     dispersion = estimate_dispersion(adjacency, np.zeros(adjacency.shape[0], np.int32))
     with one_thread():
         for _ in range(3):

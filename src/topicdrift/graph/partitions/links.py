@@ -77,8 +77,8 @@ class Links:
     def degree_cost(self) -> float:
         """What the degrees add to a degree-corrected description, in nats.
 
-        The block terms use each degree as if it were known. This takes that back, and pays for
-        the degrees under the best of a few Dirichlet priors instead.
+        The block terms plug in the observed degrees. This replaces that maximum likelihood by the
+        marginal likelihood under the best of a few Dirichlet priors.
         """
         cost = 0.0
         for degrees in self.lists.degrees[: 1 + self.directed]:
@@ -119,7 +119,7 @@ def sum_by_group(matrix: sparse.csr_array, groups: np.ndarray) -> sparse.csr_arr
 
 
 def estimate_dispersion(adjacency: sparse.csr_array, labels: np.ndarray) -> float:
-    """Estimate variance / mean of the weights around a degree-corrected fit.
+    """Estimate the quasi-Poisson dispersion, variance / mean, around a degree-corrected fit.
 
     The models take weights for Poisson counts, whose ratio is 1. Without this correction,
     weights in cents would seem a hundred times the evidence of weights in dollars, and bursts
@@ -128,12 +128,12 @@ def estimate_dispersion(adjacency: sparse.csr_array, labels: np.ndarray) -> floa
     weights = adjacency.data
     if weights.min() == weights.max():
         return float(weights[0])
-    cells = sum_by_group(adjacency, labels).toarray()
+    edges = sum_by_group(adjacency, labels).toarray()
     squared_shares = []
     for axis in (1, 0):
         degrees = adjacency.sum(axis=axis)
         totals = np.bincount(labels, degrees)
         squared_shares.append(np.bincount(labels, degrees**2) / np.where(totals, totals, 1) ** 2)
-    squared_means = squared_shares[0] @ cells**2 @ squared_shares[1]
+    squared_means = squared_shares[0] @ edges**2 @ squared_shares[1]
     ratio = (weights @ weights - squared_means) / weights.sum()
     return float(max(ratio, weights.min(), weights.mean() / 20))

@@ -31,7 +31,7 @@ def _gather(
     order: np.ndarray,
     labels: np.ndarray,
 ) -> None:
-    """Move each node to the neighbouring cluster that raises modularity most, for a few rounds."""
+    """Move each node to the neighbouring cluster that raises modularity most, for a few passes."""
     totals, whole = degrees.copy(), degrees.sum()
     shared, touched = np.zeros(len(labels)), np.zeros(len(labels), np.int64)
     for _ in range(8):

@@ -1,8 +1,9 @@
 """Kernels that score a partition, move its nodes and merge its blocks.
 
-An edge picks a cell (a pair of blocks), then a node in each block in proportion to its mass: its
-degree, or 1. The cells' probabilities are integrated out under a flat Dirichlet prior. In the
-planted forms, all pairs of different blocks make one cell. Scores are log probabilities.
+An edge picks a pair of blocks, then a node in each block in proportion to its mass: its degree
+(Karrer and Newman 2011), or 1. The pairs' probabilities are integrated out under a flat Dirichlet
+prior. In the planted forms, all pairs of different blocks count as one. Scores are log
+probabilities.
 """
 
 from math import exp, log
@@ -20,21 +21,21 @@ class Tally(NamedTuple):
     """A partition's counts. Row 0 of a two-row array is for leaving, row 1 for arriving."""
 
     labels: np.ndarray  # node -> block
-    cells: np.ndarray  # block x block -> quanta; symmetric when undirected, edges counted once
+    edges: np.ndarray  # block x block -> quanta; symmetric when undirected, edges counted once
     sizes: np.ndarray  # block -> nodes
     degrees: np.ndarray  # 2 x block -> quanta
     masses: np.ndarray  # 2 x block
 
 
 @kernel
-def count_cells(lists: Lists, labels: np.ndarray, cells: np.ndarray) -> None:
+def count_edges(lists: Lists, labels: np.ndarray, edges: np.ndarray) -> None:
     for node in range(len(labels)):
         own = labels[node]
-        cells[own, own] += lists.loops[node]
+        edges[own, own] += lists.loops[node]
         for entry in range(lists.starts[node], lists.arrivals[node]):
             other = lists.neighbours[entry]
             if lists.directed or labels[other] != own or other < node:
-                cells[own, labels[other]] += lists.quanta[entry]
+                edges[own, labels[other]] += lists.quanta[entry]
 
 
 @kernel
@@ -65,7 +66,7 @@ def _own_cost(planted: bool, directed: bool, tally: Tally, block: int) -> float:
     return _block_cost(
         planted,
         directed,
-        tally.cells[block, block],
+        tally.edges[block, block],
         tally.degrees[0, block],
         tally.degrees[1, block],
         tally.masses[0, block],
@@ -75,10 +76,10 @@ def _own_cost(planted: bool, directed: bool, tally: Tally, block: int) -> float:
 
 @kernel
 def _between(directed: bool, tally: Tally) -> tuple[int, float]:
-    """The quanta and the mass of the planted forms' cell between blocks."""
+    """The quanta and the mass between different blocks, which the planted forms pool."""
     quanta, total, mass = 0, 0.0, 0.0
     for block in range(len(tally.sizes)):
-        quanta += tally.degrees[0, block] - tally.cells[block, block] * (1 if directed else 2)
+        quanta += tally.degrees[0, block] - tally.edges[block, block] * (1 if directed else 2)
         total += tally.masses[1, block]
     for block in range(len(tally.sizes)):
         mass += tally.masses[0, block] * (total - tally.masses[1, block])
@@ -93,7 +94,7 @@ def log_likelihood(lists: Lists, tally: Tally, planted: bool) -> float:
         score -= lists.unit * _own_cost(planted, lists.directed, tally, block)
         for other in range(len(tally.sizes)):
             if other == block or (not planted and (lists.directed or other < block)):
-                score += table[tally.cells[block, other]]
+                score += table[tally.edges[block, other]]
     if planted:
         quanta, mass = _between(lists.directed, tally)
         score += table[quanta] - lists.unit * _x_log(float(quanta), mass)
@@ -115,7 +116,7 @@ def sweep(
 
     At temperature 1 this is Gibbs sampling, with one of `uniforms` per node; at 0 it is greedy.
     """
-    labels, cells, sizes, degrees, masses = tally
+    labels, edges, sizes, degrees, masses = tally
     table, unit, directed = lists.log_factorial, lists.unit, lists.directed
     orders, n_blocks = lists.log_orders, len(sizes)
     to, fro = np.zeros(n_blocks, np.int64), np.zeros(n_blocks, np.int64)  # the node's quanta
@@ -151,9 +152,9 @@ def sweep(
                     if planted and temperature == 0 and shared == 0 and block != old:
                         scores[block] = -np.inf
                         continue
-                    inside = cells[block, block] + shared + loops
+                    inside = edges[block, block] + shared + loops
                     score = base[block] + orders[sizes[block] + size]
-                    score += table[inside] - table[cells[block, block]]
+                    score += table[inside] - table[edges[block, block]]
                     score -= unit * _block_cost(
                         planted,
                         directed,
@@ -172,28 +173,28 @@ def sweep(
                         for slot in range(n_touched):
                             other = touched[slot]
                             if other != block:
-                                held = cells[block, other]
+                                held = edges[block, other]
                                 score += table[held + to[other]] - table[held]
                                 if directed:
-                                    held = cells[other, block]
+                                    held = edges[other, block]
                                     score += table[held + fro[other]] - table[held]
                     scores[block] = score
                 home = _choose(scores, home, uniforms[node], temperature)
 
             for slot in range(n_touched):
                 other = touched[slot]
-                cells[home, other] += sign * to[other]
+                edges[home, other] += sign * to[other]
                 if directed:
-                    cells[other, home] += sign * fro[other]
+                    edges[other, home] += sign * fro[other]
                 elif other != home:
-                    cells[other, home] += sign * to[other]
+                    edges[other, home] += sign * to[other]
             between += sign * (degree - to[home] - fro[home])
             between_mass += sign * mass_out * (total_in - masses[1, home])
             between_mass += sign * mass_in * (total_out - masses[0, home])
             total_out += sign * mass_out
             total_in += sign * mass_in
             sizes[home] += sign * size
-            cells[home, home] += sign * loops
+            edges[home, home] += sign * loops
             for side in range(2):
                 degrees[side, home] += sign * lists.degrees[side, node]
                 masses[side, home] += sign * node_masses[side, node]
@@ -230,16 +231,16 @@ def merge_gains(
     lists: Lists, tally: Tally, planted: bool, block: int, first: int, gains: np.ndarray
 ) -> None:
     """Score the merger of `block` with each other block from `first` on, into `gains`."""
-    _, cells, sizes, degrees, masses = tally
+    _, edges, sizes, degrees, masses = tally
     table, unit, directed = lists.log_factorial, lists.unit, lists.directed
     between, between_mass = _between(directed, tally)
-    partners = np.nonzero(cells[block] + cells[:, block])[0]
+    partners = np.nonzero(edges[block] + edges[:, block])[0]
     for other in range(first, len(sizes)):
         if other == block or sizes[other] == 0:
             continue
-        shared = cells[block, other] + (cells[other, block] if directed else 0)
-        inside = cells[block, block] + cells[other, other] + shared
-        gain = table[inside] - table[cells[block, block]] - table[cells[other, other]]
+        shared = edges[block, other] + (edges[other, block] if directed else 0)
+        inside = edges[block, block] + edges[other, other] + shared
+        gain = table[inside] - table[edges[block, block]] - table[edges[other, other]]
         gain += lists.log_orders[sizes[block] + sizes[other]]
         gain -= lists.log_orders[sizes[block]] + lists.log_orders[sizes[other]]
         gain += unit * _own_cost(planted, directed, tally, block)
@@ -259,12 +260,12 @@ def merge_gains(
             gain -= unit * _x_log(float(between - shared), between_mass - lost)
             gain += unit * _x_log(float(between), between_mass)
         else:
-            gain -= table[cells[block, other]] + (table[cells[other, block]] if directed else 0.0)
+            gain -= table[edges[block, other]] + (table[edges[other, block]] if directed else 0.0)
             for third in partners:
                 if third != block and third != other:
-                    one, two = cells[block, third], cells[other, third]
+                    one, two = edges[block, third], edges[other, third]
                     gain += table[one + two] - table[one] - table[two]
                     if directed:
-                        one, two = cells[third, block], cells[third, other]
+                        one, two = edges[third, block], edges[third, other]
                         gain += table[one + two] - table[one] - table[two]
         gains[other] = gain

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicdrift.graph.partitions.links import Links, Lists
-from topicdrift.graph.partitions.moves import Tally, count_cells, log_likelihood, merge_gains, sweep
+from topicdrift.graph.partitions.moves import Tally, count_edges, log_likelihood, merge_gains, sweep
 
 
 class Form(NamedTuple):
@@ -39,20 +39,20 @@ class Partition:
         self.labels = renumbered(labels)
         sizes = np.bincount(self.labels, lists.sizes)
         self.n_blocks = len(sizes)
-        cells = np.zeros((self.n_blocks, self.n_blocks), np.int64)
-        count_cells(lists, self.labels, cells)
+        edges = np.zeros((self.n_blocks, self.n_blocks), np.int64)
+        count_edges(lists, self.labels, edges)
         degrees = np.array([np.bincount(self.labels, side) for side in lists.degrees])
         corrected = form.degree_corrected
         self._node_masses = np.array(lists.degrees if corrected else [lists.sizes] * 2, float)
         masses = degrees if corrected else np.array([sizes] * 2)
         counts = sizes.astype(np.int64), degrees.astype(np.int64)
-        self._tally = Tally(self.labels, cells, *counts, masses)
+        self._tally = Tally(self.labels, edges, *counts, masses)
 
     def relabelled(self, labels: np.ndarray) -> "Partition":
         return Partition(self.links, self.form, labels, self._lists)
 
     def length(self) -> float:
-        """Nats needed to send the partition and then the edges, one by one."""
+        """The description length in nats: -log p(partition) - log p(edges | partition)."""
         cost = self._count_cost(self.n_blocks) - self._lists.log_orders[self._tally.sizes].sum()
         cost -= log_likelihood(self._lists, self._tally, self.form.planted)
         return float(cost + (self.links.degree_cost if self.form.degree_corrected else 0.0))
@@ -95,20 +95,20 @@ class Partition:
         return self.relabelled(homes[self.labels])
 
     def _absorb(self, tally: Tally, kept: int, gone: int) -> None:
-        counted_twice = 0 if self.links.directed else tally.cells[kept, gone]
-        for by_block in (tally.cells, tally.cells.T, tally.sizes, tally.degrees.T, tally.masses.T):
+        counted_twice = 0 if self.links.directed else tally.edges[kept, gone]
+        for by_block in (tally.edges, tally.edges.T, tally.sizes, tally.degrees.T, tally.masses.T):
             by_block[kept] += by_block[gone]
             by_block[gone] = 0
-        tally.cells[kept, kept] -= counted_twice
+        tally.edges[kept, kept] -= counted_twice
 
     def _count_cost(self, n_blocks: int) -> float:
         """The terms that depend on the number of blocks alone."""
         n = self.links.n_nodes
         if self.form.planted:
-            n_cells = n_blocks + (n_blocks > 1)
+            n_pairs = n_blocks + (n_blocks > 1)
         else:
-            n_cells = n_blocks**2 if self.links.directed else n_blocks * (n_blocks + 1) // 2
-        cell_counts = lgamma(self.links.n_observations + n_cells) - lgamma(n_cells)
+            n_pairs = n_blocks**2 if self.links.directed else n_blocks * (n_blocks + 1) // 2
+        edge_counts = lgamma(self.links.n_observations + n_pairs) - lgamma(n_pairs)
         block_sizes = log(n) + lgamma(n) - lgamma(n_blocks) - lgamma(n - n_blocks + 1)
-        # Blocks have no names, so the n_blocks! ways to number them are one partition.
-        return cell_counts + block_sizes + lgamma(n + 1) - lgamma(n_blocks + 1)
+        # The n_blocks! permutations of the labels are one partition.
+        return edge_counts + block_sizes + lgamma(n + 1) - lgamma(n_blocks + 1)

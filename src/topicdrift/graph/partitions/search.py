@@ -56,7 +56,7 @@ class Search:
 
     def _from_starts(self, forms: Sequence[Form], starts: list[np.ndarray]) -> list[Partition]:
         """Descend from each start, and list the results from the best."""
-        # Degree correction costs a start nothing, whereas without it degrees can take over.
+        # Corrected forms go first: the others may group the nodes by degree alone.
         leading = [form for form in forms if form.degree_corrected] or forms
         found: list[Partition] = []
         for start in starts:
@@ -80,7 +80,8 @@ class Search:
         """Give each node the block that it visits most in Gibbs sweeps.
 
         When blocks are too faint to shorten the description, the shortest one with that many
-        blocks is one huge block and some crumbs. A vote still finds what trace there is.
+        blocks is one huge block and some tiny ones. The marginal posterior mode still finds
+        what signal there is.
         """
         chain = best.relabelled(start)
         while chain.n_blocks < best.n_blocks:
@@ -103,7 +104,7 @@ class Search:
         """Return the starts, and the number of eigenvalues above the noise if all were found."""
         values, vectors, rank = self._leading(self._matrix, signed=False)
         starts = [*self._clusterings(vectors)]
-        if values.min() < 0 and self.effort:  # Twigs as well as two-sided structure give these.
+        if values.min() < 0 and self.effort:  # From dangling trees, or bipartite structure.
             starts += self._clusterings(self._leading(self._matrix, signed=True)[1])
         if self.links.directed:  # Some blocks differ only in the direction of their edges.
             arcs = regularised(self.links.adjacency)
@@ -157,7 +158,7 @@ class Search:
         return partition.relabelled(halves(self._matrix, partition.labels, self.rng, signed=signed))
 
     def _improve(self, best: Partition) -> Partition:
-        """Try larger changes until some rounds in a row have brought next to nothing."""
+        """Try larger changes until some passes in a row have brought next to nothing."""
         failures = 0
         for _ in range(4 + 2 * self.effort):
             before = best.length()
@@ -186,7 +187,7 @@ class Search:
         return self._descend(partition)
 
     def _shake(self, best: Partition) -> Partition:
-        """Deal out the members of a few blocks afresh, keeping what settles to a shorter length."""
+        """Iterated local search: shuffle the members of a few blocks, settle, keep the best."""
         n, n_blocks, rng = len(best.labels), best.n_blocks, self.rng
         length = best.settle(rng, 8).length()
         for _ in range(min(n - n_blocks, 40, 20_000 // (n * n_blocks))):

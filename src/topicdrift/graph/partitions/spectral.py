@@ -14,7 +14,10 @@ _DENSE_NODES = 300
 
 
 def regularised(adjacency: sparse.csr_array) -> sparse.csr_array:
-    """Scale by degrees raised by their mean, so that no twig or small component stands out."""
+    """Normalise by degree plus mean degree (Qin and Rohe 2013).
+
+    Without the mean, the leading eigenvectors localise on dangling trees and small components.
+    """
     rows, columns = (1 / np.sqrt(d + d.mean()) for d in (adjacency.sum(1), adjacency.sum(0)))
     values = adjacency.data * np.repeat(rows, np.diff(adjacency.indptr))
     values *= columns[adjacency.indices]
@@ -23,7 +26,7 @@ def regularised(adjacency: sparse.csr_array) -> sparse.csr_array:
 
 
 def noise_edge(matrix: sparse.csr_array) -> float:
-    """The largest eigenvalue that chance alone would give, by the semicircle law."""
+    """The largest eigenvalue that chance alone would give, by Wigner's semicircle law."""
     return 2 * float(np.sqrt(np.square(matrix.data, dtype=float).sum() / matrix.shape[0]))
 
 
@@ -58,7 +61,7 @@ def eigenvectors(
         signs = 1 if signed else np.sign(np.diag(axes.T @ (vectors.T @ images) @ axes))
         vectors = vectors @ axes
         change = abs(strengths[:n] - previous)
-        # Vectors in the noise never settle, and are of no use when they do.
+        # Eigenvalues below the noise edge converge slowly and matter little: be lenient there.
         if (change < np.where(strengths[:n] + 2 * change < edge, 0.02, 0.004) * top).all():
             break
         previous = strengths[:n]
@@ -72,7 +75,7 @@ def cluster_rows(points: np.ndarray, n_clusters: int, rng: np.random.Generator) 
     sample = points[rng.permutation(len(points))[: max(4000, 50 * n_clusters)]]
     n_starts = int(np.clip(60 // n_clusters, 1, 5))
     means = KMeans(n_clusters, n_init=n_starts, max_iter=30, random_state=rng.integers(2**31))
-    # Twin nodes would leave k-means with fewer distinct points than clusters.
+    # Nodes with equal rows would leave k-means with fewer distinct points than clusters.
     means.fit(sample + 1e-4 * rng.standard_normal(sample.shape))
     return np.asarray(means.predict(points.astype(float)), np.int32)
 
@@ -84,7 +87,7 @@ def halves(
     sizes = np.bincount(labels)
     shift = 0.5 * noise_edge(matrix) if signed else 1e-6
     vector = rng.standard_normal(len(labels))
-    jitter = 1e-3 * vector  # Even twins must come apart.
+    jitter = 1e-3 * vector  # Separates nodes that have the same neighbours.
     for _ in range(16):
         vector += jitter
         vector = matrix @ vector.astype(np.float32) + shift * vector

@@ -55,9 +55,11 @@ def read_linked(
     if wordless := len(edges.nodes) - len(ids) + len(unlinked):
         notice(f"{counted(wordless, 'node')} without a document will be placed by links alone.")
     index |= {name: place for place, name in enumerate(unlinked, len(edges.nodes))}
-    nodes, cells = [*edges.nodes, *unlinked], counts.tocoo()
-    rows = np.array([index[name] for name in ids])[cells.row]
-    counts = sparse.csr_array((cells.data, (rows, cells.col)), shape=(len(nodes), len(vocabulary)))
+    nodes, entries = [*edges.nodes, *unlinked], counts.tocoo()
+    rows = np.array([index[name] for name in ids])[entries.row]
+    counts = sparse.csr_array(
+        (entries.data, (rows, entries.col)), shape=(len(nodes), len(vocabulary))
+    )
     return replace(edges, nodes=nodes).network(), counts, vocabulary
 
 
@@ -81,7 +83,7 @@ def _count_texts(
         counts = sparse.csr_array((len(ids), len(vocabulary)))
         for shard in batch.shards:
             data = shard.load(len(vocabulary))
-            cells = data.counts.tocoo()
-            places = data.rows[data.document[cells.row]], cells.col
-            counts += sparse.csr_array((cells.data, places), shape=counts.shape)
+            entries = data.counts.tocoo()
+            places = data.rows[data.document[entries.row]], entries.col
+            counts += sparse.csr_array((entries.data, places), shape=counts.shape)
     return counts, vocabulary, ids.to_list()

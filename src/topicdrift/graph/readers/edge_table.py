@@ -19,7 +19,7 @@ _USUAL = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     """How to read a graph. A column is given by name or, from 1, by position."""
 
@@ -75,7 +75,7 @@ def _load(data: Any, options: Options) -> tuple[pl.DataFrame, bool]:
     table = read_table(data, header=False, comment="#%", encoding=options.encoding)
     if table.height == 0 or not table.columns[0].startswith("column_"):  # Parquet has names.
         return table, True
-    first = [(cell or "").strip() for cell in table.select(map(as_text, table)).row(0)]
+    first = [(value or "").strip() for value in table.select(map(as_text, table)).row(0)]
     if not (_has_header(table, first, options) if options.header is None else options.header):
         return table.rename({name: str(n) for n, name in enumerate(table.columns, 1)}), False
     names = [name if name and first.count(name) == 1 else str(n) for n, name in enumerate(first, 1)]
@@ -91,7 +91,7 @@ def _has_header(table: pl.DataFrame, first: list[str], options: Options) -> bool
     asked = (options.source, options.target, options.weight, options.time)
     if any(isinstance(name, str) and not name.isdecimal() for name in asked):
         return True
-    lowered = {cell.lower() for cell in first}
+    lowered = {value.lower() for value in first}
     rest = [as_text(column).str.strip_chars() for column in table[1:]]
     if any(column.is_in(first[:2]).any() for column in rest[:2]):
         return False

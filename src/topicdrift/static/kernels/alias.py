@@ -23,7 +23,7 @@ class Proposals(NamedTuple):
     counts: np.ndarray  # [word, topic] n_wk
     factor: np.ndarray  # [topic] alpha_k / totals_k
     masses: np.ndarray  # [word] the sum of counts * factor
-    first: np.ndarray  # [word + 1] where a word's cells start in the next three
+    first: np.ndarray  # [word + 1] where a word's entries start in the next three
     topic: np.ndarray
     keep: np.ndarray
     alias: np.ndarray
@@ -50,9 +50,9 @@ def proposals(word_topic: np.ndarray, totals: np.ndarray, alpha: np.ndarray) -> 
     """Build the tables from the present counts."""
     factor = alpha / totals[: len(alpha)]
     first = np.concatenate([[0], np.cumsum(np.count_nonzero(word_topic, axis=1))])
-    cells = (np.empty(first[-1], dtype) for dtype in (np.int32, np.float64, np.int32))
+    entries = (np.empty(first[-1], dtype) for dtype in (np.int32, np.float64, np.int32))
     masses = np.zeros(len(word_topic))
-    stale = Proposals(word_topic.copy(), factor, masses, first, *cells, *alias_table(factor))  # type: ignore[call-arg]
+    stale = Proposals(word_topic.copy(), factor, masses, first, *entries, *alias_table(factor))  # type: ignore[call-arg]
     _fill(stale)
     return stale
 
@@ -71,8 +71,8 @@ def sweep_with(
 ) -> None:
     """Sweep with the given tables; `own_share` is 1 if they count these very tokens, else 0.
 
-    A proposal that leans to the token's own topic would bias every rare word, however large the
-    corpus, so that one count is left out of it.
+    The proposal is leave-one-out: with the token's own count in it, every rare word would be
+    biased towards its present topic, however large the corpus.
     """
     whole, real = np.zeros((3, len(alpha)), np.int64), np.zeros((2, len(alpha)))
     chain = words, starts, topics, word_topic, totals, beta, alpha, state
@@ -98,8 +98,8 @@ def _fill(stale: Proposals) -> None:
 @kernel
 def _draw(keep: Any, alias: Any, size: int, fraction: float) -> int:
     point = fraction * size
-    cell = int(point)
-    return cell if point - cell < keep[cell] else int(alias[cell])
+    entry = int(point)
+    return entry if point - entry < keep[entry] else int(alias[entry])
 
 
 @kernel
@@ -120,7 +120,7 @@ def _sweep(
     n_topics, width, final = len(alphas), word_topic.shape[1], len(words) - 1
     rows, totals, alpha = pointer(word_topic), pointer(topic_totals), pointer(alphas)
     old_rows, factor, first = pointer(stale.counts), pointer(stale.factor), pointer(stale.first)
-    cell_topic, keep, alias = pointer(stale.topic), pointer(stale.keep), pointer(stale.alias)
+    entry_topic, keep, alias = pointer(stale.topic), pointer(stale.keep), pointer(stale.alias)
     shared_keep, shared_alias = pointer(stale.shared_keep), pointer(stale.shared_alias)
     counts = pointer(whole)  # n_dk
     held = shifted(counts, n_topics)  # the topics with n_dk > 0, in any order
@@ -161,8 +161,8 @@ def _sweep(
                         place += 1
                     k = held[place]
                 elif point < exact + mass:
-                    cell = _draw(shifted(keep, begin), shifted(alias, begin), size, uniform(state))
-                    k = as_index(cell_topic[begin + cell])
+                    entry = _draw(shifted(keep, begin), shifted(alias, begin), size, uniform(state))
+                    k = as_index(entry_topic[begin + entry])
                     if k == old and uniform(state) * old_row[k] < own_share:
                         continue
                 else:

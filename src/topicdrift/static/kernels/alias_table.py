@@ -1,4 +1,4 @@
-"""Walker's alias table: draws from a fixed distribution in constant time."""
+"""Walker's alias table, built as by Vose (1991): draws from a distribution in constant time."""
 
 import numpy as np
 
@@ -17,19 +17,19 @@ def alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def fill_alias_table(
     weights: np.ndarray, keep: np.ndarray, alias: np.ndarray, stack: np.ndarray
 ) -> None:
-    """Cell i yields i with probability keep[i], else alias[i]. `stack` is scratch space."""
+    """Entry i yields i with probability keep[i], else alias[i]. `stack` is scratch space."""
     n = len(weights)
     total, heaviest = 0.0, 0
     for i in range(n):
         total += weights[i]
         if weights[i] > weights[heaviest]:
             heaviest = i
-    # Underfull cells stack up from the left, the others from the right.
+    # Underfull entries stack up from the left, the others from the right.
     light, heavy = 0, n
     for i in range(n):
         share = weights[i] * (n / total)
         keep[i] = share
-        alias[i] = heaviest  # What rounding leaves unpaired must not yield a weight of zero.
+        alias[i] = heaviest  # Valid even if rounding leaves this entry unpaired.
         if share < 1:
             stack[light] = i
             light += 1

@@ -75,7 +75,7 @@ class Chain:
         """Sweep on a joined table, adding each sweep's conditionals to the arrays given."""
         tokens = self.words, self.starts, self.topics
         for _ in range(n_sweeps):
-            # A trace of beta keeps a weight positive where rounding has eaten its prior.
+            # A tiny beta keeps a weight positive where float32 rounding has cancelled its prior.
             dense.sweep_expected(
                 *tokens, table, totals, 1e-6, self.alpha, self.alpha_row, self.state,
                 expected, doc_topic,
@@ -145,7 +145,7 @@ def _drain(
         if held[word]:
             row = table[word]
             for topic in range(len(row)):
-                # Always write, and advance only past a keeper: that spares a branch.
+                # Branchless filter: always write, and advance only if the entry is kept.
                 topics[filled], values[filled] = topic, row[topic] * scale
                 filled += row[topic] * scale > _NEGLIGIBLE_COUNT
             row[:] = 0

@@ -1,8 +1,8 @@
-"""The kernel of the dense collapsed Gibbs sweep.
+"""The kernel of the dense collapsed Gibbs sweep (Griffiths and Steyvers 2004).
 
-A round's tokens belong to different documents and different words, so only the topics' totals
-tie them together. Each is proposed with all of them out of the totals, which can only overstate
-a weight. A rejection step, which hardly ever fires, takes the excess back: the sweep is exact.
+A wave's tokens belong to different documents and different words, so only the topics' totals
+couple them. Each is proposed with all of them out of the totals, which can only overstate a
+weight. Rejection sampling, which hardly ever rejects, corrects that: the sweep is exact.
 """
 
 from typing import Any
@@ -39,7 +39,7 @@ from topicdrift.static.kernels.waves import (
     TOTAL,
     Seats,
     add_conditional,
-    draw_round,
+    draw_wave,
     field,
     prefetch_tokens,
     recount,
@@ -99,7 +99,7 @@ def collapsed_sweep(
                     swap_seats(records, n_seats, n_open)
                 continue
             word = words[token]
-            if stamps[word & (N_STAMPS - 1)] == stamp:  # The word may be in this round already.
+            if stamps[word & (N_STAMPS - 1)] == stamp:  # The word may be in this wave already.
                 n_seats -= 1
                 swap_seats(records, seat, n_seats)
                 continue
@@ -114,11 +114,11 @@ def collapsed_sweep(
             recount(record, counts, weights, alpha, topic, -1)
             seat += 1
 
-        for block in range(0, width, LANES):
+        for column in range(0, width, LANES):
             store(
-                scale, block, divide(spread(1), larger(load(totals, block), spread(_LEAST_TOTAL)))
+                scale, column, divide(spread(1), larger(load(totals, column), spread(_LEAST_TOTAL)))
             )
-        draw_round(records, reals, weights, sums, scale, rows, fetched, beta, width, n_seats)
+        draw_wave(records, reals, weights, sums, scale, rows, fetched, beta, width, n_seats)
 
         others = np.float32(n_seats - 1)
         for seat in range(n_seats):
@@ -157,11 +157,11 @@ def _seat_document(
         own[topic] = np.int32(0)
     for token in range(record[POSITION], record[END]):
         own[topics[token]] = np.int32(own[topics[token]] + 1)
-    for block in range(0, width, LANES):
+    for column in range(0, width, LANES):
         store(
             weights,
-            record[OFFSET] + block,
-            add(load(own, block), load(alpha, record[PRIOR] + block)),
+            record[OFFSET] + column,
+            add(load(own, column), load(alpha, record[PRIOR] + column)),
         )
 
 
@@ -178,7 +178,7 @@ def _confirm(
     width: int,
     bits: np.uint64,
 ) -> int:
-    """Keep the proposal in the ratio of its true weight to its stated one, or draw afresh."""
+    """Accept with probability true weight / proposed weight, or draw from the exact conditional."""
     for later in range(1, n_later + 1):
         totals[topics[record[later * RECORD + POSITION]]] += 1.0
     topic = record[DRAWN]

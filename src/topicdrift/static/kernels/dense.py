@@ -33,8 +33,8 @@ __all__ = [
 
 MOST_TOPICS = 2**16  # A token's topic is a uint16.
 _UNWANTED = np.zeros((0, 0), np.float32)
-# The conditionals that are averaged leave a round's other tokens out of the totals. Below this
-# many tokens that could show, so a round is then a single token.
+# The conditionals that are averaged leave a wave's other tokens out of the totals. Below this
+# many tokens that could show, so a wave is then a single token.
 _FEW_TOKENS = 4096
 
 
@@ -44,7 +44,7 @@ def padded(n_topics: int) -> int:
 
 
 def tokens(counts: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
-    """Spell whole counts out as each token's word (int32) and each document's start (int64)."""
+    """Expand whole counts into each token's word (int32) and each document's start (int64)."""
     return spell_out(counts.data, counts.indices, counts.indptr)
 
 
@@ -56,14 +56,14 @@ def spell_out(
     starts = np.zeros(len(indptr), np.int64)
     for row in range(len(indptr) - 1):
         length = 0
-        for cell in range(indptr[row], indptr[row + 1]):
-            length += max(int(repeats[cell]), 0)
+        for entry in range(indptr[row], indptr[row + 1]):
+            length += max(int(repeats[entry]), 0)
         starts[row + 1] = starts[row] + length
     words = np.empty(starts[-1], np.int32)
     token = 0
-    for cell in range(indptr[0], indptr[-1]):
-        for _ in range(int(repeats[cell])):
-            words[token] = columns[cell]
+    for entry in range(indptr[0], indptr[-1]):
+        for _ in range(int(repeats[entry])):
+            words[token] = columns[entry]
             token += 1
     return words, starts
 

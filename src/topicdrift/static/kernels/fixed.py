@@ -21,7 +21,7 @@ from topicdrift.static.kernels.waves import (
     TOTAL,
     Seats,
     add_conditional,
-    draw_round,
+    draw_wave,
     prefetch_tokens,
     recount,
     swap_seats,
@@ -88,7 +88,7 @@ def fixed_sweeps(
                 recount(record, counts, weights, alpha, as_index(topics[token]), -1)
             seat += 1
 
-        draw_round(records, reals, weights, sums, scale, rows, rows, 0.0, width, n_seats)
+        draw_wave(records, reals, weights, sums, scale, rows, rows, 0.0, width, n_seats)
 
         for seat in range(n_seats):
             record = shifted(records, seat * RECORD)

@@ -1,11 +1,15 @@
-"""Dirichlet priors learned from a sample, by Minka's fixed point on histograms of counts."""
+"""Dirichlet priors learned from a sample, by a fixed-point iteration on histograms of counts.
+
+alpha_k <- alpha_k Σ_d [ψ(n_dk + alpha_k) - ψ(alpha_k)] / Σ_d [ψ(n_d + Σ alpha) - ψ(Σ alpha)]
+(Minka 2000, "Estimating a Dirichlet distribution"; the histograms are from Wallach 2008).
+"""
 
 import numpy as np
 from scipy.special import digamma, gammaln
 
 from topicdrift.runtime.compile import kernel
 
-# A topic that lost all its tokens keeps a chance to win some back.
+# The floor keeps an emptied topic's probability above zero, so that it can be drawn again.
 PRIOR_RANGE = (1e-5, 1e4)
 # Counts below this are tallied in a table; the few above it are listed one by one.
 _TALLIED = 256
@@ -56,29 +60,29 @@ def fit_alpha(
 def word_histogram(word_topic: np.ndarray) -> Histogram:
     """Summarise a table of word counts as a histogram with one topic, since beta is symmetric."""
     tally = np.zeros(_TALLIED, np.int64)
-    large = _tally_cells(word_topic.reshape(-1), tally)
+    large = _tally_entries(word_topic.reshape(-1), tally)
     count = np.flatnonzero(tally[1:]) + 1
-    cells = np.concatenate([tally[count], np.ones_like(large)])
-    return np.column_stack([np.zeros_like(cells), np.concatenate([count, large]), cells])
+    entries = np.concatenate([tally[count], np.ones_like(large)])
+    return np.column_stack([np.zeros_like(entries), np.concatenate([count, large]), entries])
 
 
 def fit_beta(
     histogram: Histogram, totals: np.ndarray, n_words: int, beta: float, n_steps: int
 ) -> float:
     """Take `n_steps` from the symmetric `beta` towards the most likely one."""
-    _, count, cells = histogram.T
+    _, count, entries = histogram.T
     for _ in range(n_steps if len(count) else 0):
-        gain = cells @ (digamma(beta + count) - digamma(beta))
+        gain = entries @ (digamma(beta + count) - digamma(beta))
         cost = n_words * (digamma(n_words * beta + totals) - digamma(n_words * beta)).sum()
         beta = float(np.clip(beta * gain / cost, *PRIOR_RANGE))
     return beta
 
 
 def log_evidence(histogram: Histogram, sizes: np.ndarray, prior: np.ndarray, mass: float) -> float:
-    """Return the log probability of bags of `sizes` draws under a Dirichlet of total `mass`."""
+    """Return the Dirichlet-multinomial log likelihood of bags of `sizes`; `mass` is Σ prior."""
     topic, count, bags = histogram.T
-    cells = bags @ (gammaln(prior[topic] + count) - gammaln(prior[topic]))
-    return float(cells - (gammaln(mass + sizes) - gammaln(mass)).sum())
+    by_count = bags @ (gammaln(prior[topic] + count) - gammaln(prior[topic]))
+    return float(by_count - (gammaln(mass + sizes) - gammaln(mass)).sum())
 
 
 @kernel
@@ -104,12 +108,12 @@ def _tally_documents(
 
 
 @kernel
-def _tally_cells(cells: np.ndarray, tally: np.ndarray) -> np.ndarray:
+def _tally_entries(entries: np.ndarray, tally: np.ndarray) -> np.ndarray:
     n_large = 0
-    for count in cells:
+    for count in entries:
         n_large += count >= _TALLIED
     large = np.empty(n_large, np.int64)
-    for count in cells:
+    for count in entries:
         if count >= _TALLIED:
             n_large -= 1
             large[n_large] = count

@@ -69,7 +69,7 @@ def _unpack(
 
 @kernel
 def _rise(own: Any, place: int, entry: int) -> None:
-    """Write an entry that has grown, ahead of those with smaller counts."""
+    """Insert an entry whose count has grown, keeping the list in descending order."""
     while place > 0 and own[place - 1] < entry & ~_TOPIC:
         own[place] = own[place - 1]
         place -= 1

@@ -1,10 +1,10 @@
-"""One round of dense draws: a token from each of several documents.
+"""One wave of dense draws: a token from each of several documents.
 
-A draw is a long chain of dependent steps. Taking each step for all of a round's tokens before
-the next lets the processor overlap the chains.
+A draw is a long chain of dependent instructions. Taking each step for all of a wave's tokens
+before the next lets the processor overlap the chains.
 
-Topic k lies in lane k % 16 of block k // 16. A draw picks a lane by the lanes' sums, and then a
-block by that lane's running sum.
+Topic k lies in lane k % 16 of vector k // 16. A draw is an inverse-CDF search in two levels: it
+picks a lane by the lanes' sums, and then a vector by that lane's running sum.
 """
 
 from typing import Any, NamedTuple
@@ -27,13 +27,13 @@ from topicdrift.static.kernels.lanes import (
     subtract,
 )
 
-# A seat holds one document. These are the columns of its record.
+# A seat is a wave's slot for one document. These are the columns of its record.
 POSITION, END, DOCUMENT, PRIOR, ROW, NEXT_ROW, DRAWN, BITS, COUNTER, PASS, OFFSET = range(11)
 RECORD = 12
-# A round's real numbers are kept in rows of one value per seat, which start at these offsets.
+# A wave's real numbers are kept in rows of one value per seat, which start at these offsets.
 FRACTION, LANE, THRESHOLD, TOTAL, LANE_SUMS = range(0, 5 * LANES, LANES)
 
-# No word is quite impossible, so a draw always has something to choose.
+# A floor on a word's weight, so that the conditional never sums to zero.
 LEAST_WEIGHT = 1e-20
 _FIELD = 21  # One 64-bit draw gives three uniform numbers.
 _FIELD_MASK = 2**_FIELD - 1
@@ -52,7 +52,7 @@ class Seats(NamedTuple):
 
 
 def empty_seats(width: int, n_seats: int | None = None) -> Seats:
-    """Make room for sixteen documents, or for fewer where just those fit the nearest cache."""
+    """Make room for sixteen documents, or for fewer where only those fit the L1 cache."""
     if n_seats is None:
         n_seats = 6 if 256 < width <= 640 else LANES
     records = aligned_zeros((n_seats, RECORD), np.int64)
@@ -78,14 +78,14 @@ def field(bits: int, which: int) -> np.float32:
 @kernel
 def recount(record: Any, counts: Any, weights: Any, alpha: Any, topic: int, change: int) -> None:
     """Add a token to the seat's document, or take one out."""
-    cell = record[OFFSET] + topic
-    count = np.int32(counts[cell] + change)
-    counts[cell] = count
-    weights[cell] = np.float32(count) + alpha[record[PRIOR] + topic]
+    entry = record[OFFSET] + topic
+    count = np.int32(counts[entry] + change)
+    counts[entry] = count
+    weights[entry] = np.float32(count) + alpha[record[PRIOR] + topic]
 
 
 @kernel
-def draw_round(
+def draw_wave(
     records: Any,
     reals: Any,
     weights: Any,
@@ -109,15 +109,15 @@ def draw_round(
         own_weights, own_sums = shifted(weights, record[OFFSET]), shifted(sums, record[OFFSET])
         reals[FRACTION + seat] = field(record[BITS], 0)
         running = spread(0)
-        block = 0
-        while block < width:
-            prefetch(next_row, block)
-            prefetch(fetched_row, block)
-            word = add(load_counts(row, block), prior)
-            document = multiply(load(own_weights, block), load(scale, block))
+        column = 0
+        while column < width:
+            prefetch(next_row, column)
+            prefetch(fetched_row, column)
+            word = add(load_counts(row, column), prior)
+            document = multiply(load(own_weights, column), load(scale, column))
             running = add(running, multiply(word, document))
-            store(own_sums, block, running)
-            block += LANES
+            store(own_sums, column, running)
+            column += LANES
         store(reals, LANE_SUMS + seat * LANES, running)
 
     # Sums of non-negative terms never fall, and a fraction below 1 keeps a threshold below the
@@ -131,32 +131,34 @@ def draw_round(
         record[DRAWN] = lane
         reals[THRESHOLD + seat] = field(record[BITS], 1) * reals[LANE_SUMS + seat * LANES + lane]
 
-    n_blocks = width // LANES
-    while n_blocks > 1:
-        half = n_blocks >> 1
+    n_vectors = width // LANES
+    while n_vectors > 1:
+        half = n_vectors >> 1
         stride = half * LANES
         for seat in range(n_seats):
             record = shifted(records, seat * RECORD)
             reached = sums[record[OFFSET] + record[DRAWN] + stride - LANES]
             record[DRAWN] += stride * (reached <= reals[THRESHOLD + seat])
-        n_blocks -= half
+        n_vectors -= half
 
 
 @kernel
 def add_conditional(sums: Any, factor: float, target: Any, width: int) -> None:
     """Add the terms of a seat's running sums, times `factor`, to the row `target`."""
     previous, times = spread(0), spread(factor)
-    block = 0
-    while block < width:
-        running = load(sums, block)
-        store(target, block, add(load(target, block), multiply(subtract(running, previous), times)))
+    column = 0
+    while column < width:
+        running = load(sums, column)
+        store(
+            target, column, add(load(target, column), multiply(subtract(running, previous), times))
+        )
         previous = running
-        block += LANES
+        column += LANES
 
 
 @kernel
 def prefetch_tokens(words: Any, topics: Any, first: int, end: int) -> None:
-    """Fetch the start of a stretch of tokens; the processor cannot foresee so many streams."""
+    """Prefetch a document's first tokens: the hardware cannot follow so many streams."""
     for token in range(first, min(end, first + 256) + LANES, LANES):
         prefetch(words, token)
         prefetch(topics, token)

@@ -23,7 +23,8 @@ from topicdrift.static.solvers.problem import Fit, Plan, first_topics
 TRACE_INTERVAL = 10  # Sweeps between updates of the priors and of the trace.
 _PRIOR_STEPS = 10
 _LARGE_TABLE = 2**24  # bytes
-# A float32 sum of conditionals stalls as it grows, and so many samples need no such help.
+# Words with more samples than this are averaged from their counts. A float32 sum of conditionals
+# loses precision as it grows, and so many samples need no Rao-Blackwellisation.
 _MANY_SAMPLES = 2**20
 
 
@@ -75,7 +76,7 @@ def fit_gibbs(counts: sparse.csr_matrix, plan: Plan, workers: Workers) -> Fit:
                 if conditionals is None:
                     np.add(summed, shared.word_topic, out=summed, casting="unsafe")
             if traced:
-                # Learned priors are small, and would lock in topics that are still rough.
+                # Learned priors are small and slow the mixing, so they wait for the burn-in.
                 settled = 2 * sweep > plan.n_iter
                 shared, log_joint = _assess(shared, by_document, lengths, plan, settled)
                 trace.append(log_joint)
@@ -143,7 +144,7 @@ def _sweep_all(
         return replace(shared, sizes=shared.sizes + swept.change), swept.histogram
     wishes = conditionals is not None, traced
     jobs = [(shard, shared, seed + number, *wishes) for number, shard in enumerate(shards)]
-    if shared.word_topic.nbytes > _LARGE_TABLE:  # Every task in hand holds copies: queue none.
+    if shared.word_topic.nbytes > _LARGE_TABLE:  # Each task copies the table, so queue none.
         workers = replace(workers, window=max(1, workers.window // 2))
     results = workers.map(_sweep_copy, jobs)
     merged, sizes, histograms = shared.word_topic, shared.sizes.copy(), []
@@ -234,5 +235,5 @@ def _count(words: np.ndarray, topics: np.ndarray, word_topic: np.ndarray) -> Non
 
 @kernel
 def _add_change(merged: np.ndarray, after: np.ndarray, before: np.ndarray) -> None:
-    for cell in range(len(merged)):
-        merged[cell] += after[cell] - before[cell]
+    for entry in range(len(merged)):
+        merged[entry] += after[entry] - before[entry]

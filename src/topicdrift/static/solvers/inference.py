@@ -37,7 +37,7 @@ def mixtures(
 def completion_log_likelihood(
     counts: sparse.csr_matrix, topics: np.ndarray, alpha: np.ndarray, sample: bool, workers: Workers
 ) -> float:
-    """Fit each mixture on a random half of the tokens; return the others' mean log probability."""
+    """Document completion: the mean log probability of half the tokens, given the other half."""
     seen = counts.astype(np.float64)
     fractions, wholes = np.modf(seen.data)
     seen.data = np.random.default_rng(_SEED).binomial(wholes.astype(np.int64), 0.5) + fractions / 2
@@ -47,6 +47,6 @@ def completion_log_likelihood(
     shares, word_topic = mixtures(seen, topics, alpha, sample, workers), topics.T.copy()
     total = 0.0
     for document, share in enumerate(shares):
-        cells = slice(*counts.indptr[document : document + 2])
-        total += unseen[cells] @ np.log(word_topic[counts.indices[cells]] @ share)
+        entries = slice(*counts.indptr[document : document + 2])
+        total += unseen[entries] @ np.log(word_topic[counts.indices[entries]] @ share)
     return float(total / unseen.sum())

@@ -64,7 +64,7 @@ def fastest_sampler(
 
 
 def first_priors(lengths: np.ndarray, n_topics: int, n_words: int) -> tuple[float, float]:
-    """Return a generous alpha and beta, under which rough topics trade tokens freely."""
+    """Return a large alpha and beta to start from, under which the sampler mixes quickly."""
     total_alpha = np.clip(lengths[lengths > 0].mean() / 6, 0.5, 15)
     mean_count = lengths.sum() / (n_topics * n_words)
     return max(total_alpha / n_topics, PRIOR_RANGE[0]), float(np.clip(mean_count / 25, 0.01, 0.2))
@@ -79,7 +79,7 @@ def first_topics(counts: sparse.csr_matrix, n_topics: int, seed: int) -> np.ndar
     size = int(min(len(rows), _SAMPLE_DOCUMENTS, affordable))
     rows = np.sort(rng.choice(rows, size, replace=False))
     sample = counts[rows].astype(np.float64)
-    # Rounding at random turns weights into counts, and thins a sample of very long documents.
+    # Stochastic rounding turns weights into counts, and thins a sample of very long documents.
     scale = min(max(1, 20 * size / lengths[rows].sum()), _SAMPLE_TOKENS / lengths[rows].sum())
     sample.data = np.floor(sample.data * scale + rng.random(sample.nnz))
     sample = sample.astype(np.int32)

@@ -1,6 +1,6 @@
 """Fit LDA by variational EM (Blei, Ng and Jordan 2003), with the E-step over shards.
 
-Each document starts from its last gamma, so every step is coordinate ascent on one bound.
+Each document starts from its last gamma, so every step is coordinate ascent on the ELBO.
 """
 
 import math
@@ -20,7 +20,7 @@ from topicdrift.static.solvers.problem import Fit, Plan, first_topics
 
 _FIT_STEPS = 8
 _INFER_STEPS = 100
-_SETTLED = 1e-3  # The share of a document's tokens that a step must move.
+_SETTLED = 1e-3  # A document has converged when a step moves less than this share of its tokens.
 _PRIOR_STEPS = 20
 
 
@@ -86,7 +86,7 @@ def _expected_log(concentration: np.ndarray) -> np.ndarray:
 
 
 def _topics_bound(concentration: np.ndarray, log_phi: np.ndarray, beta: float) -> float:
-    """Return minus the divergence of the topics' Dirichlets from their prior."""
+    """Return minus the KL divergence of the topics' Dirichlets from their prior."""
     n_words, n_topics = concentration.shape
     prior = n_topics * (gammaln(n_words * beta) - n_words * gammaln(beta))
     own = gammaln(concentration).sum() - gammaln(concentration.sum(axis=0)).sum()
@@ -101,6 +101,7 @@ def _likelier_prior(prior: np.ndarray, mean_log: np.ndarray, copies: int) -> np.
 
 
 def _inverse_digamma(y: np.ndarray) -> np.ndarray:
+    """Newton's method, from the starting point in Minka (2000, appendix C)."""
     x = np.where(y >= -2.22, np.exp(y) + 0.5, -1 / (np.minimum(y, -2.22) + np.euler_gamma))
     for _ in range(5):
         x -= (digamma(x) - y) / polygamma(1, x)
@@ -111,8 +112,8 @@ def _expect(
     counts: sparse.csr_matrix, gamma: np.ndarray, phi: np.ndarray, alpha: np.ndarray, n_steps: int
 ) -> _Expectation:
     gamma, word_topic, log_theta = gamma.copy(), np.zeros_like(phi), np.zeros_like(alpha)
-    cells = counts.data, counts.indices, counts.indptr
-    bound = _settle(*cells, gamma, phi, alpha, n_steps, word_topic, log_theta)
+    entries = counts.data, counts.indices, counts.indptr
+    bound = _settle(*entries, gamma, phi, alpha, n_steps, word_topic, log_theta)
     bound += len(gamma) * (gammaln(alpha.sum()) - gammaln(alpha).sum())
     gamma -= alpha
     return _Expectation(gamma, word_topic, log_theta, bound)
@@ -120,7 +121,7 @@ def _expect(
 
 @kernel
 def _digamma(x: float) -> float:
-    """Step up by eight, with no branch, and use the asymptotic series."""
+    """Apply ψ(x) = ψ(x + 1) - 1/x eight times, with no branch, then the asymptotic series."""
     steps = 0.0
     for i in range(4):  # Two reciprocals share a division.
         steps += (2 * x + 7) / ((x + i) * (x + (7 - i)))
@@ -156,14 +157,14 @@ def _settle(
             for k in range(n_topics):
                 theta[k], pull[k] = math.exp(max(logs[k] - peak, -200.0)), 0.0
             shift = _digamma(total)
-            for cell in range(indptr[document], indptr[document + 1]):
-                row, norm = phi[columns[cell]], 0.0
+            for entry in range(indptr[document], indptr[document + 1]):
+                row, norm = phi[columns[entry]], 0.0
                 for k in range(n_topics):
                     norm += theta[k] * row[k]
-                weight = values[cell] / norm
+                weight = values[entry] / norm
                 if last:
-                    bound += values[cell] * (math.log(norm) + peak - shift)
-                    target = word_topic[columns[cell]]
+                    bound += values[entry] * (math.log(norm) + peak - shift)
+                    target = word_topic[columns[entry]]
                     for k in range(n_topics):
                         target[k] += weight * theta[k] * row[k]
                 else:
