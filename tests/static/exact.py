@@ -51,8 +51,8 @@ class Tiny:
     def posterior(self):
         logs = []
         for topics in self.states:
-            cells = (self.by_word(topics) + self.prior + self.beta)[:, : self.n_topics]
-            words = gammaln(cells).sum() - gammaln(cells.sum(axis=0)).sum()
+            entries = (self.by_word(topics) + self.prior + self.beta)[:, : self.n_topics]
+            words = gammaln(entries).sum() - gammaln(entries.sum(axis=0)).sum()
             logs.append(self.log_documents(topics) + words)
         return softmax(logs)
 

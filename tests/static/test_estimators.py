@@ -59,7 +59,7 @@ def test_it_is_saved_without_pickle(model, tmp_path):
 
 def test_the_form_of_the_matrix_does_not_matter_and_it_is_not_changed(model):
     wanted = model.fit(COUNTS).components_
-    # Every cell twice, in reverse order, with one of the two holding an explicit zero.
+    # Every entry twice, in reverse order, with one of the two holding an explicit zero.
     indices = np.concatenate([np.tile(row.indices[::-1], 2) for row in COUNTS])
     data = np.concatenate([np.r_[row.data[::-1], 0 * row.data] for row in COUNTS])
     untidy = sparse.csr_matrix((data, indices.copy(), 2 * COUNTS.indptr), shape=COUNTS.shape)

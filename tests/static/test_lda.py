@@ -111,9 +111,9 @@ def test_averaging_lowers_perplexity():
 @pytest.mark.parametrize("method", METHODS)
 def test_one_topic_is_the_smoothed_word_frequencies(method):
     model = LDA(1, method=method, n_iter=2, beta=0.5).fit(COUNTS)
-    cells = np.asarray(COUNTS.sum(axis=0)).ravel() + 0.5
-    np.testing.assert_allclose(model.components_[0], cells / cells.sum())
-    evidence = (gammaln(cells) - gammaln(0.5)).sum() - gammaln(cells.sum()) + gammaln(0.5 * 150)
+    entries = np.asarray(COUNTS.sum(axis=0)).ravel() + 0.5
+    np.testing.assert_allclose(model.components_[0], entries / entries.sum())
+    evidence = (gammaln(entries) - gammaln(0.5)).sum() - gammaln(entries.sum()) + gammaln(0.5 * 150)
     assert model.log_likelihood_[-1] == pytest.approx(evidence)
     assert (model.transform(COUNTS) == 1).all()
 

@@ -13,9 +13,9 @@ from topicdrift.runtime.errors import TopicdriftError
 
 def edges_of(graph, **options):
     network = read_edges(graph, **options).network()
-    cells = (network.adjacency if network.directed else sparse.triu(network.adjacency)).tocoo()
+    entries = (network.adjacency if network.directed else sparse.triu(network.adjacency)).tocoo()
     nodes = network.nodes
-    return {(nodes[a], nodes[b]): w for a, b, w in zip(*cells.coords, cells.data, strict=True)}
+    return {(nodes[a], nodes[b]): w for a, b, w in zip(*entries.coords, entries.data, strict=True)}
 
 
 def written(folder, name, text):

@@ -28,7 +28,7 @@ def test_the_comparison_can_tell_a_wrong_prior():
     assert dense_distance(Tiny(DOCUMENTS, [0.8, 0.4], 0.3), beta=0.45) > 2 * NOISE
 
 
-def test_dense_is_exact_across_blocks_with_float_rows_and_a_prior_for_each_group():
+def test_dense_is_exact_across_vectors_with_float_rows_and_a_prior_for_each_group():
     alpha = np.zeros((2, 70))
     alpha[0, [3, 19, 67]] = 0.5, 1.0, 0.3
     alpha[1, [19, 47]] = 0.7, 0.4
