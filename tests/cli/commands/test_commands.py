@@ -126,6 +126,7 @@ def test_the_demo_reads_the_addresses_with_their_parties():
     assert {"Democratic", "Republican", "Whig"} <= set(addresses["party"])
 
 
+@pytest.mark.slow
 def test_the_demo_runs_twice_and_replaces_no_model(run, folder, monkeypatch):
     small = speeches([1990, 2010], 60, seed=9).drop("theme")
     monkeypatch.setattr(demo, "addresses", lambda: small)
