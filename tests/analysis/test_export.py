@@ -50,7 +50,7 @@ def test_parquet_and_xlsx_are_verbatim_and_hold_no_formula(tmp_path):
 
 
 def test_a_long_table_has_one_header_and_an_empty_one_has_it_too(monkeypatch):
-    monkeypatch.setattr(export, "_CELLS_AT_ONCE", 2)
+    monkeypatch.setattr(export, "_ENTRIES_AT_ONCE", 2)
     table = pl.DataFrame({"n": range(5)})
     assert "".join(csv_chunks(table)) == "n\n0\n1\n2\n3\n4\n"
     assert "".join(csv_chunks(table.clear())) == "n\n"

@@ -1,5 +1,7 @@
 """Updates: ids stay, closed periods stay, and what is new is told from what is only newly found."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,7 +9,7 @@ from scipy import sparse
 
 import topicdrift as td
 from tests.evolution.truth import draw, lifelines
-from topicdrift.evolution import pipeline
+from topicdrift.evolution.presets import top_up
 from topicdrift.evolution.stored import part_names
 
 both_presets = pytest.mark.parametrize("preset", ["auto", "paper"])
@@ -140,7 +142,7 @@ def test_an_update_reads_only_the_recent_past(truth, tmp_path):
 
 
 def test_a_large_latest_period_is_topped_up_until_it_has_grown(truth, monkeypatch):
-    monkeypatch.setattr(pipeline, "_LARGE_PERIOD_TOKENS", 1000)
+    monkeypatch.setattr(top_up, "PRESETS", replace(top_up.PRESETS, large_period_tokens=1000))
     latest = np.flatnonzero(truth.time == 2)
     model = td.TopicEvolution(period=1).fit(**truth.rows(np.arange(latest[120])))
 

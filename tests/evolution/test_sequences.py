@@ -1,6 +1,7 @@
 """Unusual but legitimate sequences of updates."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,8 +10,7 @@ from sklearn.decomposition import NMF
 
 import topicdrift as td
 from tests.speeches import COLUMNS, exports, speeches
-from topicdrift.evolution import batch as fitting
-from topicdrift.evolution import pipeline
+from topicdrift.evolution.presets import paper, top_up
 from topicdrift.evolution.stored.settings import Settings
 
 
@@ -58,7 +58,7 @@ def test_closed_rows_stay_and_every_topic_lives_somewhere(preset, lookahead):
 
 
 def test_a_top_up_may_come_with_later_periods_that_bring_new_words(monkeypatch):
-    monkeypatch.setattr(pipeline, "_LARGE_PERIOD_TOKENS", 100)
+    monkeypatch.setattr(top_up, "PRESETS", replace(top_up.PRESETS, large_period_tokens=100))
     model = td.TopicEvolution(period="year", lookahead=False)
     model.fit(batch("first", [2004]), **COLUMNS)
     model.partial_fit(pl.concat([batch("few", [2004], 4), batch("new", [2005], news="moon orbit")]))
@@ -75,7 +75,7 @@ def test_numpy_settings_become_plain_numbers():
 def test_a_stale_model_is_refused_before_any_work(tmp_path, monkeypatch):
     stale = td.TopicEvolution(period="year").fit(batch("a", [2004]), folder=tmp_path, **COLUMNS)
     newer = td.load(tmp_path).partial_fit(batch("b", [2005]), folder=tmp_path)
-    monkeypatch.delattr(fitting, "ingest")
+    monkeypatch.delattr("topicdrift.evolution.batch.ingest")
     with pytest.raises(td.TopicdriftError, match="has changed since"):
         stale.partial_fit(batch("c", [2006]), folder=tmp_path)
     assert exports(td.load(tmp_path)) == exports(newer)
@@ -89,7 +89,7 @@ def test_an_update_cannot_change_the_local_model(tmp_path):
 
 
 def test_the_paper_preset_says_when_periods_are_too_thin_to_search(monkeypatch):
-    monkeypatch.setattr(pipeline, "notice", (said := []).append)
+    monkeypatch.setattr(paper, "notice", (said := []).append)
     model = td.TopicEvolution(period="year", preset="paper", lookahead=False)
     model.fit(batch("a", [2003, 2004]), **COLUMNS).partial_fit(batch("b", [2004], 3))
     assert not said

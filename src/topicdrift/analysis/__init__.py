@@ -1,1 +1,14 @@
-"""Tables, labels, intervals and quality scores, read from a fitted model."""
+"""Tables, labels, intervals and quality scores, read from a fitted model.
+
+In: `Fitted`, or a fitted graph model. Out: polars frames and files. Nothing here fits a model.
+Start with `results.py`, which has the public methods, then `tables/frames.py`.
+
+Each of these imports only from those above it:
+
+    words/      descriptions, labels and related topics
+    tables/     the five tables and their intervals
+    findings/   trends, contrasts between groups, typical documents
+    quality/    coherence, perplexity and diagnostics
+    export, ldavis, blocks   tables as files; input for pyLDAvis; tables of graph models
+    results     the methods of `TopicEvolution`
+"""

@@ -46,16 +46,16 @@ def evolution_tables(model: CommunityEvolution) -> dict[str, pl.DataFrame]:
     """The same tables by period, and prevalence and events."""
     nodes, densities, prevalence = [], [], []
     n_blocks = model.active_.shape[1]
-    for place, (network, labels) in enumerate(zip(model._networks, model.labels_, strict=True)):
-        period = pl.lit(model.periods_[place]).alias("period")
-        active = model.active_[place]
+    for position, (network, labels) in enumerate(zip(model._networks, model.labels_, strict=True)):
+        period = pl.lit(model.periods_[position]).alias("period")
+        active = model.active_[position]
         nodes.append(_nodes(network, labels, network.linked).select(period, pl.all()))
         densities.append(
             _densities(network, labels, np.flatnonzero(active)).select(period, pl.all())
         )
         columns = {
             "block": np.arange(n_blocks),
-            "share": model.shares_[place],
+            "share": model.shares_[position],
             "nodes": np.bincount(labels + 1, minlength=n_blocks + 1)[1:],
             "active": active,
         }
@@ -90,8 +90,8 @@ def summary(model: Any) -> str:
     graph = f"{counted(len(model.nodes_), 'node')} and {edges}"
     if hasattr(model, "periods_"):
         periods, n_blocks = model.periods_, model.active_.shape[1]
-        span = f"{counted(len(periods), 'period')} ({periods[0]} to {periods[-1]})"
-        return f"{counted(n_blocks, 'block')} over {span}, among {graph}."
+        extent = f"{counted(len(periods), 'period')} ({periods[0]} to {periods[-1]})"
+        return f"{counted(n_blocks, 'block')} over {extent}, among {graph}."
     found = f"{counted(model.n_blocks_, 'block')} among {graph}."
     if hasattr(model, "form_"):
         found += f" Form: {model.form_}; description length {model.description_length_:,.0f} nats."

@@ -23,8 +23,8 @@ _BY_GROUP = {"words": frames.words, "prevalence": frames.prevalence, "events": f
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
-_CELLS_AT_ONCE = 1_000_000
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+_ENTRIES_AT_ONCE = 1_000_000
+_SHEET_ROWS, _SHEET_COLUMNS, _ENTRY_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
 def named_table(fitted: Fitted, table: str, by_group: bool, mixtures: bool) -> pl.DataFrame:
@@ -89,7 +89,7 @@ def csv_chunks(table: pl.DataFrame, separator: str = ",") -> Iterator[str]:
     text = pl.col(pl.String)
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
     guarded = pl.when(risky).then("'" + text).otherwise(text).name.keep()
-    step = max(1, _CELLS_AT_ONCE // table.width)
+    step = max(1, _ENTRIES_AT_ONCE // table.width)
     for start in range(0, max(table.height, 1), step):
         rows = table.slice(start, step).with_columns(guarded)
         yield rows.write_csv(include_header=start == 0, separator=separator)
@@ -106,7 +106,7 @@ def _workbook(table: pl.DataFrame) -> BytesIO:
     for size, limit, unit in (
         (table.height, _SHEET_ROWS, "rows"),
         (table.width, _SHEET_COLUMNS, "columns"),
-        (longest, _CELL_CHARACTERS, "characters in a cell"),
+        (longest, _ENTRY_CHARACTERS, "characters in a cell"),
     ):
         if size > limit:
             raise TopicdriftError(

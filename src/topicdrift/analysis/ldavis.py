@@ -22,14 +22,14 @@ def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
     frequency = np.asarray(fitted.counts(position).sum(0), np.float64).ravel()
     words = np.flatnonzero(frequency > 0)
     topic_term = fitted.topic_word(position)[:, words]
-    blocks = [
-        (block.rows, block.shares.toarray())
-        for block in fitted.mixtures()
-        if block.period == position
+    parts = [
+        (part.rows, part.shares.toarray())
+        for part in fitted.mixtures()
+        if part.position == position
     ]
-    rows = np.concatenate([rows for rows, _ in blocks])
+    rows = np.concatenate([rows for rows, _ in parts])
     order = np.argsort(rows)
-    doc_topic = np.vstack([shares for _, shares in blocks]).astype(np.float64)[order]
+    doc_topic = np.vstack([shares for _, shares in parts]).astype(np.float64)[order]
     lengths = fitted.catalog.documents().select("length").collect().to_series()
     vocabulary = fitted.catalog.vocabulary
     return {

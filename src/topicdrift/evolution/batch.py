@@ -12,11 +12,13 @@ from topicdrift.corpus.build.ingest import ingest
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Reading
-from topicdrift.evolution.discover.matcher import matcher_name
-from topicdrift.evolution.job import Job, stage
 from topicdrift.evolution.pipeline import extend
+from topicdrift.evolution.presets.choice import choose_preset
+from topicdrift.evolution.provenance import tuned_numbers
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.settings import Settings
+from topicdrift.evolution.tasks import Tasks
+from topicdrift.evolution.timing import Timings, timed
 from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import workers
@@ -29,7 +31,7 @@ from topicdrift.store.workspace import workspace
 
 @dataclass(frozen=True)
 class Fitting:
-    """One call of fit or update. `finish` has the last word on the model before it is stored."""
+    """One call of fit or update. `finish` may change the model before it is stored."""
 
     source: Source
     reading: Reading
@@ -52,41 +54,38 @@ class Fitting:
             _check_descent(base, folder)
         with workspace(folder, self._key(base)) as directory:
             extended = self._extended(base, directory)
-            # The excerpts of a model that is replaced may be the very text that must go.
+            # Overwriting without excerpts must also delete the old model's excerpts.
             keep_previous = self.reading.excerpts or not overwrite
             return commit(extended, folder, overwrite=overwrite, keep_previous=keep_previous)
 
     def _extended(self, base: Snapshot, directory: Path) -> Snapshot:
-        timings: dict[str, float] = {}
-        with workers(self.n_jobs, self.executor) as pool:
+        timings: Timings = {}
+        with workers(self.n_jobs, self.executor) as available:
             if self.executor is not None:
-                check_shared(pool, directory)
-            with stage(timings, "count"):
+                check_shared(available, directory)
+            with timed(timings, "count"):
                 batch = ingest(
                     self.source,
                     self.reading,
                     base,
                     mode="update" if part_names.TIMELINE in base else "fit",
                     directory=directory / "corpus",
-                    workers=pool,
+                    workers=available,
                     causal=not self.settings.lookahead,
                 )
             if not batch.n_rows:
                 return base
-            meta = {"kind": part_names.KIND, "settings": asdict(self.settings)}
-            snapshot, catalog = batch.snapshot.changed(meta=meta), Catalog(batch.snapshot)
-            matcher = matcher_name(catalog.has_time, bool(catalog.groups))
-            job = Job(
-                self.settings,
-                self.local_model,
-                matcher,
-                pool,
-                directory,
-                catalog.n_words,
-                0,
-                timings,
+            meta = {
+                "kind": part_names.KIND,
+                "settings": asdict(self.settings),
+                "tuning": tuned_numbers(),
+            }
+            snapshot = batch.snapshot.changed(meta=meta)
+            preset = choose_preset(self.settings, self.local_model, Catalog(snapshot))
+            tasks = Tasks(available, directory, self.settings.seed)
+            snapshot = self.finish(
+                extend(snapshot, batch.shards, preset, self.settings.lookahead, tasks, timings)
             )
-            snapshot = self.finish(extend(snapshot, batch.shards, job))
         n_batches = base.meta.get("n_batches", 0) + 1
         return snapshot.changed(meta={"timings": timings, "n_batches": n_batches})
 

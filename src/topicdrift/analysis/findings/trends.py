@@ -29,7 +29,7 @@ def thin_limit(documents: np.ndarray) -> int:
 
 
 def recent_windows(documents: np.ndarray) -> tuple[range, range]:
-    """Two runs of periods to compare, the earlier first: the last eighths of those not thin."""
+    """Two windows of positions, the earlier first: the last eighths of the periods not thin."""
     solid = np.flatnonzero(documents >= thin_limit(documents))
     if len(solid) < 2:
         solid = np.arange(len(documents))
@@ -38,7 +38,7 @@ def recent_windows(documents: np.ndarray) -> tuple[range, range]:
 
 
 def share_changes(cells: Cells, earlier: range, later: range) -> pl.DataFrame:
-    """Each topic's share in two runs of periods: topic, before, after, trend.
+    """Each topic's share in two windows of positions: topic, before, after, trend.
 
     `trend` is "rising" or "fading" where the two 95% intervals do not overlap, and else null.
     """
@@ -56,7 +56,7 @@ def share_changes(cells: Cells, earlier: range, later: range) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Era:
-    """A stretch of one topic's life: its first and last period, and words by their index."""
+    """A part of one topic's life: its first and last position, and words by their index."""
 
     first: int
     last: int
@@ -74,11 +74,11 @@ def topic_eras(fitted: Fitted) -> list[list[Era]]:
     era = _cut(sum_by(cells.period, cells.sums, len(fitted.periods)), fitted.active)
     n_rows = n_topics * _MOST_ERAS
     counts = csr_matrix((n_rows, len(fitted.catalog.vocabulary)))
-    for period, active in enumerate(fitted.active):
+    for position, active in enumerate(fitted.active):
         topics = np.flatnonzero(active)
-        rows = topics * _MOST_ERAS + era[period, topics]
+        rows = topics * _MOST_ERAS + era[position, topics]
         place = csr_matrix((np.ones(len(topics)), (rows, topics)), shape=(n_rows, n_topics))
-        counts += place @ fitted.counts(period)
+        counts += place @ fitted.counts(position)
     return [
         _compare(counts[topic * _MOST_ERAS : (topic + 1) * _MOST_ERAS], era[:, topic])
         for topic in range(n_topics)
@@ -99,14 +99,15 @@ def _compare(counts: csr_matrix, era: np.ndarray) -> list[Era]:
     eras: list[Era] = []
     before = None
     for now in np.flatnonzero(dense.any(1)):
-        periods, leading = np.flatnonzero(era == now), tops[now][0]
+        positions, leading = np.flatnonzero(era == now), tops[now][0]
         entering: list[int] = []
         leaving: list[int] = []
         if before is not None:
             earlier = tops[before][0]
             entering = _gained(leading[~np.isin(leading, earlier)], dense[now], dense[before])
             leaving = _gained(earlier[~np.isin(earlier, leading)], dense[before], dense[now])
-        eras.append(Era(int(periods[0]), int(periods[-1]), leading.tolist(), entering, leaving))
+        first, last = int(positions[0]), int(positions[-1])
+        eras.append(Era(first, last, leading.tolist(), entering, leaving))
         before = now
     return eras
 

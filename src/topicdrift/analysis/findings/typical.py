@@ -28,15 +28,15 @@ def typical_documents(fitted: Fitted, per_period: int, topic: int | None = None)
     weight = (length / (length + _HALF_WEIGHT_LENGTH)).to_numpy()
     wanted = np.arange(fitted.n_topics) if topic is None else np.array([topic])
     found = []
-    for block in fitted.mixtures():
-        scores = block.shares[:, wanted].T.tocsr().astype(np.float64)
-        scores.data *= weight[block.rows][scores.indices]
+    for part in fitted.mixtures():
+        scores = part.shares[:, wanted].T.tocsr().astype(np.float64)
+        scores.data *= weight[part.rows][scores.indices]
         best = top_columns(scores, per_period)
-        rows = block.rows[np.concatenate([places for places, _ in best])]
+        rows = part.rows[np.concatenate([places for places, _ in best])]
         score = np.concatenate([values for _, values in best])
         topics = np.repeat(wanted, [len(places) for places, _ in best])
         columns = {"topic": topics, "row": rows, "score": score, "share": score / weight[rows]}
-        found.append(pl.DataFrame(columns).with_columns(period=pl.lit(block.period, pl.Int64)))
+        found.append(pl.DataFrame(columns).with_columns(period=pl.lit(part.position, pl.Int64)))
     chosen = (
         pl.concat(found)
         .sort("topic", "period", "score", "row", descending=[False, False, True, False])

@@ -47,12 +47,12 @@ def evaluate(
     from topicdrift.evolution.infer.new_documents import assign
 
     new = None if source is None else assign(fitted, source, tokenizer=tokenizer, n_jobs=n_jobs)
-    with workers(n_jobs) as pool:
-        survey = _survey(fitted, pool)
+    with workers(n_jobs) as available:
+        survey = _survey(fitted, available)
         held_out = {}
         if new is not None:
             shards = _by_period(fitted, new.catalog.shards())
-            held_out = _perplexities(fitted, shards, survey.unigram, pool)
+            held_out = _perplexities(fitted, shards, survey.unigram, available)
     return {
         **held_out,
         "npmi": survey.npmi,
@@ -61,7 +61,7 @@ def evaluate(
     }
 
 
-def _survey(fitted: Fitted, pool: Workers) -> _Survey:
+def _survey(fitted: Fitted, available: Workers) -> _Survey:
     n_words = len(fitted.catalog.vocabulary)
     overall = scores.top_words(fitted.total_counts().toarray(), _COHERENCE_WORDS)
     shards = _by_period(fitted, fitted.catalog.shards())
@@ -73,7 +73,7 @@ def _survey(fitted: Fitted, pool: Workers) -> _Survey:
             top = scores.top_words(topics, _DIVERSITY_WORDS)
             jobs = [(shard, n_words, top[:, :_COHERENCE_WORDS], overall) for shard in own]
             joint = np.zeros((), np.int64)
-            for in_documents, in_passages, counts in pool.map(_count_pairs, jobs):
+            for in_documents, in_passages, counts in available.map(_count_pairs, jobs):
                 joint, overall_joint = joint + in_documents, overall_joint + in_passages
                 frequency += counts
             n_passages += sum(shard.n_passages for shard in own)
@@ -101,9 +101,9 @@ def _count_pairs(
 
 
 def _perplexities(
-    fitted: Fitted, shards: dict[int, list[Shard]], unigram: np.ndarray, pool: Workers
+    fitted: Fitted, shards: dict[int, list[Shard]], unigram: np.ndarray, available: Workers
 ) -> dict[str, Any]:
-    """Deal each token to one half or the other, in input order within each period."""
+    """Document completion: a coin holds out each token, in input order within each period."""
     coin = np.random.default_rng(0)
     held = np.zeros(len(unigram))
 
@@ -119,7 +119,7 @@ def _perplexities(
                 held[:] += np.bincount(counts.indices, counts.data - seen, len(unigram))
                 yield counts, seen, topics, unigram
 
-    log_likelihood = sum(pool.map(scores.complete, jobs(), "Scoring new documents"))
+    log_likelihood = sum(available.map(scores.complete, jobs(), "Scoring new documents"))
     if held.sum() == 0:
         raise TopicdriftError(
             "The new documents hold too few of the model's words to measure perplexity."

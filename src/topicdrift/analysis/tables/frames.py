@@ -78,7 +78,7 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     measures = (cells.documents, cells.sums, cells.squares, cells.leading)
     by_period = [sum_by(cells.period, values, n_periods) for values in measures]
     pooled = running_dispersion(*by_period[:3])
-    filler = np.array([filler_share(fitted.counts(period)) for period in range(n_periods)])
+    filler = np.array([filler_share(fitted.counts(position)) for position in range(n_periods)])
     if by_group:
         require_groups(fitted)
         keys = {"period": cells.period, "group": cells.group}
@@ -89,16 +89,16 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     documents, sums, squares, leading = measures if by_group else by_period
     share = np.clip(sums / documents[:, None], 0, 1)
-    period = keys["period"]
-    n_active = np.maximum(fitted.active.sum(1), 1)[period, None]
-    low, high = share_intervals(documents, sums, squares, pooled[period, None])
-    low, high = allowing_for_filler(low, high, filler[period, None], n_active)
+    position = keys["period"]
+    n_active = np.maximum(fitted.active.sum(1), 1)[position, None]
+    low, high = share_intervals(documents, sums, squares, pooled[position, None])
+    low, high = allowing_for_filler(low, high, filler[position, None], n_active)
     # The share of an absent topic, or of the only one, is not an estimate.
-    fixed = ~fitted.active[period] | (n_active == 1)
-    n_cells, n_topics = share.shape
+    fixed = ~fitted.active[position] | (n_active == 1)
+    n_rows, n_topics = share.shape
     table = pl.DataFrame(
         {
-            "topic": np.repeat(np.arange(n_topics, dtype=np.int64), n_cells),
+            "topic": np.repeat(np.arange(n_topics, dtype=np.int64), n_rows),
             **{name: np.tile(key, n_topics) for name, key in keys.items()},
             "share": share.T.ravel(),
             "low": np.where(fixed, share, low).T.ravel(),
@@ -141,17 +141,17 @@ def documents(fitted: Fitted, mixtures: bool = False) -> pl.DataFrame:
 
 
 def document_table(
-    fitted: Fitted, catalog: Catalog, blocks: Iterable[Mixtures], mixtures: bool
+    fitted: Fitted, catalog: Catalog, parts: Iterable[Mixtures], mixtures: bool
 ) -> pl.DataFrame:
     """The `documents` table of any catalog's rows, given their mixtures under `fitted`."""
     rows = catalog.documents().select("id", "period", "group", "status", "length").collect()
     topic, share = np.full(rows.height, -1, np.int64), np.full(rows.height, np.nan, np.float32)
     full = np.full((fitted.n_topics if mixtures else 0, rows.height), np.nan, np.float32)
-    for block in blocks:
-        dense = block.shares.toarray()
-        topic[block.rows], share[block.rows] = dense.argmax(1), dense.max(1)
+    for part in parts:
+        dense = part.shares.toarray()
+        topic[part.rows], share[part.rows] = dense.argmax(1), dense.max(1)
         if mixtures:
-            full[:, block.rows] = dense.T
+            full[:, part.rows] = dense.T
     labels = {key: catalog.calendar.label(key) for key in rows["period"].drop_nulls().unique()}
     table = rows.select(
         "id",
@@ -203,14 +203,14 @@ def _words_by_group(fitted: Fitted) -> pl.DataFrame:
     return top.filter(active[top["period"], top["group"], top["topic"]])
 
 
-def _events(fitted: Fitted, periods: np.ndarray, active: np.ndarray) -> pl.DataFrame:
-    """A topic that an update found after it had begun was not born when it was found."""
+def _events(fitted: Fitted, positions: np.ndarray, active: np.ndarray) -> pl.DataFrame:
+    """Return the events, leaving out the births of topics that an update found late."""
     active = active.copy()
     for topic in fitted.found_late:
-        found = int(np.searchsorted(periods, fitted.active[:, topic].argmax()))
-        if found < len(periods):
+        found = int(np.searchsorted(positions, fitted.active[:, topic].argmax()))
+        if found < len(positions):
             active[:found, topic] = active[found, topic]
-    return events_from(periods, active)
+    return events_from(positions, active)
 
 
 def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:

@@ -1,4 +1,7 @@
-"""95% intervals on a mean share, with the document as the unit."""
+"""95% intervals on a mean share, with the document as the unit.
+
+Each of the C rows of an array sums some documents, such as a period's or a cell's; K is for topics.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +13,14 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 _Z = 1.959963984540054
-# How many documents that use a topic the pooled dispersion is worth in one cell's estimate.
+# How many documents that use a topic the pooled dispersion is worth in one row's estimate.
 _PRIOR_DOCUMENTS = 4.0
-# More than this means twin topics, not common words.
+# A larger common part comes from near-duplicate topics, not from general words.
 _MOST_FILLER = 0.5
 
 
 def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:
-    """Variance of documents' shares as a fraction of its ceiling m(1 − m), over all cells.
+    """Variance of documents' shares as a fraction of its ceiling m(1 − m), over all rows.
 
     It is 1 if each document has one topic, and 1 / (1 + Σα) for Dirichlet mixtures whatever the
     topic's size, which is why topics can pool it. Without evidence it is 1, the cautious value.
@@ -26,7 +29,7 @@ def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarr
 
 
 def running_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """The dispersion pooled over each cell and those before it, so that none looks ahead."""
+    """The dispersion pooled over each row and those before it, so that none looks ahead."""
     scatter, ceiling = _scatter(documents, sums, squares)
     return np.minimum(1.0, (scatter.sum(1).cumsum() + 1) / (ceiling.sum(1).cumsum() + 1))
 
@@ -36,7 +39,7 @@ def share_intervals(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's interval with an effective sample size; documents [C], the rest [C, K].
 
-    Shares are skewed, so a symmetric interval is too short above a small topic. A cell where few
+    Shares are skewed, so a symmetric interval is too short above a small topic. A row where few
     documents use the topic says little about its variance, and leans on `pooled`, which is
     one number or [C, 1].
     """
@@ -66,9 +69,9 @@ def allowing_for_filler(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Widen intervals [C, K] for the words that fit any topic; `filler` and `n_active` are [C, 1].
 
-    Such words do not say whose they are. A fit deals them out more evenly than the rest, which
-    lifts small topics and lowers large ones however many documents there are. So the interval also
-    covers the shares that remain when an even deal of them is taken out.
+    The data do not identify such words' topics. A fit spreads them more evenly than the rest, which
+    biases small topics up and large ones down however many documents there are. So the interval
+    also covers (share − filler / n_active) / (1 − filler), the shares without an even spread.
     """
     without = [np.clip((end - filler / n_active) / (1 - filler), 0, 1) for end in (low, high)]
     return np.minimum(low, without[0]), np.maximum(high, without[1])

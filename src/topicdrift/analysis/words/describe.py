@@ -164,7 +164,7 @@ def _phrases_by_topic(
 
 
 def _shared_out(totals: np.ndarray, weights: np.ndarray, room: np.ndarray) -> np.ndarray:
-    """Share each column's total by weight. What a row has no room for goes to the others."""
+    """Share each column's total by weight. What exceeds an entry's `room` goes to the others."""
     shared = np.zeros_like(weights)
     for _ in range(4):
         weights = np.where(shared < room, weights, 0)

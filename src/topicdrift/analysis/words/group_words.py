@@ -22,8 +22,10 @@ def top_group_words(
     """
     stored, n_words = fitted.group_counts(), fitted.catalog.n_words
     shape = (fitted.n_topics, len(fitted.periods), len(fitted.catalog.groups))
-    period = pl.col("period") if by_period else 0
-    cell = (pl.col("topic").cast(pl.Int64) * shape[1] + period) * shape[2] + pl.col("group")
+    position = pl.col("period") if by_period else 0
+    # One ranking for each topic and cell.
+    ranking = (pl.col("topic").cast(pl.Int64) * shape[1] + position) * shape[2] + pl.col("group")
+    code = ranking * n_words + pl.col("word")
     if topic is None:
         n_passes = 1 + stored.select(pl.len()).collect().item() // _ROWS_AT_ONCE
         passes = [pl.col("topic") % n_passes == turn for turn in range(n_passes)]
@@ -31,31 +33,36 @@ def top_group_words(
         passes = [pl.col("topic") == topic]
     frames = []
     for chosen in passes:
-        rows = stored.filter(chosen).select("count", key=cell * n_words + pl.col("word")).collect()
-        frames.append(_ranked(rows["key"].to_numpy(), rows["count"].to_numpy(), n_words, top))
-    table = pl.concat(frames).sort("cell", maintain_order=True)
-    places = np.unravel_index(table["cell"].to_numpy(), shape)
+        rows = stored.filter(chosen).select("count", code=code).collect()
+        frames.append(_ranked(rows["code"].to_numpy(), rows["count"].to_numpy(), n_words, top))
+    table = pl.concat(frames).sort("ranking", maintain_order=True)
+    places = np.unravel_index(table["ranking"].to_numpy(), shape)
     keys = pl.DataFrame(dict(zip(("topic", "period", "group"), places, strict=True)))
-    return keys.hstack(table.drop("cell"))
+    return keys.hstack(table.drop("ranking"))
 
 
-def _ranked(keys: np.ndarray, counts: np.ndarray, n_words: int, top: int) -> pl.DataFrame:
-    """Add up the counts of equal keys (cell x n_words + word), and keep each cell's largest."""
-    order = np.argsort(keys, kind="stable")
-    firsts = _run_starts(keys[order])
+def _ranked(codes: np.ndarray, counts: np.ndarray, n_words: int, top: int) -> pl.DataFrame:
+    """Sum counts of equal codes (ranking x n_words + word), and keep each ranking's top."""
+    order = np.argsort(codes, kind="stable")
+    firsts = _firsts(codes[order])
     count = np.add.reduceat(counts[order].astype(np.float64), firsts)
-    cell, word = np.divmod(keys[order[firsts]], n_words)
-    starts = _run_starts(cell)
-    own = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(cell)))
-    # One key for "by cell, then by falling count" sorts several times faster than two.
+    ranking, word = np.divmod(codes[order[firsts]], n_words)
+    starts = _firsts(ranking)
+    own = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(ranking)))
+    # One number for "by ranking, then by falling count" sorts several times faster than two.
     best = np.argsort(own * (count.max(initial=0) + 1) - count, kind="stable")
-    rank = np.arange(len(cell)) - starts[own] + 1
+    rank = np.arange(len(ranking)) - starts[own] + 1
     kept = rank <= top
     best = best[kept]
-    columns = {"cell": cell[best], "rank": rank[kept], "word": word[best], "count": count[best]}
+    columns = {
+        "ranking": ranking[best],
+        "rank": rank[kept],
+        "word": word[best],
+        "count": count[best],
+    }
     totals = np.add.reduceat(count, starts)
     return pl.DataFrame({**columns, "probability": count[best] / totals[own[best]]})
 
 
-def _run_starts(ascending: np.ndarray) -> np.ndarray:
+def _firsts(ascending: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(ascending, prepend=-1))

@@ -37,13 +37,16 @@ def predecessors(fitted: Fitted) -> pl.DataFrame:
     birth = fitted.active.argmax(0)
     birth[fitted.found_late] = 0
     rows = []
-    for period in np.unique(birth[birth > 0]).tolist():
-        newborn, elders = np.flatnonzero(birth == period), np.flatnonzero(fitted.active[period - 1])
-        after = _counts_of(fitted, range(period, min(period + _WINDOW, len(fitted.periods))))
-        before = _counts_of(fitted, range(max(period - _WINDOW, 0), period))
+    for position in np.unique(birth[birth > 0]).tolist():
+        newborn, elders = (
+            np.flatnonzero(birth == position),
+            np.flatnonzero(fitted.active[position - 1]),
+        )
+        after = _counts_of(fitted, range(position, min(position + _WINDOW, len(fitted.periods))))
+        before = _counts_of(fitted, range(max(position - _WINDOW, 0), position))
         alike = similarities(after, before)[np.ix_(newborn, elders)]
         rows += [
-            (int(topic), fitted.periods[period], int(elders[row.argmax()]), float(row.max()))
+            (int(topic), fitted.periods[position], int(elders[row.argmax()]), float(row.max()))
             for topic, row in zip(newborn, alike, strict=True)
         ]
     schema = {"topic": int, "period": str, "predecessor": int, "similarity": float}
@@ -67,5 +70,5 @@ def _roots(counts: csr_matrix) -> np.ndarray:
     return np.sqrt(dense, out=dense)
 
 
-def _counts_of(fitted: Fitted, periods: range) -> csr_matrix:
-    return sum(fitted.counts(period) for period in periods)
+def _counts_of(fitted: Fitted, positions: range) -> csr_matrix:
+    return sum(fitted.counts(position) for position in positions)

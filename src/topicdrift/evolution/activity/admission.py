@@ -8,17 +8,14 @@ from scipy import sparse
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.activity.evidence import Evidence
 from topicdrift.evolution.activity.signatures import Signatures
+from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.discover.embedding import Embedding
 from topicdrift.evolution.matrices import column_sums
-from topicdrift.evolution.smooth.word_prior import Neighbours
-
-_HITS_TO_JOIN = (3, 8)  # in a thin batch, and in one of 80 documents or more
-_NEWBORN_PRESENCE = 0.3
-_UNLIKE_COSINE = 0.15
+from topicdrift.evolution.smooth.word_prior import SpanCounts
 
 
 def admit(
-    neighbours: Neighbours, evidence: Evidence, context: Sequence[Shard], n_known: int, room: int
+    counts: SpanCounts, evidence: Evidence, context: Sequence[Shard], n_known: int, room: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Mark the topics to keep, and the new ones that were already present in `context`.
 
@@ -27,13 +24,14 @@ def admit(
     """
     hits = evidence.hits.sum(axis=0)
     new = np.arange(len(hits)) >= n_known
-    kept = ~new | (hits >= np.clip(evidence.exposure.sum() / 10, *_HITS_TO_JOIN))
+    needed = np.clip(evidence.exposure.sum() / ACTIVITY.documents_per_hit, *ACTIVITY.hits_to_join)
+    kept = ~new | (hits >= needed)
     if not (context and (new & kept).any()):
         return kept, np.zeros(len(hits), bool)
-    now = neighbours.pooled().T.tocsr()
-    older = new & (_presence(now, context) > _NEWBORN_PRESENCE)
+    now = counts.total().T.tocsr()
+    older = new & (_presence(now, context) > ACTIVITY.newborn_presence)
     directions = Embedding.of([now]).directions(now)
-    familiar = (directions @ directions[:n_known].T).max(axis=1) > _UNLIKE_COSINE
+    familiar = (directions @ directions[:n_known].T).max(axis=1) > ACTIVITY.unlike_cosine
     waiting = np.flatnonzero(kept & older & familiar)
     kept[waiting[np.argsort(-hits[waiting], kind="stable")[max(room, 0) :]]] = False
     return kept, older

@@ -7,18 +7,15 @@ import numpy as np
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.activity.signatures import Signatures
-from topicdrift.evolution.job import Job
+from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.matrices import column_sums, sum_rows
 from topicdrift.evolution.plan.sampling import Slice, by_period, draw, mean_length, thinned
-from topicdrift.evolution.smooth.word_prior import WordPrior
+from topicdrift.evolution.plan.spans import Span
+from topicdrift.evolution.smooth.word_prior import SpanCounts, WordPrior
+from topicdrift.evolution.tasks import Tasks
 from topicdrift.static.cones.polish import mixing_concentration
 from topicdrift.static.kernels.chain import Chain
 from topicdrift.static.kernels.dense import tokens
-
-_ENOUGH_PASSAGES = 4_000
-_ENOUGH_TOKENS = 320_000
-_HIT = 1.2  # times the square root of the passage's length
-_LEAST_HIT = 2.5
 
 
 @dataclass(frozen=True)
@@ -36,17 +33,16 @@ class Evidence:
         return Evidence(self.hits[:, kept], self.exposure, shares, fidelity)
 
 
-def gather_evidence(
-    runs: Sequence[tuple[Sequence[Shard], WordPrior]], signatures: Signatures, job: Job
-) -> Evidence:
-    """Read a sample of each period with its run's topics, all equally likely beforehand."""
-    periods = by_period(shard for shards, _ in runs for shard in shards)
-    tasks = []
-    for at, (shards, prior) in enumerate(runs):
-        samples = [_sample(periods.pop(key)) for key in by_period(shards) if key in periods]
+def gather_evidence(spans: Sequence[Span], counts: SpanCounts, tasks: Tasks) -> Evidence:
+    """Fold in a sample of each period, under its span's leave-one-out topics and a flat alpha."""
+    signatures = Signatures.of(counts.total().T.tocsr())
+    periods = by_period(shard for span in spans for shard in span.shards)
+    jobs = []
+    for at, span in enumerate(spans):
+        samples = [_sample(periods.pop(key)) for key in by_period(span.shards) if key in periods]
         if samples:
-            tasks.append((samples, prior, signatures, job.seed("evidence", at)))
-    found = [row for rows in job.workers.map(_weigh, tasks, "Weighing evidence") for row in rows]
+            jobs.append((samples, counts.leave_one_out(at), signatures, tasks.seed("evidence", at)))
+    found = [row for rows in tasks.workers.map(_weigh, jobs, "Weighing evidence") for row in rows]
     return Evidence(*(np.array(column) for column in zip(*found, strict=True)))
 
 
@@ -59,8 +55,8 @@ def count_hits(
     passages of one document are not independent, so m of them weigh √m.
     """
     lengths = doc_topic.sum(axis=1, keepdims=True)
-    # In a passage of a word or two, a majority is the most that can be asked.
-    needed = np.minimum(np.maximum(_LEAST_HIT, _HIT * np.sqrt(lengths)), 0.7 * lengths)
+    above_chance = np.maximum(ACTIVITY.least_hit, ACTIVITY.hit_factor * np.sqrt(lengths))
+    needed = np.minimum(above_chance, ACTIVITY.most_hit_share * lengths)
     weights = (np.bincount(document)[document] ** -0.5).astype(np.float32)
     hits = sum_rows((doc_topic >= needed) * weights[:, None], into, n_rows)
     return hits.astype(np.float64), np.bincount(into, weights, n_rows)
@@ -69,7 +65,8 @@ def count_hits(
 def _sample(shards: Sequence[Shard]) -> list[Slice]:
     passages = sum(shard.n_passages for shard in shards)
     size = sum(shard.n_tokens for shard in shards)
-    return thinned(shards, max(_ENOUGH_PASSAGES / passages, _ENOUGH_TOKENS / size))
+    fraction = max(ACTIVITY.enough_passages / passages, ACTIVITY.enough_tokens / size)
+    return thinned(shards, fraction)
 
 
 def _weigh(
@@ -82,7 +79,7 @@ def _weigh(
         total = mixing_concentration(mean_length([piece.shard for piece in slices]))
         alpha = np.full((1, prior.n_topics), total / prior.n_topics)
         chain = Chain.over(*tokens(drawn.counts), alpha, None, seed)
-        doc_topic = chain.fold_in(probabilities, 3, 3)[:, : prior.n_topics]
+        doc_topic = chain.fold_in(probabilities, *ACTIVITY.evidence_sweeps)[:, : prior.n_topics]
         hits, exposure = count_hits(doc_topic, drawn.document, np.zeros_like(drawn.document), 1)
         masses = doc_topic.sum(axis=0, dtype=np.float64)
         fidelity = signatures.fidelity(column_sums(drawn.counts), masses)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.matrices import column_sums
-
-_WORDS = 15
 
 
 @dataclass(frozen=True)
@@ -23,11 +22,12 @@ class Signatures:
     def of(cls, counts: sparse.csr_matrix) -> "Signatures":
         """Read them from counts, topics x words."""
         overall = np.maximum(column_sums(counts), 1e-9)
-        words = np.zeros((counts.shape[0], _WORDS), np.int64)
+        words = np.zeros((counts.shape[0], ACTIVITY.signature_words), np.int64)
         own = np.zeros(words.shape)
         for topic, (first, end) in enumerate(zip(counts.indptr, counts.indptr[1:], strict=False)):
             held, values = counts.indices[first:end], counts.data[first:end]
-            best = np.argsort(-values * np.square(values / overall[held]), kind="stable")[:_WORDS]
+            order = np.argsort(-values * np.square(values / overall[held]), kind="stable")
+            best = order[: ACTIVITY.signature_words]
             words[topic, : len(best)], own[topic, : len(best)] = held[best], values[best]
         masses = np.maximum(np.asarray(counts.sum(axis=1)).ravel(), 1e-9)
         return cls(words, own, own / overall[words], masses)

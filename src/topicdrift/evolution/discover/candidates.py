@@ -1,4 +1,4 @@
-"""Discover and match: from shards to the candidate topics that refinement starts with."""
+"""From the pools' local topics to the candidate topics that refinement starts with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,80 +7,78 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.discover.lineages import trace_lineages
-from topicdrift.evolution.discover.local_topics import discover
-from topicdrift.evolution.job import Job, stage
-from topicdrift.evolution.matrices import column_sums, grown, write_matrix
-from topicdrift.evolution.plan.pools import pooled_stretches
-from topicdrift.evolution.smooth.word_prior import Tally, WordPrior
+from topicdrift.evolution.discover.matcher import Matching
+from topicdrift.evolution.discover.tuning import DISCOVER
+from topicdrift.evolution.matrices import grown
+from topicdrift.evolution.plan.pools import Stretch
+from topicdrift.evolution.smooth.word_prior import CountFile, WordPrior
 from topicdrift.evolution.stored.settings import MOST_TOPICS
 from topicdrift.runtime.errors import TopicdriftError
-
-_SPARE = 1.1
-_FEW = 2
-_GUESS_DECAY = 0.6
-_GUESS_BETA = 0.02
 
 
 @dataclass(frozen=True)
 class Candidates:
     """Rough topics through time. The `n_known` topics that the model already has come first."""
 
-    tallies: list[Tally]
-    replicated: np.ndarray  # per topic: found in several cells
+    files: list[CountFile]  # their counts in each stretch
+    replicated: np.ndarray  # per topic: found in several pools
     n_known: int
-    per_cell: int  # the most topics that one cell showed
+    n_words: int
+    per_pool: int  # the most topics that one pool showed
     learned: dict[str, float]
 
-    def guess(self, time: float, n_words: int) -> WordPrior:
-        """Return the topics' words at `time`, from the sightings nearest to it."""
-        distances = np.abs([tally.time - time for tally in self.tallies])
+    def guess(self, time: float) -> WordPrior:
+        """Return the topics' words at `time`, from the stretches nearest to it that have them."""
+        distances = np.abs([file.time - time for file in self.files])
         rank = np.argsort(np.argsort(distances, kind="stable"))[:, None]
-        seen = np.array([tally.masses > 0 for tally in self.tallies])
+        seen = np.array([file.masses > 0 for file in self.files])
         later = rank - np.where(seen, rank, len(rank)).min(axis=0)
-        weights = np.where(seen, _GUESS_DECAY ** np.maximum(later, 0), 0)
-        return WordPrior(self.tallies, weights, _GUESS_BETA, n_words)
+        weights = np.where(seen, DISCOVER.guess_decay ** np.maximum(later, 0), 0)
+        return WordPrior(self.files, weights, DISCOVER.guess_beta, self.n_words)
 
 
-def find_candidates(
-    shards: Sequence[Shard], known: sparse.csr_matrix, n_topics: int | None, job: Job
+def known_candidates(known: sparse.csr_matrix, key: int, directory: Path) -> Candidates:
+    """Propose only the `known` topics (topics x words, their counts as of period `key`)."""
+    n_known, n_words = known.shape
+    file = CountFile.write(directory / "guess-0.npz", known.T.tocsr(), key)
+    return Candidates([file], np.ones(n_known, bool), n_known, n_words, 0, {})
+
+
+def match_candidates(
+    stretches: Sequence[Stretch],
+    found: Sequence[Sequence[sparse.csr_matrix]],
+    known: sparse.csr_matrix,
+    key: int,
+    n_topics: int | None,
+    matching: Matching,
+    directory: Path,
 ) -> Candidates:
-    """Propose topics for `shards`, beside the `known` ones (topics x words, recent counts)."""
-    if not shards:
-        only_known = _tally(known, job.first_key, job.directory / "guess-0.npz")
-        return Candidates([only_known], np.ones(known.shape[0], bool), known.shape[0], 0, {})
-    with stage(job.timings, "discover"):
-        stretches = pooled_stretches(shards, job.n_words, job.workers)
-        found = list(discover(stretches, n_topics, job))
-    with stage(job.timings, "match"):
-        lineages = trace_lineages(stretches, found, known, job.matcher, job.settings)
-        if not known.shape[0] and len(lineages.cells) < (n_topics or 0):
-            raise TopicdriftError(
-                f"The local model found {len(lineages.cells)} topics in all, "
-                f"fewer than n_topics={n_topics}."
-            )
-        n_cells = sum(len(stretch.cells) for stretch in stretches)
-        replicated = lineages.cells >= max(2, n_cells / 8)
-        wanted = None if known.shape[0] else n_topics  # An update may add topics beyond it.
-        kept = _best_supported(lineages.counts, known.shape[0], wanted)
-        times = [float(np.mean(stretch.keys)) for stretch in stretches]
-        sightings = list(zip(lineages.counts, times, strict=True))
-        if known.shape[0]:
-            sightings.append((grown(known, lineages.counts[0].shape), job.first_key))
-        tallies = [
-            _tally(counts[kept], time, job.directory / f"guess-{at}.npz")
-            for at, (counts, time) in enumerate(sightings)
-        ]
-    prior, per_cell = lineages.prior, max(local.shape[0] for own in found for local in own)
-    learned = {"tie_cosine": lineages.cosine, "cells": n_cells, **vars(prior)}
-    return Candidates(tallies, replicated[kept], known.shape[0], per_cell, learned)
-
-
-def _tally(counts: sparse.csr_matrix, time: float, path: Path) -> Tally:
-    by_word = counts.T.tocsr()
-    write_matrix(path, by_word)
-    return Tally(path, column_sums(by_word), time)
+    """Propose the `known` topics, and the best supported lineages of those `found` in the pools."""
+    n_known, n_words = known.shape
+    lineages = trace_lineages(stretches, found, known, matching)
+    if not n_known and len(lineages.n_pools) < (n_topics or 0):
+        raise TopicdriftError(
+            f"The local model found {len(lineages.n_pools)} topics in all, "
+            f"fewer than n_topics={n_topics}."
+        )
+    n_pools = sum(len(stretch.pools) for stretch in stretches)
+    enough = max(DISCOVER.replicated_pools, DISCOVER.replicated_share * n_pools)
+    replicated = lineages.n_pools >= enough
+    wanted = None if n_known else n_topics  # An update may add topics beyond it.
+    kept = _best_supported(lineages.counts, n_known, wanted)
+    times = [float(np.mean(stretch.keys)) for stretch in stretches]
+    sightings = list(zip(lineages.counts, times, strict=True))
+    if n_known:
+        sightings.append((grown(known, lineages.counts[0].shape), key))
+    files = [
+        CountFile.write(directory / f"guess-{at}.npz", counts[kept].T.tocsr(), time)
+        for at, (counts, time) in enumerate(sightings)
+    ]
+    per_pool = max(local.shape[0] for own in found for local in own)
+    # "cells" is the stored name for the number of pools.
+    learned = {"tie_cosine": lineages.cosine, "cells": n_pools, **vars(lineages.prior)}
+    return Candidates(files, replicated[kept], n_known, n_words, per_pool, learned)
 
 
 def _best_supported(
@@ -92,7 +90,7 @@ def _best_supported(
     # A topic scores 1 for each stretch in which it was of average size.
     support = (masses / masses.sum(axis=1, keepdims=True) * sizes).sum(axis=0)
     support[:n_known] = np.inf
-    needed = max(1, np.sqrt(len(counts)) / 3)
-    room = _SPARE * (n_topics or max(np.median(sizes), (support >= needed).sum()))
-    kept = max(min(int(room) + _FEW, MOST_TOPICS), n_known)
+    needed = max(1, np.sqrt(len(counts)) / DISCOVER.support_divisor)
+    room = DISCOVER.spare_factor * (n_topics or max(np.median(sizes), (support >= needed).sum()))
+    kept = max(min(int(room) + DISCOVER.spare_topics, MOST_TOPICS), n_known)
     return np.sort(np.argsort(-support, kind="stable")[:kept])

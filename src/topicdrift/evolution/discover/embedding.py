@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.matrices import column_sums
 from topicdrift.matching.sphere import unit_rows
-
-_MOST_WORDS = 6_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Embedding:
         counts = sparse.vstack(matrices, format="csr")
         masses = np.repeat(np.asarray(counts.sum(axis=1)).ravel(), np.diff(counts.indptr))
         weight = np.bincount(counts.indices, counts.data / masses, counts.shape[1])
-        words = np.sort(np.argsort(-weight, kind="stable")[:_MOST_WORDS])
+        words = np.sort(np.argsort(-weight, kind="stable")[: DISCOVER.embedded_words])
         frequency = column_sums(counts)[words]
         return cls(words, np.sqrt(frequency / frequency.sum()).astype(np.float32))
 
@@ -34,6 +33,6 @@ class Embedding:
         roots = counts[:, self.words].sqrt().astype(np.float32).toarray()
         length = np.linalg.norm(roots, axis=1)
         roots -= np.outer(roots @ self.centre, self.centre)
-        # A topic that is just the background has no direction of its own, and matches its like.
+        # A topic equal to the background has no residual; all such topics get one direction.
         roots[np.linalg.norm(roots, axis=1) <= 1e-3 * length] = self.centre
         return unit_rows(roots)

@@ -1,4 +1,4 @@
-"""Fit local topics in every cell, independently and in parallel."""
+"""Fit local topics in every pool, independently and in parallel."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -8,39 +8,40 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.job import Job
+from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.matrices import read_matrix, write_matrix
-from topicdrift.evolution.plan.pools import Cell, Stretch
+from topicdrift.evolution.plan.pools import Pool, Stretch
 from topicdrift.evolution.plan.sampling import draw
+from topicdrift.evolution.tasks import Tasks
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.static.cones.published import cosac_topics
 from topicdrift.static.cones.whitened import whitened_counts
 
 
 def discover(
-    stretches: Sequence[Stretch], n_topics: int | None, job: Job
+    stretches: Sequence[Stretch], model: Any, n_topics: int | None, n_words: int, tasks: Tasks
 ) -> Iterator[list[sparse.csr_matrix]]:
-    """Yield each stretch's local topics, per cell topics x words, in units of tokens.
+    """Yield each stretch's local topics, per pool topics x words, in units of tokens.
 
+    `model` is "whitened", "cones" (the published CoSAC), or what the user gave as local_model.
     Later stretches are being fitted while the caller matches this one.
     """
-    model = job.local_model or ("cones" if job.settings.preset == "paper" else "whitened")
-    cells = [cell for stretch in stretches for cell in stretch.cells]
-    tasks = [
-        (cell, model, n_topics, job.n_words, job.seed("cell", at), job.directory / f"cell-{at}.npz")
-        for at, cell in enumerate(cells)
+    pools = [pool for stretch in stretches for pool in stretch.pools]
+    jobs = [
+        (pool, model, n_topics, n_words, tasks.seed("cell", at), tasks.directory / f"pool-{at}.npz")
+        for at, pool in enumerate(pools)
     ]
-    paths = job.workers.map(_fit_cell, tasks, "Discovering topics" if tasks else None)
+    paths = tasks.workers.map(_fit_pool, jobs, "Discovering topics" if jobs else None)
     for stretch in stretches:
-        yield [read_matrix(path) for path in islice(paths, len(stretch.cells))]
+        yield [read_matrix(path) for path in islice(paths, len(stretch.pools))]
     next(paths, None)  # Lets the progress bar close.
 
 
-def _fit_cell(
-    cell: Cell, model: Any, n_topics: int | None, n_words: int, seed: int, out: Path
+def _fit_pool(
+    pool: Pool, model: Any, n_topics: int | None, n_words: int, seed: int, out: Path
 ) -> Path:
     if not out.exists():
-        counts = draw(cell.slices, n_words, seed, cell.groups).counts
+        counts = draw(pool.slices, n_words, seed, pool.groups).counts
         write_matrix(out, _local_counts(counts, model, n_topics, seed))
     return out
 
@@ -69,14 +70,15 @@ def _estimator(model: Any, counts: sparse.csr_matrix, n_topics: int | None, seed
         if model == "mixture":
             model = MultinomialMixture(size)
         else:
-            model = LDA(size, method="variational" if model == "variational" else "auto", n_iter=50)
+            method = "variational" if model == "variational" else "auto"
+            model = LDA(size, method=method, n_iter=DISCOVER.local_lda_iterations)
         model.set_params(random_state=None)
     estimator = clone(model, safe=False)
     offered = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
     if "random_state" in offered and offered["random_state"] is None:
         estimator.set_params(random_state=seed % 2**31)
     if "n_jobs" in offered:
-        estimator.set_params(n_jobs=1)  # The cells already run side by side.
+        estimator.set_params(n_jobs=1)  # The pools already run side by side.
     return estimator
 
 

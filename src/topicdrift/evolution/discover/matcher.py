@@ -1,4 +1,4 @@
-"""Run SDM, DM or SDDM over stretches of cells, keeping count of each topic's popularity."""
+"""Run SDM, DM or SDDM over stretches of pools, keeping count of each topic's popularity."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,28 +6,38 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.plan.pools import Cell, Stretch
+from topicdrift.evolution.plan.pools import Pool, Stretch
 from topicdrift.matching.step import Matched, Prior, match_dm, match_sddm, match_sdm
 
-# The key under which a cell of several thin groups keeps its history.
-POOLED = -1
+# The group under which pools of several groups count their topics' popularity.
+SEVERAL_GROUPS = -1
+
+
+@dataclass(frozen=True)
+class Matching:
+    """The published algorithm's name, and the user's hyperparameters (None: the preset's)."""
+
+    name: str
+    tau0: float | None = None
+    tau1: float | None = None
+    gamma0: float | None = None
 
 
 @dataclass
 class Matcher:
-    """`name` is the published algorithm; `t` counts the steps taken."""
+    """`name` is the published algorithm; `t` counts the stretches matched."""
 
     name: str
     prior: Prior
     t: int = 0
     n_topics: int = 0
-    used: dict[int, np.ndarray] = field(default_factory=dict)  # group -> steps with each topic
+    used: dict[int, np.ndarray] = field(default_factory=dict)  # group -> stretches with each topic
 
-    def step(self, stretch: Stretch, local: Sequence[np.ndarray], previous: np.ndarray) -> Matched:
-        """Match each cell's directions to the `previous` global ones."""
+    def match(self, stretch: Stretch, local: Sequence[np.ndarray], previous: np.ndarray) -> Matched:
+        """Match each pool's directions to the `previous` global ones."""
         self.t += 1
-        groups = [_identity(cell) for cell in stretch.cells]
-        used = np.array([self._history(group) for group in groups])
+        groups = [_group_of(pool) for pool in stretch.pools]
+        used = np.array([self._popularity(group) for group in groups])
         if self.name == "SDM" and len(local) == 1:
             matched = match_sdm(local[0], previous, used[0], self.t, self.prior)
         elif self.name == "DM" and not len(previous):
@@ -38,10 +48,10 @@ class Matcher:
         now = {group: np.zeros(self.n_topics, bool) for group in groups}
         for group, ids in zip(groups, matched.assignments, strict=True):
             now[group][ids] = True
-        self.used |= {group: self._history(group) + had for group, had in now.items()}
+        self.used |= {group: self._popularity(group) + had for group, had in now.items()}
         return matched
 
-    def _history(self, group: int) -> np.ndarray:
+    def _popularity(self, group: int) -> np.ndarray:
         return widened(self.used.get(group, np.zeros(0, np.int64)), self.n_topics)
 
 
@@ -52,5 +62,5 @@ def matcher_name(has_time: bool, has_groups: bool) -> str:
     return "DM"
 
 
-def _identity(cell: Cell) -> int:
-    return cell.groups[0] if cell.groups is not None and len(cell.groups) == 1 else POOLED
+def _group_of(pool: Pool) -> int:
+    return pool.groups[0] if pool.groups is not None and len(pool.groups) == 1 else SEVERAL_GROUPS

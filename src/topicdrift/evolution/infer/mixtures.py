@@ -10,6 +10,7 @@ from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard, ShardData
 from topicdrift.evolution.activity.evidence import count_hits
+from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.matrices import sum_rows, write_matrix
 from topicdrift.evolution.smooth.word_prior import WordPrior
 from topicdrift.runtime.seeds import derive
@@ -17,14 +18,9 @@ from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 
-_START = 2
-_MIXING = (3, 4)  # sweeps dropped and averaged
-_EVEN = 0.25
-_NEGLIGIBLE_SHARE = 0.002
-
 
 @dataclass(frozen=True)
-class Settled:
+class AssignedShard:
     """The files of one shard. `cells` is written last, and marks the shard as done."""
 
     shard: Shard
@@ -51,19 +47,19 @@ class Settled:
         return self.directory / f"cells-{self.stem}.npz"
 
 
-def settle(
-    outputs: Sequence[Settled],
+def assign_documents(
+    outputs: Sequence[AssignedShard],
     guess: WordPrior,
     prior: WordPrior,
     alpha: Mapping[int, np.ndarray],
     sorting: float,
     seed: int,
-    n_averaged: int = 2,
+    n_averaged: int = INFER.few_averaged_sweeps,
 ) -> None:
     """Count the shards' words by topic, and give their documents mixtures.
 
     Counts are averaged over collapsed sweeps that start from `guess`, under the word prior `prior`
-    and the total alpha `sorting`. Mixtures are of `guess`, under each period's own `alpha`.
+    and the total alpha `sorting`. Mixtures are of `guess`, under each period's `alpha`, by key.
     """
     if all(output.cells.exists() for output in outputs):
         return
@@ -72,7 +68,8 @@ def settle(
     sizes = [len(data.document) for data in loaded]
     priors = np.array([alpha[output.shard.period] for output in outputs])
     even = (priors > 0) / (priors > 0).sum(axis=1, keepdims=True)
-    mean = (1 - _EVEN) * priors / priors.sum(axis=1, keepdims=True) + _EVEN * even
+    mean = (1 - INFER.even_alpha) * priors / priors.sum(axis=1, keepdims=True)
+    mean += INFER.even_alpha * even
     chain = Chain.over(
         *tokens(sparse.vstack([data.counts for data in loaded], format="csr")),
         sorting * mean,
@@ -80,7 +77,7 @@ def settle(
         seed,
     )
     probabilities = guess.probabilities()
-    chain.start(probabilities, _START)
+    chain.start(probabilities, INFER.start_sweeps)
     table, totals = prior.table()
     chain.join(table, totals)
     expected = flat_table(prior.n_words, n_topics)
@@ -90,10 +87,11 @@ def settle(
         write_matrix(output.counts, part.drain(expected, n_topics, n_averaged))
         write_table(output.group_counts, _group_counts(part, data, n_topics, key))
         mixing = Chain.over(part.words, part.starts, alpha[key][None], None, seed)
-        _write_documents(output, data, mixing.fold_in(probabilities, *_MIXING)[:, :n_topics])
+        doc_topic = mixing.fold_in(probabilities, *INFER.mixture_sweeps)
+        _write_documents(output, data, doc_topic[:, :n_topics])
 
 
-def place(output: Settled, topic_word: Path, alpha: np.ndarray, seed: int) -> None:
+def fold_in_shard(output: AssignedShard, topic_word: Path, alpha: np.ndarray, seed: int) -> None:
     """Give a shard's documents mixtures of topics that stay as they are."""
     if output.cells.exists():
         return
@@ -102,28 +100,28 @@ def place(output: Settled, topic_word: Path, alpha: np.ndarray, seed: int) -> No
     table[:, : len(alpha)] = given.T
     data = output.shard.load(len(table))
     chain = Chain.over(*tokens(data.counts), alpha[None], None, derive(seed, "place"))
-    _write_documents(output, data, chain.fold_in(table, 10, 20)[:, : len(alpha)])
+    _write_documents(output, data, chain.fold_in(table, *INFER.fold_in_sweeps)[:, : len(alpha)])
 
 
 def _group_counts(chain: Chain, data: ShardData, n_topics: int, key: int) -> pl.DataFrame:
     n_words = data.counts.shape[1]
     group = np.repeat(data.groups[data.document].astype(np.int64), np.diff(chain.starts))
-    cells, count = np.unique(
+    entries, count = np.unique(
         (group * n_topics + chain.topics) * n_words + chain.words, return_counts=True
     )
     columns = {
-        "group": cells // (n_topics * n_words),
-        "topic": cells // n_words % n_topics,
-        "word": cells % n_words,
+        "group": entries // (n_topics * n_words),
+        "topic": entries // n_words % n_topics,
+        "word": entries % n_words,
         "count": count,
     }
     return pl.DataFrame(columns).cast(pl.Int32).with_columns(key=pl.lit(key, pl.Int64))
 
 
-def _write_documents(output: Settled, data: ShardData, doc_topic: np.ndarray) -> None:
-    """Join passages into documents; write their mixtures, and the sums of each group's."""
+def _write_documents(output: AssignedShard, data: ShardData, doc_topic: np.ndarray) -> None:
+    """Join passages into documents; write their mixtures, and each cell's sums."""
     shares = sum_rows(doc_topic, data.document, len(data.rows))
-    least = np.minimum(_NEGLIGIBLE_SHARE * shares.sum(axis=1), shares.max(axis=1))
+    least = np.minimum(INFER.negligible_share * shares.sum(axis=1), shares.max(axis=1))
     shares[shares < least[:, None]] = 0
     shares /= shares.sum(axis=1, keepdims=True)
     write_matrix(

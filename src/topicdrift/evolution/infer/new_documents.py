@@ -12,7 +12,7 @@ from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Tokenizer
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.infer.mixtures import Settled, place
+from topicdrift.evolution.infer.mixtures import AssignedShard, fold_in_shard
 from topicdrift.evolution.stored.fitted import Fitted, Mixtures
 from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.tasks import Workers, workers
@@ -26,16 +26,16 @@ class Assigned:
 
     catalog: Catalog
     fitted: Fitted
-    settled: Sequence[Settled]
+    shards: Sequence[AssignedShard]
     scratch: Scratch
 
     def position(self, key: int) -> int:
-        """Return the model's period that serves a calendar key."""
+        """Return the position of the model's period that serves `key`."""
         return self.fitted.position(key)
 
     def mixtures(self) -> Iterator[Mixtures]:
         """Yield the documents' mixtures, shard by shard."""
-        for done in self.settled:
+        for done in self.shards:
             yield Mixtures.of(read_arrays(done.mixtures), self.fitted.timeline)
 
 
@@ -49,28 +49,33 @@ def assign(
 ) -> Assigned:
     """Read `source` as the model read its own input, and place each document in its period."""
     scratch, reading = Scratch(), fitted.catalog.reading(tokenizer)
-    with workers(n_jobs, executor) as pool:
+    with workers(n_jobs, executor) as available:
         if executor is not None:
-            check_shared(pool, scratch.path)
+            check_shared(available, scratch.path)
         batch = ingest(
-            source, reading, fitted.snapshot, mode="assign", directory=scratch.path, workers=pool
+            source,
+            reading,
+            fitted.snapshot,
+            mode="assign",
+            directory=scratch.path,
+            workers=available,
         )
-        settled = place_shards(fitted, batch.shards, scratch.path / "placed", pool)
-    return Assigned(Catalog(batch.snapshot), fitted, settled, scratch)
+        assigned = fold_in_shards(fitted, batch.shards, scratch.path / "placed", available)
+    return Assigned(Catalog(batch.snapshot), fitted, assigned, scratch)
 
 
-def place_shards(
-    fitted: Fitted, shards: Sequence[Shard], directory: Path, pool: Workers
-) -> list[Settled]:
+def fold_in_shards(
+    fitted: Fitted, shards: Sequence[Shard], directory: Path, workers: Workers
+) -> list[AssignedShard]:
     """Write the mixtures of `shards`, each under the topics of the period that serves it."""
-    settled = [Settled(shard, directory) for shard in shards]
+    assigned = [AssignedShard(shard, directory) for shard in shards]
 
-    def tasks() -> Iterator[tuple[Settled, Path, np.ndarray, int]]:
-        for done in settled:
-            period = fitted.position(done.shard.period)
-            if not (path := directory / f"topics-{period}.npz").exists():
-                write_arrays(path, probabilities=fitted.topic_word(period).astype(np.float32))
-            yield done, path, fitted.timeline.alpha[period], fitted.settings["seed"]
+    def jobs() -> Iterator[tuple[AssignedShard, Path, np.ndarray, int]]:
+        for done in assigned:
+            position = fitted.position(done.shard.period)
+            if not (path := directory / f"topics-{position}.npz").exists():
+                write_arrays(path, probabilities=fitted.topic_word(position).astype(np.float32))
+            yield done, path, fitted.timeline.alpha[position], fitted.settings["seed"]
 
-    list(pool.map(place, tasks(), "Assigning documents" if settled else None))
-    return settled
+    list(workers.map(fold_in_shard, jobs(), "Assigning documents" if assigned else None))
+    return assigned

@@ -26,11 +26,10 @@ class Slice:
 
 @dataclass(frozen=True)
 class Sample:
-    """Passages, each with its document (numbered from 0, ascending) and its period's key."""
+    """Passages, each with its document (numbered from 0, ascending)."""
 
     counts: sparse.csr_matrix
     document: np.ndarray
-    period: np.ndarray
 
 
 def by_period(shards: Iterable[Shard]) -> dict[int, list[Shard]]:
@@ -47,7 +46,7 @@ def mean_length(shards: Sequence[Shard]) -> float:
 def thinned(shards: Sequence[Shard], fraction: float, turn: int = 0) -> list[Slice]:
     """Take `fraction` of one period's tokens from few shards; `turn` picks which.
 
-    Each shard of a period is a fair sample of it.
+    Each shard of a period is a random sample of it.
     """
     if fraction >= 1:
         return [Slice(shard) for shard in shards]
@@ -62,7 +61,7 @@ def draw(
     slices: Sequence[Slice], n_words: int, seed: int, groups: Sequence[int] | None = None
 ) -> Sample:
     """Read the slices, keeping only the documents of `groups` if given."""
-    counts, documents, periods = [], [], []
+    counts, documents = [], []
     n_documents = 0
     for number, piece in enumerate(slices):
         data = piece.shard.load(n_words)
@@ -75,7 +74,6 @@ def draw(
         passages = np.flatnonzero(np.isin(data.document, wanted))
         counts.append(data.counts if len(wanted) == len(data.rows) else data.counts[passages])
         documents.append(n_documents + np.searchsorted(wanted, data.document[passages]))
-        periods.append(np.full(len(passages), piece.shard.period))
         n_documents += len(wanted)
     stacked = counts[0] if len(counts) == 1 else sparse.vstack(counts, format="csr")
-    return Sample(stacked, np.concatenate(documents), np.concatenate(periods))
+    return Sample(stacked, np.concatenate(documents))

@@ -1,4 +1,4 @@
-"""Deal the periods into blocks: the units that are refined side by side, as in AD-LDA."""
+"""Split a step into spans: the consecutive shards that refinement sweeps side by side."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,17 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.plan.pools import pools
+from topicdrift.evolution.plan.bundles import bundles
 from topicdrift.evolution.plan.sampling import Slice, by_period, thinned
-
-# Refinement works on at most this many tokens, so its cost is bounded whatever the corpus.
-_MOST_TOKENS = 16_000_000
-_MOST_BLOCKS = 24
-_LEAST_TOKENS = 20_000
+from topicdrift.evolution.plan.tuning import PLAN
 
 
 @dataclass(frozen=True)
-class Block:
+class Span:
     """Consecutive shards, and the slices of them that refinement samples."""
 
     shards: list[Shard]
@@ -28,27 +24,29 @@ class Block:
 
     @property
     def time(self) -> float:
+        """The mean key of the tokens' periods."""
         first = self.slices[0].shard.period
         later = sum((piece.shard.period - first) * piece.n_tokens for piece in self.slices)
         return first + later / self.n_tokens
 
 
-def plan_blocks(shards: Sequence[Shard]) -> list[Block]:
-    """Pool thin periods, split large ones, and sample the largest most thinly."""
+def plan_spans(shards: Sequence[Shard]) -> list[Span]:
+    """Join thin periods, split large ones, and sample the largest most thinly."""
     periods = by_period(shards)
     sizes = {key: sum(shard.n_tokens for shard in own) for key, own in periods.items()}
-    ceiling = _ceiling(sizes, _MOST_TOKENS)
+    ceiling = _ceiling(sizes, PLAN.most_refined_tokens)
     atoms = []
     for key, own in periods.items():
         slices = thinned(own, ceiling / sizes[key])
-        atoms += [Block(own[at :: len(slices)], [piece]) for at, piece in enumerate(slices)]
-    least = max(_LEAST_TOKENS, 0.8 * sum(atom.n_tokens for atom in atoms) / _MOST_BLOCKS)
+        atoms += [Span(own[at :: len(slices)], [piece]) for at, piece in enumerate(slices)]
+    total = sum(atom.n_tokens for atom in atoms)
+    least = max(PLAN.least_span_tokens, PLAN.span_fill * total / PLAN.n_spans)
     return [
-        Block(
-            [shard for at in pool for shard in atoms[at].shards],
-            [piece for at in pool for piece in atoms[at].slices],
+        Span(
+            [shard for at in bundle for shard in atoms[at].shards],
+            [piece for at in bundle for piece in atoms[at].slices],
         )
-        for pool in pools({at: atom.n_tokens for at, atom in enumerate(atoms)}, least)
+        for bundle in bundles({at: atom.n_tokens for at, atom in enumerate(atoms)}, least)
     ]
 
 

@@ -9,9 +9,14 @@ from scipy import sparse
 
 from topicdrift.evolution.matrices import grown, read_matrix
 from topicdrift.evolution.smooth.word_prior import Past
+from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.timeline import Timeline
+from topicdrift.runtime.tasks import Workers
+from topicdrift.store.files import write_table
 
 _KEPT = 30
+# These bound a task's memory, and change no result.
+_BYTES_PER_TASK, _LEAST_TASKS = 60e6, 4
 _SCHEMA = {
     "topic": pl.Int32,
     "key": pl.Int64,
@@ -23,30 +28,20 @@ _Ranked = tuple[int, int, np.ndarray, np.ndarray]
 
 
 def smoothed_words(
-    counts: Sequence[Path], past: Past | None, line: Timeline, topics: np.ndarray
+    counts: Sequence[Path], past: Past | None, line: Timeline, workers: Workers
 ) -> pl.DataFrame:
-    """Rank the words of `topics` in the periods of `line`, whose own counts are in `counts`."""
-    shape = (line.n_topics, int(line.n_words[0]))
-    rows, occurring = [], []
-    for path in counts:
-        own = grown(read_matrix(path), shape)
-        rows.append(own[topics])
-        occurring.append(_occurring(own))
-    for tally in (past.faded, past.total) if past else ():
-        rows.append(grown(read_matrix(tally.path).T.tocsr(), shape)[topics])
-    stacked, allowed = sparse.vstack(rows, format="csr"), np.array(occurring)
-    return _table(
-        ranked
-        for at, topic in enumerate(topics.tolist())
-        for ranked in _through_time(stacked[at :: len(topics)], allowed, line, topic)
-    )
+    """Rank words by smoothed counts, in the periods of `line`, whose own are in `counts`."""
+    size = sum(path.stat().st_size for path in counts)
+    n_tasks = min(max(_LEAST_TASKS, int(size / _BYTES_PER_TASK)), line.n_topics)
+    shares = np.array_split(np.arange(line.n_topics), n_tasks)
+    return pl.concat(workers.map(_of_topics, [(counts, past, line, topics) for topics in shares]))
 
 
-def matched_words(counts: Sequence[Path], wording: Sequence[Path], line: Timeline) -> pl.DataFrame:
+def matched_words(counts: Sequence[Path], matched: Sequence[Path], line: Timeline) -> pl.DataFrame:
     """Rank words by the probabilities (words x topics) that the published method gives."""
 
     def ranked() -> Iterator[_Ranked]:
-        for key, active, own, path in zip(line.keys, line.active, counts, wording, strict=True):
+        for key, active, own, path in zip(line.keys, line.active, counts, matched, strict=True):
             table = read_matrix(path).toarray()
             words = np.flatnonzero(_occurring(read_matrix(own))[: len(table)])
             for topic in np.flatnonzero(active).tolist():
@@ -55,27 +50,50 @@ def matched_words(counts: Sequence[Path], wording: Sequence[Path], line: Timelin
     return _table(ranked())
 
 
+def write_words(words: pl.DataFrame, keys: Sequence[int], directory: Path) -> dict[str, Path]:
+    """Write a step's words. The latest period gets a part of its own, which reopening replaces."""
+    latest = pl.col("key") == keys[-1]
+    paths = {}
+    for key, rows in {keys[0]: ~latest, keys[-1]: latest}.items():
+        path = paths[f"{part_names.WORDS}{key}.parquet"] = directory / f"words-{key}.parquet"
+        write_table(path, words.filter(rows))
+    return paths
+
+
+def _of_topics(
+    counts: Sequence[Path], past: Past | None, line: Timeline, topics: np.ndarray
+) -> pl.DataFrame:
+    shape = (line.n_topics, int(line.n_words[0]))
+    rows, occurring = [], []
+    for path in counts:
+        own = grown(read_matrix(path), shape)
+        rows.append(own[topics])
+        occurring.append(_occurring(own))
+    for file in (past.faded, past.total) if past else ():
+        rows.append(grown(read_matrix(file.path).T.tocsr(), shape)[topics])
+    stacked, allowed = sparse.vstack(rows, format="csr"), np.array(occurring)
+    return _table(
+        ranked
+        for at, topic in enumerate(topics.tolist())
+        for ranked in _through_time(stacked[at :: len(topics)], allowed, line, topic)
+    )
+
+
 def _through_time(
     series: sparse.csr_matrix, occurring: np.ndarray, line: Timeline, topic: int
 ) -> Iterator[_Ranked]:
-    """Run the smoothing recursions on one topic's counts: periods, then the past's two rows."""
+    """Rank one topic's words. `series` has its counts in each period, then the past's two sums."""
     words, columns = np.unique(series.indices, return_inverse=True)
     shape = (series.shape[0], len(words))
     dense = sparse.csr_matrix((series.data, columns, series.indptr), shape).toarray()
-    n_periods, lasting, beta = len(line.keys), line.lasting[0], line.beta[0]
-    own = dense[:n_periods]
+    n_periods, beta = len(line.keys), line.beta[0]
     faded, total = dense[n_periods:] if len(dense) > n_periods else np.zeros((2, len(words)))
-    total = lasting * (total + own.sum(axis=0, dtype=np.float64))
-    later = np.zeros(own.shape)
-    for at in range(n_periods - 2, -1, -1):
-        later[at] = (later[at + 1] + own[at + 1]) * line.backward[at, topic]
-    for at in range(n_periods):
-        faded = faded * line.forward[at, topic] + own[at]
-        if line.active[at, topic]:
-            weights = total + (1 - lasting) * (faded + later[at])
-            here = occurring[at, words]
-            probabilities = (weights[here] + beta) / (weights.sum() + beta * line.n_words[0])
-            yield topic, line.keys[at], *_best(words[here], probabilities)
+    smoothed = line.smoother(0, topic).smoothed(dense[:n_periods], faded, total)
+    for position, counts in enumerate(smoothed):
+        if line.active[position, topic]:
+            here = occurring[position, words]
+            probabilities = (counts[here] + beta) / (counts.sum() + beta * line.n_words[0])
+            yield topic, line.keys[position], *_best(words[here], probabilities)
 
 
 def _occurring(counts: sparse.csr_matrix) -> np.ndarray:

@@ -5,11 +5,7 @@ from scipy import sparse
 
 from topicdrift.evolution.discover.embedding import Embedding
 from topicdrift.evolution.matrices import column_sums
-
-_TWIN_COSINE = 0.55
-_LONE_TWIN_COSINE = 0.4  # for a topic that few cells found
-_DIFFUSE = 0.33  # of the way from the focus that the prior alone gives to the typical topic's
-_LEAST_TOKENS = 5
+from topicdrift.evolution.refine.tuning import REFINE
 
 
 def select_topics(
@@ -24,7 +20,7 @@ def select_topics(
     """Return each topic's new id, or -1. The first `n_known` topics keep theirs.
 
     `counts` is words x topics, `pairs` comes from `topic_pairs`, and `replicated` marks the topics
-    that several cells found. `concentration` is the total alpha of the sweeps. Between `least`
+    that several pools found. `concentration` is the total alpha of the sweeps. Between `least`
     and `most` topics remain.
     """
     masses = column_sums(counts)
@@ -35,9 +31,9 @@ def select_topics(
     # The chance that another token of a passage has the same topic as a given one.
     focus = pairs / np.maximum(masses, 1)
     typical = np.quantile(focus, 0.5, weights=masses, method="inverted_cdf")
-    unfocused = min(1 / (concentration + 1), 0.8 * typical)
-    diffuse = focus < unfocused + _DIFFUSE * (typical - unfocused)
-    junk = (diffuse & ~replicated) | (masses < _LEAST_TOKENS)
+    unfocused = min(1 / (concentration + 1), REFINE.most_prior_focus * typical)
+    diffuse = focus < unfocused + REFINE.diffuse * (typical - unfocused)
+    junk = (diffuse & ~replicated) | (masses < REFINE.least_tokens)
 
     ids = np.arange(len(masses))
     heir, alive = ids.copy(), np.ones(len(ids), bool)
@@ -47,7 +43,8 @@ def select_topics(
         closeness = np.where(stronger, cosines, -1)
         nearest = closeness.max(axis=1)
         removable = alive & (ids >= n_known)
-        twin = removable & (nearest > np.where(replicated, _TWIN_COSINE, _LONE_TWIN_COSINE))
+        limit = np.where(replicated, REFINE.twin_cosine, REFINE.lone_twin_cosine)
+        twin = removable & (nearest > limit)
         if twin.any():
             gone = int(np.where(twin, nearest, -1).argmax())
             heir[heir == gone] = closeness[gone].argmax()

@@ -1,38 +1,48 @@
 """How much a topic's counts in one period tell about its words in another.
 
-Evidence of `mass` tokens is worth mass / (1 + gap * mass / stiffness) after `gap` periods, as in
-a Kalman filter. So a large topic soon forgets, a small one remembers for long, and a sleeping one
-forgets nothing.
+Seen from period t, the counts of period s weigh
+
+    lasting + (1 − lasting) · Π kept(u), over the periods u entered on the way from s to t.
+
+kept(u) = 1 / (1 + gap · mass / stiffness), where `mass` is the evidence held on entering u. This is
+a Kalman filter's prediction step, with mass as precision: 1 / mass grows by gap / stiffness. So a
+large topic forgets fast and a small one slowly. Where a topic has no tokens, kept is 1.
+
+Closed periods (the *past*) enter as two sums: their counts faded up to the last of them, and their
+plain total.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.smooth.tuning import SMOOTH
 
 
 @dataclass(frozen=True)
 class Smoothing:
-    """The prior on a topic's words. The defaults are only where learning starts."""
+    """The parameters of the prior on a topic's words."""
 
-    stiffness: float = 30_000.0  # the most tokens' worth of evidence that survives one period
-    lasting: float = 0.05  # the part of every count that never fades
-    beta: float = 0.02  # added to every word
+    stiffness: float = SMOOTH.stiffness  # the most tokens' worth of evidence that survives a period
+    lasting: float = SMOOTH.lasting  # the part of every count that never fades
+    beta: float = SMOOTH.beta  # added to every word
 
     def for_averages(self) -> "Smoothing":
         """Adapt what was learned on one sample's counts to averaged ones, which are less noisy."""
-        return Smoothing(2 * self.stiffness, self.lasting, self.beta / 2)
+        gain = SMOOTH.averaging_gain
+        return Smoothing(gain * self.stiffness, self.lasting, self.beta / gain)
 
-    def weights(self, forward: np.ndarray, backward: np.ndarray, at: int) -> np.ndarray:
-        """Return the weight of every period's counts (periods x topics) as seen from `at`."""
-        fading = np.ones_like(forward)
-        fading[:at] = np.cumprod(forward[at:0:-1], axis=0)[::-1]
-        fading[at + 1 :] = np.cumprod(backward[at:-1], axis=0)
-        return self.lasting + (1 - self.lasting) * fading
-
-    def retention(self, times: np.ndarray, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the share of evidence kept on entering each period, forward and backward."""
-        forward = self._kept(times, masses)
-        return forward, self._kept(-times[::-1], masses[::-1])[::-1]
+    def smoother(
+        self, times: np.ndarray, masses: np.ndarray, past: tuple[float, np.ndarray] | None = None
+    ) -> "Smoother":
+        """Filter `masses` (periods x topics) each way. `past` is a faded sum's time and masses."""
+        backward = self._kept(-times[::-1], masses[::-1])[::-1]
+        if past is None:
+            return Smoother(self._kept(times, masses), backward, self.lasting)
+        forward = self._kept(np.concatenate([[past[0]], times]), np.vstack([past[1], masses]))
+        return Smoother(forward[1:], backward, self.lasting)
 
     def _kept(self, times: np.ndarray, masses: np.ndarray) -> np.ndarray:
         kept = np.ones(masses.shape)
@@ -41,3 +51,52 @@ class Smoothing:
             kept[at] = 1 / (1 + gap * held * (masses[at] > 0) / self.stiffness)
             held = held * kept[at] + masses[at]
         return kept
+
+
+@dataclass(frozen=True)
+class Smoother:
+    """The weights over some periods. Arrays are periods x topics, or periods for one topic."""
+
+    forward: np.ndarray  # kept on entering each period from the one before, or from the past
+    backward: np.ndarray  # and from the one after
+    lasting: float
+
+    def weights(self, position: int) -> np.ndarray:
+        """Return the weight of every period's counts, as seen from `position`."""
+        return self.weights_with_past(position)[2:]
+
+    def weights_with_past(self, position: int) -> np.ndarray:
+        """Return the weights of the past's total, of its faded sum, and then of every period."""
+        earlier = fading(self.forward[: position + 1])
+        later = np.cumprod(self.backward[position:-1], axis=0)
+        nothing = np.zeros_like(earlier[:1])  # The total has only the lasting part,
+        weights = self.lasting + (1 - self.lasting) * np.concatenate([nothing, earlier, later])
+        weights[1] -= self.lasting  # and the faded sum only the rest.
+        return weights
+
+    def smoothed(
+        self, own: np.ndarray, faded: np.ndarray, total: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """Yield one topic's weighted counts as seen from each period, in linear time.
+
+        `own` is periods x words; `faded` and `total` are the past's sums of the same words.
+        """
+        lasting = self.lasting * (total + own.sum(axis=0, dtype=np.float64))
+        later = np.zeros(own.shape)
+        for at in range(len(own) - 2, -1, -1):
+            later[at] = (later[at + 1] + own[at + 1]) * self.backward[at]
+        for at in range(len(own)):
+            faded = faded * self.forward[at] + own[at]
+            yield lasting + (1 - self.lasting) * (faded + later[at])
+
+
+def fading(forward: np.ndarray) -> np.ndarray:
+    """Return the share left in the last period: of the past's faded sum, then of each period."""
+    now = np.ones((1, *forward.shape[1:]))
+    return np.concatenate([np.cumprod(forward[::-1], axis=0)[::-1], now])
+
+
+def carried(faded: sparse.csr_matrix, kept: np.ndarray) -> sparse.csr_matrix:
+    """Return the past's faded sum (words x topics) on entering a period that keeps `kept` of it."""
+    values = (faded.data * kept[faded.indices]).astype(np.float32)
+    return sparse.csr_matrix((values, faded.indices, faded.indptr), shape=faded.shape)

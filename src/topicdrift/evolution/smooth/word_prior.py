@@ -1,4 +1,4 @@
-"""The word prior of a block of documents: the weighted counts of the other blocks and the past."""
+"""The word prior of a span: the weighted counts of the other spans and of the past."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,18 +8,24 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.matrices import read_matrix, summed, widened
-from topicdrift.evolution.smooth.smoothing import Smoothing
+from topicdrift.evolution.matrices import column_sums, read_matrix, summed, widened, write_matrix
+from topicdrift.evolution.smooth.smoothing import Smoother, Smoothing
 from topicdrift.static.kernels.chain import add_counts, flat_table
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A file of counts, words x topics, with its column sums and its place in time."""
+class CountFile:
+    """A file of counts, words x topics, with its column sums and its time on the scale of keys."""
 
     path: Path
     masses: np.ndarray
     time: float
+
+    @classmethod
+    def write(cls, path: Path, counts: sparse.csr_matrix, time: float) -> "CountFile":
+        """Write `counts`, words x topics, to `path`."""
+        write_matrix(path, counts)
+        return cls(path, column_sums(counts), time)
 
     def counts(self) -> sparse.csr_matrix:
         """Return the counts, which are shared and must not be changed."""
@@ -28,27 +34,31 @@ class Tally:
 
 @lru_cache(maxsize=32)
 def read_once(path: Path, content: bytes) -> sparse.csr_matrix:
-    """Every block reads every other's counts each round. `content` tells versions apart."""
+    """Every span reads every other's counts each round. `content` tells versions apart."""
     return read_matrix(path)
 
 
 @dataclass(frozen=True)
 class Past:
-    """All that an update needs of earlier periods: their faded sum, and their plain sum."""
+    """All that an update needs of closed periods: their faded sum, and their plain sum."""
 
-    faded: Tally
-    total: Tally
+    faded: CountFile
+    total: CountFile
+
+    def time_and_masses(self, n_topics: int) -> tuple[float, np.ndarray]:
+        """Return what `Smoothing.smoother` starts from."""
+        return self.faded.time, widened(self.faded.masses, n_topics)
 
 
 @dataclass(frozen=True)
 class WordPrior:
-    """A recipe for a table, small enough to send to a worker."""
+    """A words x topics table given as weighted files, so that it is small to send to a worker."""
 
-    tallies: Sequence[Tally]
-    weights: np.ndarray  # tallies x topics
+    files: Sequence[CountFile]
+    weights: np.ndarray  # files x topics
     beta: float
     n_words: int
-    discounted: int | None = None  # a tally whose every count is read as one less
+    left_one_out: int | None = None  # the file whose every entry is read as one less
 
     @property
     def n_topics(self) -> int:
@@ -58,14 +68,14 @@ class WordPrior:
         """Return the table, words x padded topics, and its column sums."""
         table = flat_table(self.n_words, self.n_topics, self.beta)
         totals = np.full(table.shape[1], self.beta * self.n_words)
-        for at, (tally, weights) in enumerate(zip(self.tallies, self.weights, strict=True)):
+        for at, (file, weights) in enumerate(zip(self.files, self.weights, strict=True)):
             if weights.any():
-                counts = tally.counts()
-                if at == self.discounted:
+                counts = file.counts()
+                if at == self.left_one_out:
                     counts = counts.copy()
                     counts.data = np.maximum(counts.data - 1, 0)
                 add_counts(table, counts, weights)
-                totals[: self.n_topics] += weights * widened(tally.masses, self.n_topics)
+                totals[: self.n_topics] += weights * widened(file.masses, self.n_topics)
         return table, totals
 
     def probabilities(self) -> np.ndarray:
@@ -76,56 +86,52 @@ class WordPrior:
 
 
 @dataclass(frozen=True)
-class Neighbours:
-    """The present counts of every block, in order of time."""
+class SpanCounts:
+    """The present counts of every span, in order of time. A span is given by its index."""
 
-    blocks: Sequence[Tally]
+    spans: Sequence[CountFile]
     past: Past | None
     smoothing: Smoothing
     n_words: int
 
     @property
     def n_topics(self) -> int:
-        return len(self.blocks[0].masses)
+        return len(self.spans[0].masses)
 
     @property
-    def tallies(self) -> list[Tally]:
-        """The past's total and faded sum, if there is a past, then the blocks."""
-        return [*([self.past.total, self.past.faded] if self.past else []), *self.blocks]
-
-    def pooled(self) -> sparse.csr_matrix:
-        """Return the sum of the blocks' counts, words x topics."""
-        return summed((tally.counts() for tally in self.blocks), (self.n_words, self.n_topics))
+    def files(self) -> list[CountFile]:
+        """The past's total and faded sum, if there is a past, then the spans."""
+        return [*([self.past.total, self.past.faded] if self.past else []), *self.spans]
 
     @cached_property
     def masses(self) -> np.ndarray:
-        return np.array([widened(tally.masses, self.n_topics) for tally in self.tallies])
+        """Tokens, `files` x topics."""
+        return np.array([widened(file.masses, self.n_topics) for file in self.files])
+
+    def total(self) -> sparse.csr_matrix:
+        """Return the sum of the spans' counts, words x topics."""
+        return summed((file.counts() for file in self.spans), (self.n_words, self.n_topics))
+
+    def weights(self, span: int) -> np.ndarray:
+        """Return the weight of each of `files` for each topic, as seen from `span`."""
+        return self._smoother.weights_with_past(span) if self.past else self._smoother.weights(span)
+
+    def prior(self, span: int, own: float) -> WordPrior:
+        """Return the prior of `span`, in which its own counts have the weight `own`."""
+        weights = self.weights(span)
+        weights[span - len(self.spans)] = own
+        return WordPrior(self.files, weights, self.smoothing.beta, self.n_words)
+
+    def leave_one_out(self, span: int) -> WordPrior:
+        """Return the topics for the documents of `span` itself, its counts n read as max(n − 1, 0).
+
+        If a token's own count stayed in, an absent topic would keep the noise that it has fitted.
+        """
+        own = len(self.files) - len(self.spans) + span
+        return replace(self.prior(span, own=1), left_one_out=own)
 
     @cached_property
-    def _retention(self) -> tuple[np.ndarray, np.ndarray]:
-        first = 1 if self.past else 0
-        times = np.array([tally.time for tally in self.tallies[first:]])
-        return self.smoothing.retention(times, self.masses[first:])
-
-    def weights(self, block: int) -> np.ndarray:
-        """Return the weight of each of `tallies` for each topic, as seen from `block`."""
-        weights = self.smoothing.weights(*self._retention, block + bool(self.past))
-        if not self.past:
-            return weights
-        weights[0] -= self.smoothing.lasting
-        return np.vstack([np.full(self.n_topics, self.smoothing.lasting), weights])
-
-    def prior(self, block: int, own: float) -> WordPrior:
-        """Return the prior of `block`, in which its own counts have the weight `own`."""
-        weights = self.weights(block)
-        weights[block - len(self.blocks)] = own
-        return WordPrior(self.tallies, weights, self.smoothing.beta, self.n_words)
-
-    def reading(self, block: int) -> WordPrior:
-        """Return the topics with which to read the documents of `block` itself.
-
-        A token must not vouch for itself, or an absent topic lives on the noise it has memorised.
-        """
-        return replace(
-            self.prior(block, own=1), discounted=len(self.tallies) - len(self.blocks) + block
-        )
+    def _smoother(self) -> Smoother:
+        times = np.array([file.time for file in self.spans])
+        past = self.past.time_and_masses(self.n_topics) if self.past else None
+        return self.smoothing.smoother(times, self.masses[-len(times) :], past)

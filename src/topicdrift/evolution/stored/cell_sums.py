@@ -1,4 +1,4 @@
-"""Sums over the documents of each period and group, from which prevalence is read."""
+"""Sums over the documents of each cell (one group in one period), from which prevalence is read."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from topicdrift.evolution.matrices import widened
 
 @dataclass(frozen=True)
 class Cells:
-    """One row per period and group with documents; columns are topics."""
+    """One row per cell with documents; columns are topics."""
 
-    period: np.ndarray
+    period: np.ndarray  # its position
     group: np.ndarray
     documents: np.ndarray
     sums: np.ndarray  # of the documents' shares

@@ -14,7 +14,7 @@ from topicdrift.evolution.matrices import matrix_of, read_matrix, summed
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import Cells, joined_cells
 from topicdrift.evolution.stored.timeline import Timeline
-from topicdrift.evolution.stored.topic_words import MatchedWording, Wording
+from topicdrift.evolution.stored.topic_words import topic_words
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.store.folder import open_folder
 from topicdrift.store.snapshot import Snapshot
@@ -27,9 +27,9 @@ __all__ = ["Cells", "Fitted", "Mixtures", "open_model"]
 
 @dataclass(frozen=True)
 class Mixtures:
-    """Some documents of one period, and their shares of each topic."""
+    """Some documents of the period at `position`, and their shares of each topic."""
 
-    period: int
+    position: int
     rows: np.ndarray
     groups: np.ndarray
     shares: "sparse.csr_matrix"
@@ -63,8 +63,7 @@ class Fitted:
         self.labels = {int(topic): text for topic, text in meta.get("labels", {}).items()}
         # Topics that an update found after they had begun: their first period is no birth.
         self.found_late: list[int] = meta.get("found_late", [])
-        wording = MatchedWording if self.settings["preset"] == "paper" else Wording
-        self._wording = wording(snapshot, self.timeline, self.catalog.n_words)
+        self._words = topic_words(snapshot, self.timeline, self.catalog.n_words)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fitted, (self.snapshot,)
@@ -74,24 +73,24 @@ class Fitted:
         return [self.catalog.calendar.label(key) for key in self.period_keys.tolist()]
 
     def position(self, key: int) -> int:
-        """Return the period whose topics serve a calendar key."""
+        """Return the position of the period whose topics serve `key`."""
         return self.timeline.position(key)
 
     def relabelled(self, topic: int, text: str) -> Snapshot:
         """Return the model with a label of the user's own."""
         return self.snapshot.changed(meta={"labels": {**self.labels, topic: text}})
 
-    def topic_word(self, period: int) -> np.ndarray:
+    def topic_word(self, position: int) -> np.ndarray:
         """Return topics x words, smoothed."""
-        return self._wording.topic_word(period)
+        return self._words.topic_word(position)
 
     def word_curves(self, topic: int, words: Sequence[int] | np.ndarray) -> np.ndarray:
         """Return periods x words: the topic's probabilities, or 0 where a word does not occur."""
-        return self._wording.curves(topic, np.asarray(words, np.int64))
+        return self._words.curves(topic, np.asarray(words, np.int64))
 
-    def counts(self, period: int) -> "sparse.csr_matrix":
+    def counts(self, position: int) -> "sparse.csr_matrix":
         """Return a period's own expected counts, topics x words."""
-        return self._wording.counts(period)
+        return self._words.counts(position)
 
     def total_counts(self) -> "sparse.csr_matrix":
         """Return the expected counts of all periods, topics x words."""
@@ -102,7 +101,7 @@ class Fitted:
         return self._scan(part_names.WORDS).sort("topic", "period", "rank").collect()
 
     def group_counts(self) -> pl.LazyFrame:
-        """Return period, group, topic, word and count. Equal keys are to be summed."""
+        """Return period (a position), group, topic, word and count. Repeats are to be summed."""
         return self._scan(part_names.GROUP_COUNTS)
 
     def mixtures(self) -> Iterator[Mixtures]:
@@ -111,7 +110,7 @@ class Fitted:
             yield Mixtures.of(self.snapshot.arrays(name), self.timeline)
 
     def cells(self) -> Cells:
-        """Return the sums over the documents of each period and group."""
+        """Return the sums over the documents of each cell."""
         return self._cells
 
     @cached_property

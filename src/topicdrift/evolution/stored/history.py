@@ -1,22 +1,19 @@
 """What a step of fitting inherits from the periods before its first one."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.job import Job
-from topicdrift.evolution.matrices import (
-    column_sums,
-    grown,
-    read_matrix,
-    write_matrix,
-)
-from topicdrift.evolution.smooth.word_prior import Past, Tally
+from topicdrift.evolution.matrices import grown, read_matrix
+from topicdrift.evolution.smooth.smoothing import carried
+from topicdrift.evolution.smooth.word_prior import CountFile, Past
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.timeline import Timeline
+from topicdrift.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -40,33 +37,29 @@ class History:
         return shards
 
 
-def inherit(earlier: Fitted, job: Job) -> History:
-    """Close the latest period of `earlier`, unless the step begins in it."""
-    line, snapshot = earlier.timeline, earlier.snapshot
-    shape = (job.n_words, earlier.n_topics)
+def inherit(snapshot: Snapshot, key: int, n_words: int, directory: Path) -> History | None:
+    """Return the history of a step that begins in period `key`, or None if the model is empty."""
+    if part_names.TIMELINE not in snapshot:
+        return None
+    earlier = Fitted(snapshot)
+    line, shape = earlier.timeline, (n_words, earlier.n_topics)
     faded, total = (
         grown(read_matrix(snapshot.path(name)), shape)
         for name in (part_names.PAST_FADED, part_names.PAST_TOTAL)
     )
     latest = read_matrix(snapshot.path(f"{part_names.COUNTS}{line.keys[-1]}.npz")).T.tocsr()
-    recent = _fade(faded, line.forward[-1]) + grown(latest, shape)
-    reopened = job.first_key == line.keys[-1]
+    recent = carried(faded, line.forward[-1]) + grown(latest, shape)
+    reopened = key == line.keys[-1]
     if reopened:
         line = line.rows(slice(-1))
     else:
         faded, total = recent, total + grown(latest, shape)
     past = None
     if len(line.keys):
-        tallies = []
-        for name, counts in (("faded", faded), ("total", total)):
-            write_matrix(path := job.directory / f"inherited-{name}.npz", counts)
-            tallies.append(Tally(path, column_sums(counts), float(line.keys[-1])))
-        past = Past(*tallies)
+        time = float(line.keys[-1])
+        past = Past(
+            CountFile.write(directory / "inherited-faded.npz", faded, time),
+            CountFile.write(directory / "inherited-total.npz", total, time),
+        )
     odds = snapshot.arrays(part_names.GROUP_ODDS)["before" if reopened else "after"]
     return History(line, past, recent.T.tocsr(), odds, earlier)
-
-
-def _fade(counts: sparse.csr_matrix, kept: np.ndarray) -> sparse.csr_matrix:
-    """Scale each topic's column of `counts` (words x topics) by `kept`."""
-    values = (counts.data * kept[counts.indices]).astype(np.float32)
-    return sparse.csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.smooth.smoothing import Smoothing
+from topicdrift.evolution.smooth.smoothing import Smoother, Smoothing
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Timeline:
     exposure: np.ndarray
     odds: np.ndarray  # the log odds of being active, given the periods up to this one
     masses: np.ndarray  # tokens
-    forward: np.ndarray  # Smoothing.retention
+    forward: np.ndarray  # this and the next two make a Smoother
     backward: np.ndarray
     lasting: np.ndarray
     beta: np.ndarray
@@ -46,11 +46,16 @@ class Timeline:
 
     def with_hindsight(self, smoothing: Smoothing) -> "Timeline":
         """Let every period's words be smoothed by all later periods."""
-        _, backward = smoothing.retention(self.keys.astype(np.float64), self.masses)
+        backward = smoothing.smoother(self.keys.astype(np.float64), self.masses).backward
         return replace(self, backward=backward, sight=np.full(len(self.keys), self.keys[-1]))
 
+    def smoother(self, position: int, topics: int | slice) -> Smoother:
+        """Return the smoother of the period at `position`, over the periods in its sight."""
+        seen = slice(self.position(self.sight[position]) + 1), topics
+        return Smoother(self.forward[seen], self.backward[seen], self.lasting[position])
+
     def position(self, key: int) -> int:
-        """Return the period that stands for `key`: the last one up to it, or else the first."""
+        """Return the position that serves `key`: of the last period up to it, or else the first."""
         return max(int(np.searchsorted(self.keys, key, side="right")) - 1, 0)
 
     def with_period(self, key: int) -> "Timeline":

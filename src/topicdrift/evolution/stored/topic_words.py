@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.matrices import grown, read_matrix
-from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.store.snapshot import Snapshot
@@ -15,30 +14,31 @@ from topicdrift.store.snapshot import Snapshot
 _TRACE = 1e-12
 
 
-class Wording:
-    """The default preset's: a period's counts, plus its neighbours' weighted counts, plus beta."""
+class SmoothedWords:
+    """The default preset's: a period's counts, plus the others' weighted counts, plus beta."""
 
     def __init__(self, snapshot: Snapshot, timeline: Timeline, n_words: int) -> None:
         self._snapshot, self._timeline = snapshot, timeline
         self._shape = (timeline.n_topics, n_words)
 
-    def counts(self, period: int) -> sparse.csr_matrix:
+    def counts(self, position: int) -> sparse.csr_matrix:
         """Return a period's own expected counts, topics x words."""
-        name = f"{part_names.COUNTS}{self._timeline.keys[period]}.npz"
+        name = f"{part_names.COUNTS}{self._timeline.keys[position]}.npz"
         if name not in self._snapshot:  # Only late documents fall in this period.
             return sparse.csr_matrix(self._shape, dtype=np.float32)
         return grown(read_matrix(self._snapshot.path(name)), self._shape)
 
-    def topic_word(self, period: int) -> np.ndarray:
+    def topic_word(self, position: int) -> np.ndarray:
         """Return topics x words, with rows that sum to 1."""
         table = np.zeros(self._shape)
-        cells = table.reshape(-1)
-        for counts, weights in zip(self._counts, self._weights(period, slice(None)), strict=False):
+        entries = table.reshape(-1)
+        by_period = self._weights(position, slice(None))
+        for counts, weights in zip(self._counts, by_period, strict=False):
             sizes = np.diff(counts.indptr)
             rows = np.repeat(np.arange(len(table)) * table.shape[1], sizes)
-            cells[rows + counts.indices] += np.repeat(weights, sizes) * counts.data
-        known = self._timeline.n_words[period]
-        table[:, :known] += self._timeline.beta[period]
+            entries[rows + counts.indices] += np.repeat(weights, sizes) * counts.data
+        known = self._timeline.n_words[position]
+        table[:, :known] += self._timeline.beta[position]
         table[:, known:] += _TRACE
         return table / table.sum(axis=1, keepdims=True)
 
@@ -48,21 +48,18 @@ class Wording:
         rows = (_row(counts, topic) for counts in self._counts)
         series = np.array([[*row[words], row.sum()] for row in rows])
         curves = np.empty((len(series), len(words)))
-        for period, beta in enumerate(line.beta):
-            weights = self._weights(period, topic)
+        for position, beta in enumerate(line.beta):
+            weights = self._weights(position, topic)
             *seen, mass = weights @ series[: len(weights)]
-            curves[period] = (np.array(seen) + beta) / (mass + beta * line.n_words[period])
+            curves[position] = (np.array(seen) + beta) / (mass + beta * line.n_words[position])
         return curves * self._occurring[:, words]
 
-    def _weights(self, period: int, topics: int | slice) -> np.ndarray:
-        line = self._timeline
-        seen = slice(line.position(line.sight[period]) + 1)
-        smoothing = Smoothing(lasting=line.lasting[period])
-        return smoothing.weights(line.forward[seen, topics], line.backward[seen, topics], period)
+    def _weights(self, position: int, topics: int | slice) -> np.ndarray:
+        return self._timeline.smoother(position, topics).weights(position)
 
     @cached_property
     def _counts(self) -> list[sparse.csr_matrix]:
-        return [self.counts(period) for period in range(len(self._timeline.keys))]
+        return [self.counts(position) for position in range(len(self._timeline.keys))]
 
     @cached_property
     def _occurring(self) -> np.ndarray:
@@ -70,12 +67,12 @@ class Wording:
         return np.array([np.bincount(own.indices, minlength=size) > 0 for own in self._counts])
 
 
-class MatchedWording(Wording):
+class MatchedWords(SmoothedWords):
     """The published method's: where the matcher last put the topic, or else first put it."""
 
-    def topic_word(self, period: int) -> np.ndarray:
+    def topic_word(self, position: int) -> np.ndarray:
         table = np.full(self._shape, _TRACE)
-        sources = self._sources[period]
+        sources = self._sources[position]
         for source in np.unique(sources):
             table[sources == source] += self._stored[source][sources == source].toarray()
         return table / table.sum(axis=1, keepdims=True)
@@ -97,12 +94,20 @@ class MatchedWording(Wording):
 
     @cached_property
     def _sources(self) -> np.ndarray:
-        """For each period and topic, the period whose stored row applies."""
+        """For each period and topic, the position whose stored row applies."""
         has_row = np.array([np.diff(rows.indptr) > 0 for rows in self._stored])
         positions = np.where(has_row, np.arange(len(has_row))[:, None], has_row.argmax(axis=0))
         return np.maximum.accumulate(positions, axis=0)
 
 
+def topic_words(snapshot: Snapshot, timeline: Timeline, n_words: int) -> SmoothedWords:
+    """Return the reader for the parts that the model has."""
+    reader = MatchedWords if part_names.MATCHER in snapshot else SmoothedWords
+    return reader(snapshot, timeline, n_words)
+
+
 def _row(matrix: sparse.csr_matrix, row: int) -> np.ndarray:
-    span = slice(*matrix.indptr[row : row + 2])
-    return np.bincount(matrix.indices[span], matrix.data[span], matrix.shape[1]).astype(np.float64)
+    entries = slice(*matrix.indptr[row : row + 2])
+    return np.bincount(matrix.indices[entries], matrix.data[entries], matrix.shape[1]).astype(
+        np.float64
+    )

@@ -1,4 +1,4 @@
-"""Cells, blocks and samples cover the shards, whatever their sizes."""
+"""Bundles, spans and samples cover the shards, whatever their sizes."""
 
 from pathlib import Path
 
@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.plan.pools import pools
+from topicdrift.evolution.plan.bundles import bundles
 from topicdrift.evolution.plan.sampling import thinned
-from topicdrift.evolution.plan.spans import plan_blocks
+from topicdrift.evolution.plan.spans import plan_spans
 
 tokens = st.one_of(st.integers(1, 1000), st.integers(500_000, 1_000_000))
 
@@ -23,22 +23,20 @@ def shards_of(sizes):
 
 
 @given(st.lists(st.integers(1, 2000), min_size=1, max_size=30), st.integers(1, 3000))
-def test_pools_keep_the_order_and_are_thin_only_when_all_is(sizes, least):
-    found = pools(dict(enumerate(sizes)), least)
-    assert [key for pool in found for key in pool] == list(range(len(sizes)))
-    assert all(sum(sizes[key] for key in pool) >= min(least, sum(sizes)) for pool in found)
+def test_bundles_keep_the_order_and_are_thin_only_when_all_is(sizes, least):
+    found = bundles(dict(enumerate(sizes)), least)
+    assert [key for bundle in found for key in bundle] == list(range(len(sizes)))
+    assert all(sum(sizes[key] for key in bundle) >= min(least, sum(sizes)) for bundle in found)
 
 
 @given(st.lists(st.lists(tokens, min_size=1, max_size=12), min_size=1, max_size=40))
-def test_blocks_hold_each_shard_once_and_a_bounded_sample(sizes):
+def test_spans_hold_each_shard_once_and_a_bounded_sample(sizes):
     shards = shards_of(sizes)
-    blocks = plan_blocks(shards)
-    assert sorted(s.name for block in blocks for s in block.shards) == sorted(
-        s.name for s in shards
-    )
-    assert sum(block.n_tokens for block in blocks) <= 16_000_001
-    assert len(blocks) <= 30
-    times = [block.time for block in blocks]
+    spans = plan_spans(shards)
+    assert sorted(s.name for span in spans for s in span.shards) == sorted(s.name for s in shards)
+    assert sum(span.n_tokens for span in spans) <= 16_000_001
+    assert len(spans) <= 30
+    times = [span.time for span in spans]
     assert times == sorted(times)
 
 

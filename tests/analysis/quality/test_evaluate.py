@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 
 import topicdrift as td
 from tests.analysis.corpora import speeches, table
-from tests.analysis.test_scores import plain_completion
+from tests.analysis.quality.test_scores import plain_completion
 from topicdrift.analysis.quality import scores
 from topicdrift.analysis.quality.diagnostics import diagnostics
 

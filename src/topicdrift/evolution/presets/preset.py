@@ -1,0 +1,31 @@
+"""What the pipeline asks of a preset."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from topicdrift.evolution.discover.matcher import Matching
+from topicdrift.evolution.plan.steps import Step
+from topicdrift.evolution.record.outcome import Outcome
+from topicdrift.evolution.stored.history import History
+from topicdrift.evolution.tasks import Tasks
+from topicdrift.evolution.timing import Timings
+
+
+@dataclass(frozen=True)
+class Preset(ABC):
+    """A method, with the user's choices for it. None leaves a choice to the method."""
+
+    n_topics: int | None
+    local_model: Any  # a name or an estimator
+    matching: Matching
+
+    @abstractmethod
+    def fit(
+        self, step: Step, history: History | None, grow: bool, tasks: Tasks, timings: Timings
+    ) -> Outcome:
+        """Fit one step. With `grow`, topics may join those of `history`."""
+
+    def announce(self, steps: Sequence[Step]) -> None:  # noqa: B027
+        """Tell the user what to expect of `steps`, each of which will have a history."""

@@ -1,0 +1,23 @@
+"""The tuned numbers with which the presets join their stages."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PresetTuning:
+    """The paper's own τ and γ₀ are not tuned here, and are stored under `learned`."""
+
+    # Updates under the default
+    finer_share: float = 0.125  # of n_topics, sought on top; or a newborn topic would find no place
+    least_finer: int = 2  # topics; the same for small models
+    context_pools: int = 2  # thin pools of closed passages against which a birth is checked
+    growth: float = 1.25  # times one pool's topics, beyond which updates stop splitting topics
+    large_period_tokens: int = 2_000_000  # tokens; a larger latest period is costly to fit again
+    growth_to_refit: float = 0.1  # share by which it must grow before it is
+
+    # Mixtures under the published method
+    fixed_mass: float = 1e7  # tokens that a topic weighs, so that documents cannot move it
+    floor: float = 1e-3  # of a topic's mass spread over all words, as matched topics have zeros
+
+
+PRESETS = PresetTuning()

@@ -1,0 +1,23 @@
+"""Which topics use like words."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_matrix
+
+from topicdrift.analysis.words.related import predecessors, related_topics, similarities
+
+
+def test_similarity_ignores_what_all_topics_share():
+    counts = csr_matrix([[50, 9, 1, 0, 0], [100, 18, 2, 0, 0], [50, 0, 0, 9, 1], [0, 0, 0, 0, 0]])
+    alike = similarities(counts, counts)
+    assert alike[0, 1] == pytest.approx(1)
+    assert alike[0, 2] < 0
+    assert np.isfinite(alike).all()
+
+
+def test_topics_of_disjoint_words_are_unrelated(model, ids):
+    assert related_topics(model._fitted).is_empty()
+    ((topic, period, elder, similarity),) = predecessors(model._fitted).rows()
+    assert (topic, period) == (ids["weather"], "2006")
+    assert model.active_[5, elder]
+    assert similarity < 0.1
