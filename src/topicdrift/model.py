@@ -19,8 +19,8 @@ from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.settings import LOCAL_MODELS, Settings, local_model_name
 from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError, TopicdriftError
+from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
 from topicdrift.runtime.seeds import root_seed
-from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 from topicdrift.static.saving import load_estimator
 from topicdrift.store.folder import check_writable, commit, open_folder
 from topicdrift.store.snapshot import Snapshot

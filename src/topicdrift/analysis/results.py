@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words import labels
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.static.keywords import hides_unknown, passed_on
+from topicdrift.runtime.keywords import hides_unknown, passed_on
 
 if TYPE_CHECKING:
     import numpy as np

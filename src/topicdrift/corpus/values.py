@@ -30,7 +30,7 @@ def as_series(values: Any, name: str) -> pl.Series:
             return pl.Series(name, written, dtype=pl.String).replace("NaT", None)
     listed = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
     if any(issubclass(kind, _LISTS) for kind in set(map(type, listed))) and not any(
-        cell_text(value) for value in listed if not isinstance(value, _LISTS)
+        value_text(value) for value in listed if not isinstance(value, _LISTS)
     ):
         lists = [_texts(value) if isinstance(value, _LISTS) else None for value in listed]
         return pl.Series(name, lists, dtype=pl.List(pl.String))
@@ -64,7 +64,7 @@ def without_point_zero(texts: pl.Series) -> pl.Series:
     return texts.str.strip_suffix(".0") if texts.str.contains(r"^\d+\.0$").all() else texts
 
 
-def cell_text(value: Any) -> str | None:
+def value_text(value: Any) -> str | None:
     """Write one value as a spreadsheet would show it; None if it is missing."""
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
@@ -75,7 +75,7 @@ def cell_text(value: Any) -> str | None:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple):
-        return "; ".join(filter(None, map(cell_text, value)))
+        return "; ".join(filter(None, map(value_text, value)))
     if hasattr(value, "start_time") and value.freqstr.startswith("W"):  # A pandas week is a range.
         value = value.start_time
     return value.isoformat() if isinstance(value, date) else str(value)
@@ -84,4 +84,4 @@ def cell_text(value: Any) -> str | None:
 def _texts(values: Iterable[Any]) -> list[str | None]:
     if type(values) is list and set(map(type, values)) <= {str}:
         return values
-    return [value if type(value) is str else cell_text(value) for value in values]
+    return [value if type(value) is str else value_text(value) for value in values]

@@ -63,6 +63,8 @@ class Fitted:
         self.labels = {int(topic): text for topic, text in meta.get("labels", {}).items()}
         # Topics that an update found after they had begun: their first period is no birth.
         self.found_late: list[int] = meta.get("found_late", [])
+        # Per topic, how well independent runs agree on it; NaN where there were none to compare.
+        self.stability = np.array(meta.get("stability", [None] * self.n_topics), np.float64)
         self._words = topic_words(snapshot, self.timeline, self.catalog.n_words)
 
     def __reduce__(self) -> tuple[Any, ...]:

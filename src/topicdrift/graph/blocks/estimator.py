@@ -10,9 +10,9 @@ from topicdrift.graph.partitions.fitting import NO_BLOCK, block_densities, check
 from topicdrift.graph.partitions.spectral import one_thread
 from topicdrift.graph.readers.edge_table import Options
 from topicdrift.graph.readers.inputs import read_edges
+from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
-from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 
 
 class Placement:

@@ -24,9 +24,9 @@ from topicdrift.graph.partitions.spectral import cluster_rows, one_thread
 from topicdrift.graph.readers.documents import read_linked
 from topicdrift.graph.readers.edge_table import Options
 from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
-from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 
 # A document's words are not independent, so their likelihood is tempered against the links'.
 _WORD_WEIGHT = 0.4

@@ -24,10 +24,10 @@ from topicdrift.graph.readers.inputs import read_dated_edges
 from topicdrift.matching.sphere import unit_rows
 from topicdrift.matching.step import Prior, match_sdm
 from topicdrift.runtime.errors import NotFittedError
+from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import derive, root_seed
 from topicdrift.runtime.tasks import workers
-from topicdrift.static.keywords import hides_unknown, passed_on, unrequested
 
 # The cosine of two blocks is about the share of members that they have in common. A new
 # community ties with a match at this cosine; with so large a τ, popularity only breaks near-ties.

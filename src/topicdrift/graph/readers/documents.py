@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topicdrift.corpus.values import as_series, as_text, cell_text
+from topicdrift.corpus.values import as_series, as_text, value_text
 from topicdrift.graph.network import Network, counted
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.runtime.errors import TopicdriftError
@@ -43,7 +43,7 @@ def read_linked(
     if id is None:
         return edges.network(), counts, vocabulary
 
-    index = {cell_text(node): place for place, node in enumerate(edges.nodes)}
+    index = {value_text(node): place for place, node in enumerate(edges.nodes)}
     if len(set(ids)) < len(ids) or None in ids:
         raise TopicdriftError("Each document needs an id of its own, but some repeat or are empty.")
     unlinked = [name for name in ids if name not in index]
