@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
 
-from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables import frames, topics
 from topicdrift.runtime.errors import TopicdriftError, check_choice
 from topicdrift.store.files import whole
 
@@ -38,7 +38,7 @@ def named_table(fitted: Fitted, table: str, by_group: bool, mixtures: bool) -> p
         raise TopicdriftError(f"mixtures (--mixtures) is for documents, not for {table}.")
     if table in _BY_GROUP:
         return _BY_GROUP[table](fitted, by_group)
-    return frames.topics(fitted) if table == "topics" else frames.documents(fitted, mixtures)
+    return topics.topics(fitted) if table == "topics" else frames.documents(fitted, mixtures)
 
 
 def check_table_file(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables import frames, topics
 from topicdrift.analysis.words import labels
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.keywords import hides_unknown, passed_on
@@ -55,7 +55,7 @@ class Results:
         --------
         >>> largest = model.topics().sort("share", descending=True).select("topic", "label")
         """
-        return frames.topics(self._fitted)
+        return topics.topics(self._fitted)
 
     def words(self, *, by_group: bool = False) -> pl.DataFrame:
         """List each topic's top words in each period where it is active.

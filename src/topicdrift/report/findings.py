@@ -12,7 +12,7 @@ import polars as pl
 
 from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.groups import group_shares, group_words
-from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables import frames, topics
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.report.charts.time_axis import Timeline
 from topicdrift.report.charts.word_charts import OWN_WORD_LIFT
@@ -44,7 +44,7 @@ class Findings:
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        return frames.topics(self.fitted)
+        return topics.topics(self.fitted)
 
     @cached_property
     def labels(self) -> list[str]:
