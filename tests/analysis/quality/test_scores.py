@@ -63,3 +63,14 @@ def test_top_words_and_diversity():
     assert top.tolist() == [[1, 2], [0, 1]]
     assert scores.diversity(top) == 0.75
     assert scores.top_words(np.array([[0.4, 0.6]]), 25).tolist() == [[1, 0]]
+
+
+def test_a_pair_that_never_meets_is_blamed_by_how_often_it_should_have():
+    rare, common, met = ([[a, b], [b, a]] for a, b in [(10, 0), (400, 0), (100, 30)])
+    joint = np.array([rare, common, met])
+    expected = np.array([10, 400]) ** 2 / 1000
+    found = scores.coherence(joint, 1000)
+    assert found[:2] == pytest.approx(np.log1p(expected) / np.log(expected / (1 + expected) / 1000))
+    assert -0.02 < found[0] < 0
+    assert found[1] < -0.7
+    assert found[2] == scores.npmi(joint, 1000)[2]

@@ -84,7 +84,7 @@ def _survey(fitted: Fitted, available: Workers) -> _Survey:
     return _Survey(
         npmi=float(np.mean(npmis)),
         diversity=float(np.mean(diversities)),
-        coherence=scores.npmi(overall_joint, n_passages),
+        coherence=scores.coherence(overall_joint, n_passages),
         unigram=unigram / unigram.sum(),
     )
 

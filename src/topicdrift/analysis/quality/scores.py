@@ -63,6 +63,17 @@ def npmi(joint: np.ndarray, n_rows: int) -> np.ndarray:
     return values.mean(1)
 
 
+def coherence(joint: np.ndarray, n_rows: int) -> np.ndarray:
+    """As `npmi`, but a pair that never meets is blamed only as far as chance would have it meet.
+
+    Most pairs of words in short texts are expected to meet less than once. With e meetings
+    expected, none counts as e / (1 + e): the mean of a Poisson rate whose prior is exponential.
+    """
+    alone = np.einsum("kii->ki", joint).astype(np.float64)
+    expected = alone[:, :, None] * alone[:, None, :] / n_rows
+    return npmi(np.where(joint > 0, joint, expected / (1 + expected)), n_rows)
+
+
 def diversity(words: np.ndarray) -> float:
     """The share of distinct words in topics x n `words`."""
     return len(np.unique(words)) / words.size
