@@ -11,7 +11,9 @@ from tempfile import TemporaryDirectory
 import pytest
 from numpydoc.validate import validate
 
+import topicdrift as td
 from tests.test_public import NAMES, members
+from topicdrift.report.charts.chart import Chart
 
 SUMMARY = {"GL08", "SS01", "SS02", "SS03", "SS06"}
 CHECKS = {
@@ -62,3 +64,9 @@ def test_the_example_runs(module, name, key):
     member = members(module, name)[key]
     if key and callable(member):
         run_example(member, names | {"model": copy(names["model"])})
+
+
+def test_a_charts_save_is_documented_too():
+    errors = validate("topicdrift.report.charts.chart.Chart.save")["errors"]
+    assert [message for code, message in errors if code in CHECKS] == []
+    run_example(Chart.save, dict(names_from(td.TopicEvolution)))

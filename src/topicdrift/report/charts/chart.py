@@ -49,7 +49,17 @@ class Chart:
         }
 
     def save(self, *paths: str | PathLike[str]) -> None:
-        """Write the chart to each path, as its suffix says: .svg, .png, .pdf, or .csv for data."""
+        """Write the chart to files.
+
+        Parameters
+        ----------
+        *paths : path
+            Each suffix names a format: .svg, .png, .pdf, or .csv for the chart's data.
+
+        Examples
+        --------
+        >>> model.chart("prevalence").save("prevalence.svg", "prevalence.csv")
+        """
         import vl_convert
 
         svg = ""
