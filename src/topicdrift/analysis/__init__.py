@@ -5,8 +5,8 @@ Start with `results.py`, which has the public methods, then `tables/frames.py`.
 
 Each of these imports only from those above it:
 
-    words/      descriptions, labels and related topics
-    tables/     the five tables and their intervals
+    words/      descriptions, labels, kinds, themes and related topics
+    tables/     the tables and their intervals
     findings/   trends, contrasts between groups, typical documents
     quality/    coherence, perplexity and diagnostics
     export, ldavis, blocks   tables as files; input for pyLDAvis; tables of graph models

@@ -27,15 +27,21 @@ _ENTRIES_AT_ONCE = 1_000_000
 _SHEET_ROWS, _SHEET_COLUMNS, _ENTRY_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
-def named_table(fitted: Fitted, table: str, by_group: bool, mixtures: bool) -> pl.DataFrame:
-    """One of the five tables, refusing an option that it does not have."""
-    check_choice("table", table, ["topics", *_BY_GROUP, "documents"])
+def named_table(
+    fitted: Fitted, table: str, by_group: bool, mixtures: bool, n: int | None = None
+) -> pl.DataFrame:
+    """One of the tables, refusing an option that it does not have."""
+    check_choice("table", table, ["topics", "themes", *_BY_GROUP, "documents"])
     if by_group and table not in _BY_GROUP:
         raise TopicdriftError(
             f"by_group (--by-group) is for words, prevalence and events, not for {table}."
         )
     if mixtures and table != "documents":
         raise TopicdriftError(f"mixtures (--mixtures) is for documents, not for {table}.")
+    if n is not None and table != "themes":
+        raise TopicdriftError(f"n (--n) is for themes, not for {table}.")
+    if table == "themes":
+        return topics.themes(fitted, n)
     if table in _BY_GROUP:
         return _BY_GROUP[table](fitted, by_group)
     return topics.topics(fitted) if table == "topics" else frames.documents(fitted, mixtures)

@@ -49,13 +49,38 @@ class Results:
         Returns
         -------
         polars.DataFrame
-            One row per topic, with its label, its mean share of a document and its words.
+            One row per topic, with its label, its mean share of a document, its words, its
+            stability, its kind ("subject", or what else it is) and its theme.
 
         Examples
         --------
         >>> largest = model.topics().sort("share", descending=True).select("topic", "label")
         """
         return topics.topics(self._fitted)
+
+    def themes(self, n: int | None = None) -> pl.DataFrame:
+        """Group the topics into labelled themes.
+
+        Every `n` cuts the same tree, so finer themes lie within coarser ones.
+
+        Parameters
+        ----------
+        n : int, optional
+            How many themes, from 1 to the number of topics. By default, a readable number: the
+            themes of the topics table.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per topic, with its theme, numbered from 0, and that theme's label.
+
+        Examples
+        --------
+        >>> model.themes(2)["theme"].n_unique()
+        2
+        >>> members = model.themes().group_by("theme", "label").agg("topic")
+        """
+        return topics.themes(self._fitted, n)
 
     def words(self, *, by_group: bool = False) -> pl.DataFrame:
         """List each topic's top words in each period where it is active.
@@ -238,6 +263,7 @@ class Results:
         *,
         by_group: bool = False,
         mixtures: bool = False,
+        n: int | None = None,
     ) -> None:
         """Write a table to a file.
 
@@ -245,12 +271,14 @@ class Results:
 
         Parameters
         ----------
-        table : {"topics", "words", "prevalence", "events", "documents"}
+        table : {"topics", "themes", "words", "prevalence", "events", "documents"}
             The table that the method of this name returns.
         out : path
             A .csv, .tsv, .parquet or .xlsx file.
         by_group, mixtures : bool, default False
             As for the table's method.
+        n : int, optional
+            The number of themes.
 
         Examples
         --------
@@ -259,7 +287,7 @@ class Results:
         from topicdrift.analysis.export import check_table_file, named_table, write_table
 
         path = check_table_file(out)
-        write_table(named_table(self._fitted, table, by_group, mixtures), path)
+        write_table(named_table(self._fitted, table, by_group, mixtures, n), path)
 
     def pyldavis(self, period: str | int | None = None) -> dict[str, Any]:
         """Give what pyLDAvis needs to draw one period.

@@ -138,3 +138,11 @@ def test_the_demo_runs_twice_and_replaces_no_model(run, folder, monkeypatch):
     manifest = (folder / "manifest.json").read_bytes()
     assert "another model" in run("demo", "--out", folder, status=2).err
     assert (folder / "manifest.json").read_bytes() == manifest
+
+
+def test_themes_are_exported_in_any_number(run, folder):
+    for flags, n in [([], None), (["--n", 2], 2)]:
+        out = run("export", folder, "themes", *flags).out
+        assert pl.read_csv(out.encode()).equals(td.load(folder).themes(n))
+    assert "from 1 to 6" in run("export", folder, "themes", "--n", 7, status=2).err
+    assert "is for themes" in run("export", folder, "topics", "--n", 2, status=2).err

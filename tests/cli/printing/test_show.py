@@ -1,9 +1,11 @@
 import re
 
 import polars as pl
+import pytest
 
 import topicdrift as td
 from tests.analysis.corpora import COLUMNS, fitted_model, speeches, topic_ids
+from tests.analysis.mixed import mixed_model
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 
@@ -62,3 +64,16 @@ def test_a_long_label_of_the_users_is_shown_whole(run, folder):
     out = run("show", folder).out
     assert label in " ".join(out.split())
     assert max(map(len, out.splitlines())) <= 80
+
+
+@pytest.mark.slow
+def test_subjects_are_listed_by_theme_and_other_kinds_last(run):
+    mixed_model().save("mixed")
+    table = mixed_model().topics()
+    subjects = table.filter(kind="subject").sort("theme", -pl.col("share"), "topic")
+    first, last = run("show", "mixed").out.split("== Not subjects (5 topics")
+    assert re.findall(r"^ ?(\d+)  ", first, re.M) == list(map(str, subjects["topic"]))
+    assert first.count("== Theme ") == subjects["theme"].n_unique()
+    assert set(re.findall(r"^ +\[(\w+)\] ", last, re.M)) == set(table["kind"]) - {"subject"}
+    out = run("show", "mixed", table.filter(kind="names")["topic"].item()).out
+    assert re.search(r"^Kind +names: .*\nTheme +\d", out, re.M)

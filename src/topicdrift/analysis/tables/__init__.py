@@ -1,5 +1,5 @@
-"""The five public tables: topics, words, prevalence, events and documents.
+"""The public tables: topics, themes, words, prevalence, events and documents.
 
-In: `Fitted`. Out: polars frames, as docs/tables.md describes them. Start with `frames.py`;
-`intervals.py` has the statistics of a share's interval.
+In: `Fitted`. Out: polars frames, as docs/tables.md describes them. Start with `topics.py`, then
+`frames.py`; `intervals.py` has the statistics of a share's interval.
 """

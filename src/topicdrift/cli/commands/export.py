@@ -10,12 +10,13 @@ from topicdrift.runtime.errors import TopicdriftError
 
 def export(
     model: Path,
-    table: Literal["topics", "words", "prevalence", "events", "documents", "pyldavis"],
+    table: Literal["topics", "themes", "words", "prevalence", "events", "documents", "pyldavis"],
     /,
     *,
     out: Path | None = None,
     by_group: Switch = False,
     mixtures: Switch = False,
+    n: int | None = None,
     period: str | None = None,
 ) -> None:
     """Print a table as CSV, or write it to a file.
@@ -25,13 +26,15 @@ def export(
     model
         The model's folder.
     table
-        One of the five tables, or pyldavis for the arguments of pyLDAvis.prepare as JSON.
+        One of the tables, or pyldavis for the arguments of pyLDAvis.prepare as JSON.
     out
         A .csv, .tsv, .parquet or .xlsx file; for pyldavis, a .json file.
     by_group
         Give words, prevalence or events for each group.
     mixtures
         Add every topic's share to documents.
+    n
+        The number of themes. By default, a readable one.
     period
         The period for pyldavis, as it prints. By default, the latest.
     """
@@ -39,14 +42,16 @@ def export(
     from topicdrift.evolution.stored.fitted import open_model
 
     if table == "pyldavis":
-        if by_group or mixtures:
-            raise TopicdriftError("--by-group and --mixtures are for tables, not for pyldavis.")
+        if by_group or mixtures or n is not None:
+            raise TopicdriftError(
+                "--by-group, --mixtures and --n are for tables, not for pyldavis."
+            )
         _export_ldavis(model, period, out)
         return
     if period is not None:
         raise TopicdriftError(f"--period is for pyldavis, not for {table}.")
     path = None if out is None else check_table_file(out)
-    frame = named_table(open_model(model), table, by_group, mixtures)
+    frame = named_table(open_model(model), table, by_group, mixtures, n)
     if path is None:
         print_csv(frame)
     else:

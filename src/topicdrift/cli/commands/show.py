@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def show(model: Path, topic: int | None = None, /) -> None:
-    """Print a model's topics, or one topic in detail.
+    """Print a model's topics by theme, or one topic in detail.
 
     Parameters
     ----------

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import groupby
+from math import isnan
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -12,8 +13,10 @@ from topicdrift.analysis.findings.groups import group_shares, group_words
 from topicdrift.analysis.findings.typical import typical_documents
 from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.kinds import KINDS, SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.related import related_topics
+from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.overview import histories
 from topicdrift.cli.printing.terminal import say
@@ -50,10 +53,16 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
     near = related_topics(fitted, 3).filter(
         pl.col("topic") == topic, pl.col("similarity") >= _LEAST_SIMILARITY
     )
+    kinds, stability = topic_kinds(fitted), fitted.stability[topic]
+    themes = topic_themes(fitted, kinds)
+    kind, theme = kinds[topic], themes[topic]
     say(f"Topic {topic}: {layout.one_line(labels[topic])}", bold=True)
     say()
     facts = {
         "Share": f"{share}; the largest topic of {leading}",
+        "Kind": "" if kind == SUBJECT else f"{kind}: {KINDS[kind]}",
+        "Theme": f"{theme} ({theme_labels(fitted, themes, kinds, labels)[theme]})",
+        "Stability": "" if isnan(stability) else f"{stability:.2f}",
         "Events": histories(fitted)[topic],
         "Words": ", ".join(description.frequent[:15]),
         "Distinctive": ", ".join(description.distinctive[:8]),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,9 @@ from rich.cells import cell_len
 
 from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.terminal import say
 
@@ -43,7 +46,7 @@ def histories(fitted: Fitted) -> dict[int, str]:
 
 
 def print_overview(fitted: Fitted) -> None:
-    """Print each topic, largest first: label, share and sparkline, then words, then events."""
+    """Print each topic under its theme: label, share and sparkline, then words, then events."""
     cells, width = fitted.cells(), layout.line_width()
     share = cells.sums.sum(0) / cells.documents.sum()
     labels, descriptions, history = topic_labels(fitted), describe_topics(fitted), histories(fitted)
@@ -56,7 +59,11 @@ def print_overview(fitted: Fitted) -> None:
     say()
     axis = _axis(fitted.periods, len(lines[0]))
     say(f"{'id':>{id_width}}  {'topic':<{label_width}}{'share':>7}  {axis}".rstrip())
-    for topic in np.argsort(-share, kind="stable").tolist():
+    kinds = topic_kinds(fitted)
+    for heading, topic in _in_reading_order(fitted, share, kinds, labels):
+        if heading:
+            layout.say_wrapped(heading, "== ")
+            say()
         label, description = layout.one_line(labels[topic]), descriptions[topic]
         lead = f"{topic:>{id_width}}  "
         if cell_len(label) > label_width and topic in fitted.labels:
@@ -64,7 +71,8 @@ def print_overview(fitted: Fitted) -> None:
             lead, label = indent, ""
         label = layout.padded(layout.listed(label.split(", "), label_width), label_width)
         say(f"{lead}{label}{layout.percent(share[topic]):>7}  {lines[topic]}".rstrip(), bold=True)
-        say(indent + layout.listed(description.terms(description.frequent), width - len(indent)))
+        lead = indent if kinds[topic] == SUBJECT else f"{indent}[{kinds[topic]}] "
+        say(lead + layout.listed(description.terms(description.frequent), width - len(lead)))
         if history[topic]:
             layout.say_wrapped(history[topic], f"{indent}> ")
         say()
@@ -75,6 +83,23 @@ def print_overview(fitted: Fitted) -> None:
             f"{key[1]}{key[4]}{key[8]} share, scaled to the topic's own peak; {key[0]} not active"
             f"{gaps}. {fitted.periods[-1]} is provisional."
         )
+
+
+def _in_reading_order(
+    fitted: Fitted, share: np.ndarray, kinds: list[str], labels: list[str]
+) -> Iterator[tuple[str, int]]:
+    """Subjects by theme and then by size, and other kinds last; each with any heading before it."""
+    themes = topic_themes(fitted, kinds)
+    names = theme_labels(fitted, themes, kinds, labels)
+    section = np.where(np.array(kinds) == SUBJECT, themes, len(names))
+    titles = [*(f"Theme {theme}: {name}" for theme, name in enumerate(names)), "Not subjects"]
+    for number, title in enumerate(titles):
+        own = np.flatnonzero(section == number)
+        size = f"{layout.counted(len(own), 'topic')}, {layout.percent(share[own].sum())}"
+        # Themes of one topic each would only repeat the labels.
+        needed = len(names) < fitted.n_topics or number == len(names)
+        for rank, topic in enumerate(own[np.argsort(-share[own], kind="stable")].tolist()):
+            yield f"{title} ({size})" if needed and rank == 0 else "", topic
 
 
 def _sparklines(fitted: Fitted) -> list[str]:

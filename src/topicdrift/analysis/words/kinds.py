@@ -1,0 +1,149 @@
+"""Tell subjects from the other things that a topic can be. In doubt, a topic is a subject."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from topicdrift.analysis.words import word_traits
+from topicdrift.analysis.words.cues import COURTESIES
+from topicdrift.analysis.words.describe import top_columns
+from topicdrift.analysis.words.samples import sampled_passages
+from topicdrift.analysis.words.tuning import TUNING
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Fitted
+
+SUBJECT = "subject"
+# What each other kind is made of.
+KINDS = {
+    "language": "words of another language than the corpus's",
+    "boilerplate": "stock text that is repeated word for word",
+    "fragments": "syllables, broken words or codes",
+    "names": "a list of names",
+    "formalities": "greetings, thanks or procedure",
+    "general": "words that fit any subject",
+}
+
+
+def topic_kinds(fitted: Fitted) -> list[str]:
+    """Every topic's kind, in the order of their ids: the first whose test it meets."""
+    words = pl.Series(fitted.catalog.vocabulary, dtype=pl.String).str.to_lowercase()
+    kinds = np.full(fitted.n_topics, SUBJECT, object)
+    # The columns of a count matrix without a vocabulary are only numbered.
+    if not words.str.contains(r"\D").any():
+        return kinds.tolist()
+    evidence = _Evidence(fitted, words)
+    share = fitted.cells().sums.sum(0) / fitted.cells().documents.sum()
+    met = {
+        "language": evidence.foreign() >= TUNING.foreign,
+        "boilerplate": evidence.stock() >= TUNING.most,
+        "fragments": evidence.length() <= TUNING.short,
+        "names": evidence.names() >= TUNING.named,
+        "formalities": (evidence.courtesy() >= TUNING.courteous)
+        | (evidence.at_the_ends() >= TUNING.at_the_ends),
+        "general": evidence.information() <= TUNING.vague,
+    }
+    for kind in KINDS:
+        # What most of a corpus consists of is its matter, however it looks.
+        if share[met[kind]].sum() <= TUNING.most:
+            kinds[met[kind] & evidence.judged & (kinds == SUBJECT)] = kind
+    return kinds.tolist()
+
+
+class _Evidence:
+    """Each method gives one number per topic, from the topic's commonest words."""
+
+    def __init__(self, fitted: Fitted, words: pl.Series) -> None:
+        self.fitted, self.words = fitted, words
+        self.counts = fitted.total_counts().astype(np.float64)
+        frequency = np.asarray(self.counts.sum(0)).ravel()
+        self.frequency = frequency / frequency.sum()
+        self.languages = word_traits.own_languages(fitted.catalog, words, self.frequency)
+        # The corpus's own function words, if the fit kept any, say nothing about a topic.
+        self.content = ~word_traits.among(words, word_traits.function_words(self.languages))
+        self.tops = top_columns(self.counts.multiply(self.content).tocsr(), TUNING.top_words)
+        self.judged = np.array([len(columns) > 0 for columns, _ in self.tops])
+        self.passages = sampled_passages(fitted.catalog)
+
+    def foreign(self) -> np.ndarray:
+        """The share in the function words of one other language, or in one other script."""
+        marks = word_traits.foreign_marks(self.words, self.frequency, self.languages)
+        return (self._weights @ marks.T).max(1, initial=0)
+
+    def stock(self) -> np.ndarray:
+        """The share of tokens whose words come in lockstep, as those of a copied text do."""
+        held = self.passages.counts.tocoo()
+        # A row for each passage and count, so that words meet only where their counts are equal.
+        key = held.row.astype(np.int64) << 32 | held.data
+        keys, rows = np.unique(key, return_inverse=True)
+        by_count = sparse.csc_matrix(
+            (np.ones(held.nnz, np.float32), (rows, held.col)), (len(keys), held.shape[1])
+        )
+        shares = np.zeros(len(self.tops))
+        for topic, (columns, values) in enumerate(self.tops):
+            own = by_count[:, columns]
+            equal = (own.T @ own).toarray()
+            either = equal.diagonal()[:, None] + equal.diagonal() - equal
+            locked = (equal >= TUNING.lockstep * either) & (equal >= TUNING.least_seen)
+            shares[topic] = values[locked.sum(1) > TUNING.partners].sum() / max(values.sum(), 1)
+        return shares
+
+    def length(self) -> np.ndarray:
+        """The letters in a word, as a multiple of the corpus's mean. Digits do not count."""
+        return self._relative(self.words.str.count_matches(r"[\p{L}\p{M}]").to_numpy())
+
+    def names(self) -> np.ndarray:
+        """The share in names."""
+        return self._weights @ word_traits.names(self.fitted.catalog, self.words, self.languages)
+
+    def courtesy(self) -> np.ndarray:
+        """The share in greetings, thanks and forms of address."""
+        return self._weights @ word_traits.among(self.words, COURTESIES)
+
+    def at_the_ends(self) -> np.ndarray:
+        """The words' rate where long documents open, or close, over their rate in between."""
+        passages, cells = self.passages, self.fitted.cells()
+        rates = (passages.counts @ self._weights.T).toarray()
+        rates /= np.maximum(np.asarray(passages.counts.sum(1)), 1)
+        long = passages.of > 2
+        first, last = long & (passages.place == 0), long & (passages.place == passages.of - 1)
+        middle = long & ~first & ~last
+        if long.mean() < TUNING.most or min(map(sum, (first, middle, last))) < TUNING.least_seen:
+            return np.zeros(len(self.tops))
+        at_an_end = np.maximum(rates[first].mean(0), rates[last].mean(0))
+        lift = at_an_end / np.maximum(rates[middle].mean(0), 1e-12)
+        # A subject too may open its documents, but it does not open most of the corpus's.
+        holders = cells.sums.sum(0) ** 2 / np.maximum(cells.squares.sum(0), 1e-300)
+        return lift * (holders >= TUNING.most * cells.documents.sum())
+
+    def information(self) -> np.ndarray:
+        """What a word tells about its topic, as a multiple of the corpus's mean.
+
+        That is the Kullback-Leibler divergence of p(topic | word) from p(topic).
+        """
+        joint = self.counts.tocoo()
+        part = joint.data / joint.data.sum()
+        size = np.bincount(joint.row, part)
+        chance = np.maximum(size[joint.row] * self.frequency[joint.col], 1e-300)
+        gain = part * np.log(np.maximum(part, 1e-300) / chance)
+        told = np.bincount(joint.col, gain, len(self.words))
+        return self._relative(told / np.maximum(self.frequency, 1e-300))
+
+    @cached_property
+    def _weights(self) -> sparse.csr_matrix:
+        """Topics x words, each row summing to 1. Square roots keep one word from deciding."""
+        starts = np.cumsum([0, *(len(columns) for columns, _ in self.tops)])
+        weights = [np.sqrt(values) / np.sqrt(values).sum() for _, values in self.tops]
+        columns = np.concatenate([columns for columns, _ in self.tops])
+        return sparse.csr_matrix((np.concatenate(weights), columns, starts), self.counts.shape)
+
+    def _relative(self, values: np.ndarray) -> np.ndarray:
+        """Each topic's mean of a value per word, over the corpus's; 1 if that is nothing."""
+        weights = self.frequency * self.content
+        usual = weights @ values / max(weights.sum(), 1e-300)
+        return self._weights @ values / usual if usual > 1e-6 else np.ones(len(self.tops))

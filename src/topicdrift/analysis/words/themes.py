@@ -1,0 +1,96 @@
+"""Themes: topics grouped by the documents that they share and the words that they use."""
+
+from __future__ import annotations
+
+from math import ceil, sqrt
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from topicdrift.analysis.words.describe import describe
+from topicdrift.analysis.words.kinds import SUBJECT
+from topicdrift.analysis.words.related import similarities
+from topicdrift.analysis.words.samples import sampled_mixtures
+from topicdrift.runtime.errors import check_whole
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Fitted
+
+# The part of two topics' likeness that is in their words. Words alone join topics that only share
+# a register; documents alone cannot join topics of different times, or of short texts.
+_WORDS = 1 / 3
+# Themes by default, as a multiple of √topics: 65 topics give 13, and 300 give 26.
+_READABLE = 1.5
+_FEW = 8  # topics, which need no grouping, and so the fewest themes by default
+_MOST_WORDS = 10_000  # compared, the commonest, which bounds the memory
+_TERMS = 3
+
+
+def topic_themes(fitted: Fitted, kinds: list[str], n: int | None = None) -> np.ndarray:
+    """Every topic's theme among `n`. Themes are numbered by their subjects' falling share."""
+    n_topics = fitted.n_topics
+    if n is None:
+        n = min(n_topics, max(_FEW, ceil(_READABLE * sqrt(n_topics))))
+    n = check_whole("n (--n), the number of themes,", n, most=n_topics)
+    counts = fitted.total_counts()
+    frequency = np.asarray(counts.sum(0)).ravel()
+    counts = counts[:, np.argsort(-frequency, kind="stable")[:_MOST_WORDS]]
+    likeness = _WORDS * similarities(counts, counts) + (1 - _WORDS) * co_use(
+        sampled_mixtures(fitted)
+    )
+    subject = np.array(kinds) == SUBJECT
+    return cut(ward_tree(likeness), n, fitted.cells().sums.sum(0) * subject)
+
+
+def co_use(mixtures: csr_matrix) -> np.ndarray:
+    """Correlations of topics' √shares over documents. The root gives minor shares a say."""
+    roots = mixtures.astype(np.float64).sqrt()
+    mean = np.asarray(roots.mean(0)).ravel()
+    covariance = (roots.T @ roots).toarray() / roots.shape[0] - np.outer(mean, mean)
+    deviation = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
+    return np.clip(covariance / np.outer(deviation, deviation), -1, 1)
+
+
+def ward_tree(likeness: np.ndarray) -> np.ndarray:
+    """The pairs that Ward's method joins, in order. The i-th join makes node topics + i.
+
+    Every topic counts alike: weighted by size, small topics would all gather in one theme.
+    """
+    from scipy.cluster.hierarchy import ward
+
+    if len(likeness) < 2:
+        return np.zeros((0, 2), np.int64)
+    distances = np.sqrt(np.maximum(1 - likeness[np.triu_indices(len(likeness), 1)], 0))
+    return ward(distances)[:, :2].astype(np.int64)
+
+
+def cut(tree: np.ndarray, n: int, sizes: np.ndarray) -> np.ndarray:
+    """Make the tree's first joins, until `n` groups are left, and number them by falling size."""
+    node = np.arange(len(sizes))
+    for joined, pair in enumerate(tree[: len(sizes) - n], start=len(sizes)):
+        node[np.isin(node, pair)] = joined
+    group = np.unique(node, return_inverse=True)[1]
+    return np.argsort(np.argsort(-np.bincount(group, sizes), kind="stable"))[group]
+
+
+def theme_labels(
+    fitted: Fitted, themes: np.ndarray, kinds: list[str], labels: list[str]
+) -> list[str]:
+    """Name each theme from its subjects, or from all its topics if it has none.
+
+    A theme of one such topic has that topic's label. `kinds` and `labels` are per topic.
+    """
+    subject = np.array(kinds) == SUBJECT
+    naming = np.flatnonzero(subject | (np.bincount(themes, subject) == 0)[themes])
+    shape = (themes.max() + 1, fitted.n_topics)
+    members = csr_matrix((np.ones(len(naming)), (themes[naming], naming)), shape)
+    catalog = fitted.catalog
+    descriptions = describe(members @ fitted.total_counts(), catalog.vocabulary, catalog.phrases())
+    names: list[str] = []
+    for theme, description in enumerate(descriptions):
+        own = members[theme].indices
+        terms = description.terms(description.distinctive)
+        name = labels[own[0]] if len(own) == 1 else ", ".join(terms[:_TERMS])
+        names.append(name if name and name not in names else f"{name}, theme {theme}".lstrip(", "))
+    return names
