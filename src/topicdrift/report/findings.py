@@ -14,6 +14,7 @@ from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.groups import group_shares, group_words
 from topicdrift.analysis.tables import frames, topics
 from topicdrift.analysis.words.describe import top_columns
+from topicdrift.analysis.words.kinds import SUBJECT
 from topicdrift.report.charts.time_axis import Timeline
 from topicdrift.report.charts.word_charts import OWN_WORD_LIFT
 
@@ -48,18 +49,26 @@ class Findings:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [f"{topic} · {label}" for topic, label in enumerate(self.topics["label"])]
+        return [
+            f"{topic} · {label}" if kind == SUBJECT else f"{topic} · [{kind}] {label}"
+            for topic, label, kind in self.topics.select("topic", "label", "kind").iter_rows()
+        ]
+
+    @cached_property
+    def other_kind(self) -> np.ndarray:
+        return (self.topics["kind"] != SUBJECT).to_numpy()
 
     @cached_property
     def by_size(self) -> list[int]:
-        return np.argsort(-self.topics["share"].to_numpy(), kind="stable").tolist()
+        """Topics, the largest first. Here and in `by_age`, subjects precede other kinds."""
+        return np.lexsort((-self.topics["share"].to_numpy(), self.other_kind)).tolist()
 
     @cached_property
     def by_age(self) -> list[int]:
         """Topics by their first period, and then by when they were most used."""
         weight = self.shares["share"].to_numpy().reshape(self.fitted.n_topics, -1) * ~self.thin
         centre = weight @ np.arange(len(self.thin)) / np.maximum(weight.sum(1), 1e-12)
-        return np.lexsort((centre, self.fitted.active.argmax(0))).tolist()
+        return np.lexsort((centre, self.fitted.active.argmax(0), self.other_kind)).tolist()
 
     @cached_property
     def periods(self) -> pl.DataFrame:

@@ -114,6 +114,8 @@ def _saying_what_is_left_out(findings: Findings, name: str, groups: list[str] | 
         return chart
     shown = chart.data[noun].n_unique()
     title = f"{chart.title}: the {shown} largest of {total:,} {noun}s"
+    if noun == "topic" and findings.other_kind.any():
+        title += ", subjects first"
     return chart if shown == total else replace(chart, title=title)
 
 

@@ -2,9 +2,11 @@
 
 import csv
 
+import polars as pl
 import pytest
 
 from tests.analysis.corpora import fitted_model, topic_ids
+from tests.analysis.mixed import mixed_model
 from tests.report.browser import chromium, settle, tab
 from tests.report.models import FORMULA, MARKUP, by_theme, fit, hostile
 
@@ -163,3 +165,18 @@ def test_a_plainer_model_gets_a_sensible_page(browser, tmp_path, without, option
     text = " ".join(texts)
     assert ("over time" in text) == ("time" not in without)
     assert not [word for word in ("undefined", "NaN", "null", "false", "[object") if word in text]
+
+
+def test_other_kinds_are_marked_and_come_last(browser, tmp_path):
+    table = mixed_model().topics()
+    order = table.sort(pl.col("kind") != "subject", -pl.col("share"), "topic")
+    with tab(browser, mixed_model().report(tmp_path / "report.html")) as page:
+        assert "The largest subject is" in page.inner_text(".lede")
+        go(page, "#topics", "All 11 topics")
+        assert page.locator("table .id").all_inner_texts() == list(map(str, order["topic"]))
+        assert page.locator("table .kind").all_inner_texts() == order["kind"][6:].to_list()
+        go(page, f"#topic-{order['topic'][-1]}", order["label"][-1])
+        assert f"Its kind is “{order['kind'][-1]}”" in page.inner_text("main")
+    drawn = mixed_model().chart("prevalence").data
+    assert drawn["topic"].to_list() == order["topic"].to_list()
+    assert f"[{order['kind'][-1]}]" in drawn["label"][-1]

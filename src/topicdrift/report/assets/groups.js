@@ -59,9 +59,10 @@ function comparisonRows(topic, cellShares, names) {
 }
 
 function sharedSection() {
-  const uneven = largest(topics, (topic) => DATA.groups.unevenness[topic.topic]);
+  const unevenness = (topic) => DATA.groups.unevenness[topic.topic];
+  const uneven = ranked(topics, unevenness);
   const length = Math.min(6, Math.floor(topics.length / 2));
-  const shared = uneven.slice(-length).reverse();
+  const shared = ranked([...uneven].reverse(), (topic) => -unevenness(topic)).slice(0, length);
   const own = uneven.filter((topic) => !shared.includes(topic) && peculiar(usesOf(topic)).length);
   const range = (topic) => {
     const shares = usesOf(topic)

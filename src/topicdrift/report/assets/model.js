@@ -16,15 +16,19 @@ for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
   });
 }
 
-const bySize = largest(topics, (topic) => topic.share);
+const isSubject = (topic) => topic.kind === "subject";
+// Topics by falling size, of whatever measure, with subjects before all other kinds.
+const ranked = (some, size) => largest(largest(some, size), isSubject);
+
+const bySize = ranked(topics, (topic) => topic.share);
 // Square roots stabilise the variance of shares, or the largest topics would always lead.
 const moving = (trend) =>
-  largest(
+  ranked(
     topics.filter((topic) => topic.trend === trend),
     (topic) => Math.abs(Math.sqrt(topic.after) - Math.sqrt(topic.before)),
   );
 const [rising, fading] = [moving("rising"), moving("fading")];
-const newest = largest(
+const newest = ranked(
   bySize.filter((topic) => topic.birth),
   (topic) => topic.birth.position,
 );
@@ -38,6 +42,7 @@ const topicLink = (topic) =>
     h("span.id", {}, topic.topic),
     "\u00a0",
     h("bdi", {}, topic.label),
+    !isSubject(topic) && [" ", h("span.kind", { title: DATA.kinds[topic.kind] }, topic.kind)],
   );
 const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}, word)]);
 

@@ -7,14 +7,15 @@ function overviewLede() {
   const [first] = bySize;
   if (topics.length === 1) return ["The model has a single topic, ", topicLink(first), "."];
   const lede = [
-    "The largest topic is ",
+    `The largest ${topics.every(isSubject) || !isSubject(first) ? "topic" : "subject"} is `,
     topicLink(first),
     `, with ${percent(first.share)} of the average document. `,
   ];
   const move = (topic) => `, from ${percent(topic.before)} to ${percent(topic.after)}`;
+  const [riser, fader] = [rising.find(isSubject), fading.find(isSubject)];
   const moves = [
-    rising.length && [topicLink(rising[0]), " rose most sharply", move(rising[0])],
-    fading.length && [topicLink(fading[0]), " fell most sharply", move(fading[0])],
+    riser && [topicLink(riser), " rose most sharply", move(riser)],
+    fader && [topicLink(fader), " fell most sharply", move(fader)],
   ].filter(Boolean);
   if (moves.length) {
     const both = moves.length > 1 && [", and ", moves[1]];
@@ -71,7 +72,7 @@ function lifelinesSection() {
   const byAge = DATA.byAge.map((id) => topics[id]);
   const latest = (topic, event) => topic.events.findLast((row) => row.event === event);
   const having = (event) =>
-    largest(
+    ranked(
       byAge.filter((topic) => latest(topic, event)),
       (topic) => latest(topic, event).position,
     );

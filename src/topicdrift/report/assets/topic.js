@@ -21,6 +21,7 @@ function topicHead(topic) {
   const place = bySize.indexOf(topic);
   const step = (other, text) => other && h("a", { href: addressOf(other) }, text);
   const [only] = topic.rows;
+  const [before, after] = [bySize[place - 1], bySize[place + 1]];
   const range =
     !DATA.timed && topics.length > 1
       ? ` (95% interval ${percent(only.low)} to ${percent(only.high)})`
@@ -33,9 +34,9 @@ function topicHead(topic) {
       h(
         "span.steps",
         {},
-        step(bySize[place - 1], "‹ Larger"),
-        `${place + 1} of ${topics.length} by size`,
-        step(bySize[place + 1], "Smaller ›"),
+        step(before, before?.share < topic.share ? "‹ Subjects" : "‹ Larger"),
+        `${place + 1} of ${topics.length}${isSubject(topic) ? " by size" : ""}`,
+        step(after, after?.share > topic.share ? "Other kinds ›" : "Smaller ›"),
       ),
     ),
     h("h1", {}, h("bdi", {}, topic.label)),
@@ -45,6 +46,8 @@ function topicHead(topic) {
       `It makes up ${percent(topic.share)} of the average document${range}, and is the main topic of ${count(topic.leading, "document")}. `,
       DATA.timed && lifeStory(topic),
     ),
+    !isSubject(topic) &&
+      note(`Its kind is “${topic.kind}”: it looks like ${DATA.kinds[topic.kind]}, not a subject.`),
     h(
       "dl.words",
       {},

@@ -33,12 +33,14 @@ function topicsView() {
     ["Largest first", bySize],
     ["By id", topics],
   ];
-  if (DATA.timed) orders.push(["By peak", largest(bySize, (topic) => -topic.peak.position)]);
+  if (DATA.timed) orders.push(["By peak", ranked(bySize, (topic) => -topic.peak.position)]);
   const sorter = toggle("Order", orders, (order) => fill(holder, topicTable(order)));
   return [
     h("h1", {}, topics.length > 1 ? `All ${topics.length} topics` : "The only topic"),
     topics.length > 1 && h("div.controls", {}, sorter),
     holder,
+    !topics.every(isSubject) &&
+      note("Topics that do not look like subjects are marked with their kind, and rank last."),
     DATA.timed && note("Each small curve has its own scale."),
   ];
 }

@@ -10,6 +10,7 @@ import polars as pl
 from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.contrasts import group_contrasts
 from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.kinds import KINDS
 from topicdrift.analysis.words.related import predecessors, related_topics
 from topicdrift.report import gallery
 from topicdrift.report.findings import Findings
@@ -43,6 +44,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "periods": columns(findings.periods),
         "thinLimit": findings.thin_limit,
         "topics": _topics(findings),
+        "kinds": KINDS,
         "byAge": findings.by_age,
         "shares": packed(columns(findings.shares)),
         "change": _change(findings) if findings.timed else None,
@@ -78,7 +80,7 @@ def _charts(findings: Findings) -> dict[str, Any]:
 
 def _topics(findings: Findings) -> list[dict[str, Any]]:
     fitted = findings.fitted
-    topics = findings.topics.select("topic", "label", "share", "leading").to_dicts()
+    topics = findings.topics.select("topic", "label", "share", "leading", "kind").to_dicts()
     for topic, description in zip(topics, describe_topics(fitted), strict=True):
         topic["terms"] = description.terms(description.frequent)[:_TERMS]
         topic["distinctive"] = description.distinctive[:8]
