@@ -79,6 +79,10 @@ def test_a_few_words_of_another_stop_list_make_no_language(judge):
     assert judge("car car car car engine dealer mileage gearbox brakes sedan") == ["subject"]
 
 
+def test_syllables_that_happen_to_be_french_are_fragments(judge):
+    assert judge("te le de la tion ing ter fi pro ting") == ["fragments"]
+
+
 def test_function_words_that_a_fit_kept_do_not_condemn_its_topics(judge):
     german = ["der", "die", "und", "das", "nicht", "ist", "wir", "von"] * 3
     assert judge(subjects=[words + german for words in SUBJECTS]) == []

@@ -39,10 +39,12 @@ def topic_kinds(fitted: Fitted) -> list[str]:
         return kinds.tolist()
     evidence = _Evidence(fitted, words)
     share = fitted.cells().sums.sum(0) / fitted.cells().documents.sum()
+    short = evidence.length() <= TUNING.short
     met = {
-        "language": evidence.foreign() >= TUNING.foreign,
+        # Many syllables are some language's function words, so short words must show more.
+        "language": evidence.foreign() >= np.where(short, TUNING.most, TUNING.foreign),
         "boilerplate": evidence.stock() >= TUNING.most,
-        "fragments": evidence.length() <= TUNING.short,
+        "fragments": short,
         "names": evidence.names() >= TUNING.named,
         "formalities": (evidence.courtesy() >= TUNING.courteous)
         | (evidence.at_the_ends() >= TUNING.at_the_ends),
