@@ -61,6 +61,9 @@ class TopicEvolution(Results, Display, BaseEstimator):
         With False, nothing that is said of a period depends on later documents.
     tau0, tau1, gamma0 : float, optional
         The matcher's concentrations and its rate of new topics. By default, the preset's.
+    runs : int, optional
+        How many runs, each with its own seed and sample, must agree on the topics. The default is
+        5. One run is fastest, but its topics are less sure to recur and have no `stability`.
 
     Examples
     --------
@@ -98,6 +101,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         tau0: float | None = None,
         tau1: float | None = None,
         gamma0: float | None = None,
+        runs: int | None = None,
     ) -> None:
         self.n_topics = n_topics
         self.period = period
@@ -115,6 +119,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         self.tau0 = tau0
         self.tau1 = tau1
         self.gamma0 = gamma0
+        self.runs = runs
 
     @hides_unknown
     def fit(

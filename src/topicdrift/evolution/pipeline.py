@@ -29,7 +29,7 @@ def extend(
 ) -> Snapshot:
     """Return `snapshot`, whose corpus already lists `shards`, with their topics too."""
     latest = int(Fitted(snapshot).period_keys[-1]) if part_names.TIMELINE in snapshot else None
-    steps = plan_steps(shards, Catalog(snapshot), latest, lookahead)
+    steps = plan_steps(shards, Catalog(snapshot), latest, lookahead, preset.revisited_tokens)
     if latest is None:
         check_size(steps, preset.n_topics)
     elif late := [shard for shard in shards if shard.period < latest]:

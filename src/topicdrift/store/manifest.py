@@ -10,7 +10,7 @@ from typing import Any
 
 from topicdrift.runtime.errors import TopicdriftError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 PARTS = "parts"
 PART_FILE = re.compile(r"[\w-]+\.[0-9a-f]{16}\.\w+", re.ASCII)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tests.evolution.truth import draw
-from topicdrift.static.cones.spectrum import _leading, _times, _whiten, spectrum
+from topicdrift.static.cones.spectrum import _leading, times, _whiten, spectrum
 from topicdrift.static.cones.whitened import whitened_topics
 from topicdrift.static.kernels.chain import Chain, add_counts, flat_table
 from topicdrift.static.kernels.dense import tokens
@@ -31,7 +31,7 @@ def test_the_product_kernel_agrees_with_scipy(seed, width):
     rng = np.random.default_rng(seed)
     matrix = sparse.csr_matrix(rng.poisson(0.5, (9, 17)), dtype=np.float32)
     dense = rng.random((17, width), np.float32)
-    assert np.allclose(_times(matrix, dense), matrix @ dense, rtol=1e-5)
+    assert np.allclose(times(matrix, dense), matrix @ dense, rtol=1e-5)
 
 
 def test_every_planted_topic_is_found():

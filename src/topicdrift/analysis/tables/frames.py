@@ -20,6 +20,7 @@ from topicdrift.analysis.tables.intervals import (
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.evolution.activity.events import events_from
+from topicdrift.evolution.stored.part_names import ALL_GROUPS
 from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
@@ -27,6 +28,16 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted, Mixtures
 
 _GROUP_WORDS = 10
+_EVIDENCE = pl.Schema(
+    {
+        "confidence": pl.Float64,
+        "firm": pl.Boolean,
+        "earliest": pl.String,
+        "latest": pl.String,
+        "documents": pl.Int64,
+        "caveat": pl.String,
+    }
+)
 
 
 def words(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
@@ -44,10 +55,11 @@ def words(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
 
 def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     """Every topic in every period: topic, label, period, [group], share, low, high, documents,
-    leading, active, provisional.
+    leading, active, provisional, unknown.
 
     `documents` counts all of the period's (or the group's in it), and `leading` those whose
-    largest topic this is. Where the topic is not active in the period, low = share = high = 0.
+    largest topic this is. `unknown` is true where there is too little text to tell whether the
+    topic is present; `active` then follows the periods around.
     """
     cells, n_periods = fitted.cells(), len(fitted.periods)
     measures = (cells.documents, cells.sums, cells.squares, cells.leading)
@@ -58,8 +70,7 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
         require_groups(fitted)
         keys = {"period": cells.period, "group": cells.group}
         # A cell that holds only late documents was never judged, and follows its period.
-        judged = cells.active.any(axis=1, keepdims=True)
-        active = np.where(judged, cells.active, fitted.active[cells.period])
+        active = np.where(cells.judged[:, None], cells.active, fitted.active[cells.period])
     else:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     documents, sums, squares, leading = measures if by_group else by_period
@@ -68,8 +79,14 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     n_active = np.maximum(fitted.active.sum(1), 1)[position, None]
     low, high = share_intervals(documents, sums, squares, pooled[position, None])
     low, high = allowing_for_filler(low, high, filler[position, None], n_active)
-    # The share of an absent topic, or of the only one, is not an estimate.
-    fixed = ~fitted.active[position] | (n_active == 1)
+    # Format 1 and the published method barred absent topics. Such a share is not an estimate, nor
+    # is that of the only topic.
+    line = fitted.timeline
+    barred = (line.alpha == 0) & (fitted.since <= line.keys[:, None])
+    fixed = (barred | ((~barred).sum(axis=1, keepdims=True) == 1))[position]
+    evidence = cells.evidence if by_group else line.evidence
+    unread = fitted.since > line.keys[position, None]
+    unknown = evidence.too_thin(line.evidence.usual_rates(line.hits)) | (unread & active)
     n_rows, n_topics = share.shape
     table = pl.DataFrame(
         {
@@ -81,29 +98,32 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
             "documents": np.tile(documents, n_topics).astype(np.int64),
             "leading": leading.T.ravel().astype(np.int64),
             "active": active.T.ravel(),
+            "unknown": unknown.T.ravel(),
         }
     )
-    return _with_names(_with_labels(table.sort("topic", *keys), fitted), fitted)
+    table = _with_names(_with_labels(table.sort("topic", *keys), fitted), fitted)
+    counted = pl.when(pl.lit(bool(line.exposure.any()))).then("unknown")  # Format 1 has no counts.
+    return table.select(pl.exclude("unknown"), counted)
 
 
 def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
-    """Changes of activity: period, [group], topic, event (born, dormant, returned), provisional.
+    """Changes of activity: period, [group], topic, event (born, dormant, returned), provisional,
+    confidence, firm, earliest, latest, documents, caveat.
 
     A group is followed through the periods in which it has documents.
     """
-    if not by_group:
-        return _with_names(_events(fitted, np.arange(len(fitted.periods)), fitted.active), fitted)
-    require_groups(fitted)
-    cells = fitted.cells()
-    # A cell with no active topic is no evidence: it holds only documents that came late.
-    in_order = np.argsort(cells.period, kind="stable")
-    judged = in_order[cells.active[in_order].any(axis=1)]
-    frames = []
-    for group in range(len(fitted.catalog.groups)):
-        own = judged[cells.group[judged] == group]
-        switches = _events(fitted, cells.period[own], cells.active[own])
-        frames.append(switches.select("period", pl.lit(group).alias("group"), "topic", "event"))
-    return _with_names(pl.concat(frames).sort("period", "group", "topic"), fitted)
+    if by_group:
+        require_groups(fitted)
+        cells = fitted.cells()
+        frames = []
+        for group in range(len(fitted.catalog.groups)):
+            own = np.flatnonzero(cells.judged & (cells.group == group))
+            switches = _events(fitted, cells.period[own], cells.active[own])
+            frames.append(switches.select("period", pl.lit(group).alias("group"), "topic", "event"))
+        table = pl.concat(frames).sort("period", "group", "topic")
+    else:
+        table = _events(fitted, np.arange(len(fitted.periods)), fitted.active)
+    return _with_names(table, fitted).hstack(_evidence(table, fitted))
 
 
 def documents(fitted: Fitted, mixtures: bool = False) -> pl.DataFrame:
@@ -186,6 +206,22 @@ def _events(fitted: Fitted, positions: np.ndarray, active: np.ndarray) -> pl.Dat
         if found < len(positions):
             active[:found, topic] = active[found, topic]
     return events_from(positions, active)
+
+
+def _evidence(events: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
+    """Look up each event's stored evidence. Format 1 and the published method have none."""
+    stored = fitted.event_evidence()
+    if stored is None:
+        return pl.DataFrame(schema=_EVIDENCE).clear(events.height)
+    wanted = events.select(
+        "topic",
+        key=pl.lit(pl.Series(fitted.period_keys)).gather("period").cast(pl.Int64),
+        group=pl.col("group").cast(pl.Int64) if "group" in events else pl.lit(ALL_GROUPS, pl.Int64),
+    )
+    found = wanted.join(stored, on=wanted.columns, how="left", maintain_order="left")
+    ends = pl.col("earliest", "latest")
+    labels = ends.replace_strict(fitted.period_keys, fitted.periods, default=None)
+    return found.with_columns(labels).select(*_EVIDENCE).cast(_EVIDENCE)
 
 
 def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:

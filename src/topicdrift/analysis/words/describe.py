@@ -60,7 +60,8 @@ class Description:
                 phrase
                 for phrase in self.phrases
                 if word in phrase.words
-                and phrase.count * (len(phrase.words) - 1) >= _PHRASE_COVER * self.counts[word]
+                and phrase.count * (len(phrase.words) - 1)
+                >= _PHRASE_COVER * self.counts.get(word, np.inf)
                 and used.isdisjoint(phrase.words)
             )
             chosen = max(fitting, key=lambda phrase: len(phrase.words), default=None)

@@ -51,8 +51,12 @@ def _generated(fitted: Fitted) -> dict[int, str]:
     labels = {int(topic): label for topic, label in stored.items()}
     missing = [topic for topic in range(fitted.n_topics) if topic not in labels]
     descriptions = describe_topics(fitted) if missing else []
+    names = fitted.names() if missing else {}
     for topic in missing:
-        terms = descriptions[topic].terms(descriptions[topic].distinctive)
+        words = descriptions[topic].distinctive
+        # A topic's events are judged by its name, so that leads the label.
+        name = [fitted.catalog.vocabulary[names[topic]]] if topic in names else []
+        terms = descriptions[topic].terms([*name, *words])
         # Twins get as many more terms as tell them apart.
         choices = [", ".join(terms[:n]) for n in range(_TERMS, 2 * _TERMS + 1)] if terms else []
         free = (label for label in choices if label not in labels.values())

@@ -36,6 +36,7 @@ def fit(
     stem: Annotated[Switch, _Words] = False,
     excerpts: Annotated[bool, _Words] = True,
     preset: Annotated[Literal["auto", "paper"], _Method] = "auto",
+    runs: Annotated[int | None, _Method, Parameter(metavar="N")] = None,
     local_model: Annotated[
         Literal["lda", "mixture", "cosac", "variational"] | None, _Method
     ] = None,
@@ -70,8 +71,10 @@ def fit(
         Keep the start of each text in the model. Use --no-excerpts for licensed text.
     preset
         paper is the published method, without this tool's refinements.
+    runs
+        How many runs must agree on the topics: 5 by default, and 1 is fastest.
     local_model
-        What finds each period's topics, in place of the preset's.
+        What finds the first, rough topics, in place of the preset's.
     lookahead
         With --no-lookahead, no period's results draw on later documents.
     tau0
@@ -105,6 +108,7 @@ def fit(
             tau0=tau0,
             tau1=tau1,
             gamma0=gamma0,
+            runs=runs,
         )
         model.fit(paths, folder=out, overwrite=overwrite, **source.keywords())
     say(f"Found {summary(model._fitted)}.")

@@ -1,88 +1,129 @@
-"""Decide where each topic is present and where absent, by a two-state hidden Markov chain.
+"""Decide in which periods, and in which groups' cells, each topic is present or absent.
 
-The observations are hits (see `hit_rates.py`). A change of state has a price, so a thin period
-cannot make an event alone.
+Absent means that the documents typical of the topic are missing, and so is the word that names it.
 """
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from topicdrift.evolution.activity.evidence import Evidence
-from topicdrift.evolution.activity.hit_rates import chance_rates, presence_odds, usual_rates
+from topicdrift.evolution.activity.hidden_chain import Posterior, log_likelihood, posterior
 from topicdrift.evolution.activity.tuning import ACTIVITY
-from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.stored.timeline import Timeline
+from topicdrift.evolution.stored.evidence import Evidence
+from topicdrift.runtime.compile import kernel
+
+_IMPOSSIBLE = -1e6  # log odds
 
 
-def decide_periods(
-    evidence: Evidence, closed: Timeline | None, found_late: Sequence[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return `active` and its log odds, periods x topics.
+@dataclass(frozen=True)
+class Series:
+    """Rows in order of time: one series of periods, or a series of cells for each group."""
 
-    `closed` is None in a model's first step. The topics `found_late` are new to the model but not
-    to the corpus, so they pay no price for a birth.
+    evidence: Evidence
+    starts: np.ndarray  # series s has the rows starts[s]:starts[s + 1]
+    closed: np.ndarray  # per row; closed ones come first in their series
+    active: np.ndarray  # rows x topics: the closed rows' states
+    fixed: np.ndarray  # rows x topics: where that state is published, and has to stay
+
+
+@dataclass(frozen=True)
+class Decided:
+    """The states of a `Series`, closed rows included."""
+
+    series: Series
+    active: np.ndarray
+    posterior: Posterior
+    usual: np.ndarray  # rates of hits, series x topics
+
+
+def decide_periods(evidence: Evidence, closed: np.ndarray) -> Decided:
+    """Decide the periods after the `closed` ones, whose states are given as periods x topics.
+
+    A topic that no closed period has is judged afresh. If it was there before the open periods, it
+    is marked active in all closed ones: it was found late, and they gain no event.
     """
-    hits, exposure = evidence.hits, evidence.exposure
-    n_periods, n_topics = hits.shape
-    before = np.zeros(n_topics)
-    never_active = np.ones(n_topics, bool)
-    if closed is not None and len(closed.keys):
-        hits = np.vstack([widened(closed.hits, n_topics), hits])
-        exposure = np.concatenate([closed.exposure, exposure])
-        # A period's state is final once closed, so doubt about it must not flip the next one.
-        certainty = np.maximum(np.abs(closed.odds[-1]), ACTIVITY.closed_odds)
-        before = widened(np.where(closed.active[-1], 1, -1) * certainty, n_topics, -ACTIVITY.switch)
-        before[found_late] = 0
-        never_active = ~widened(closed.active.sum(axis=0) > 0, n_topics)
-    usual = usual_rates(hits, exposure)
-    chance = chance_rates(usual, evidence.fidelity)
-    odds = presence_odds(evidence.hits, evidence.exposure, usual, chance)
-    active, known = viterbi(odds, np.arange(n_periods), np.zeros(n_periods, int), before[None])
-    # Every topic is active in some period, and every period has an active topic.
-    for topic in np.flatnonzero(never_active & ~active.any(axis=0)):
-        active[slice(None) if closed is None else odds[:, topic].argmax(), topic] = True
-    empty = np.flatnonzero(~active.any(axis=1))
-    active[empty, evidence.shares[empty].argmax(axis=1)] = True
-    return active, known
+    n_closed, n_periods = len(closed), len(evidence.hits)
+    is_closed = np.arange(n_periods) < n_closed
+    published = np.pad(closed, ((0, n_periods - n_closed), (0, 0)))
+    seen = closed.any(axis=0)
+    series = Series(
+        evidence, np.array([0, n_periods]), is_closed, published, np.outer(is_closed, seen)
+    )
+    usual = evidence.usual_rates(evidence.hits)[None]
+    bias = _name_in_use(evidence, evidence.usual_rates(evidence.mentions))
+    first = max(0, n_closed - ACTIVITY.remembered)
+    recent = evidence.rows(slice(first, None))
+    found = posterior(recent, np.array([0, n_periods - first]), usual, bias[first:])
+    found = Posterior(*(np.pad(own, ((first, 0), (0, 0))) for own in vars(found).values()))
+    active = _states(series, found)
+    if n_closed:
+        active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
+    # Every topic lives somewhere, and every period's documents need some topic.
+    active[:, ~active.any(axis=0)] = True
+    empty = np.flatnonzero(~active.any(axis=1) & ~is_closed)
+    active[empty, found.present[empty].argmax(axis=1)] = True
+    return Decided(series, active, found, usual)
 
 
-def decide_cells(
-    cells: Mapping[str, np.ndarray], line: Timeline, before: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return which of its period's active topics each cell has, and the log odds, cells x topics.
-
-    `cells` comes from `joined_cells`, `line` has all periods so far, and `before` holds the log
-    odds so far, groups x topics.
-    """
-    position = np.searchsorted(line.keys, cells["key"])
-    offered, usual = line.active[position], usual_rates(line.hits, line.exposure)
-    odds = presence_odds(cells["hits"], cells["exposure"], usual, chance_rates(usual))
-    uses, known = viterbi(odds * offered, position, cells["group"], before)
-    # A group that is alone in its period has that period's topics.
-    alone = np.bincount(position)[position] == 1
-    active = (uses | alone[:, None]) & offered
-    empty = np.flatnonzero(~active.any(axis=1))
-    active[empty, cells["sums"][empty].argmax(axis=1)] = True
-    return active, known
+def decide_groups(series: Series, possible: np.ndarray, periods: Evidence) -> Decided:
+    """Decide each group's cells from its own hits. `possible` marks the topics of their periods."""
+    evidence, firsts = series.evidence, series.starts[:-1]
+    hits, exposure = (np.add.reduceat(own, firsts) for own in (evidence.hits, evidence.exposure))
+    # Against the rate of all groups, a group that has only strays is without the topic.
+    usual = np.maximum(periods.usual_rates(periods.hits), hits / (exposure + 1))
+    usual *= (hits > 0) | np.logical_or.reduceat(series.active & series.fixed, firsts)
+    found = posterior(evidence, series.starts, usual, np.where(possible, 0, _IMPOSSIBLE))
+    return Decided(series, _states(series, found), found, usual)
 
 
-def viterbi(
-    odds: np.ndarray, position: np.ndarray, series: np.ndarray, before: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Find the likeliest states of several series, and the log odds known at each row.
+def _name_in_use(evidence: Evidence, usual: np.ndarray) -> np.ndarray:
+    """Return the log odds against absence where the topic's name is too common for it."""
+    most = np.minimum(ACTIVITY.name_rate * usual * evidence.exposure, evidence.mentions)
+    seen = 1.0 * evidence.mentions
+    return np.asarray(
+        log_likelihood(seen, seen, ACTIVITY.shape) - log_likelihood(seen, most, ACTIVITY.shape)
+    )
 
-    Row i of `odds` is the evidence on series[i] in the period at position[i], which ascends.
-    `before` holds each series' log odds so far.
-    """
-    switch = ACTIVITY.switch
-    periods = np.split(np.arange(len(position)), np.flatnonzero(np.diff(position)) + 1)
-    running, known = before.astype(np.float64), np.empty(odds.shape)
-    for rows in periods:
-        known[rows] = np.clip(running[series[rows]], -switch, switch) + odds[rows]
-        running[series[rows]] = known[rows]
-    state, active = running >= 0, np.empty(odds.shape, bool)
-    for rows in reversed(periods):
-        decided = np.abs(known[rows]) > switch
-        active[rows] = state[series[rows]] = np.where(decided, known[rows] > 0, state[series[rows]])
-    return active, known
+
+def _states(series: Series, found: Posterior) -> np.ndarray:
+    active, evidence = series.active.copy(), series.evidence
+    marks = series.fixed, evidence.hits > 0, evidence.mentions > 0
+    _follow(found.present, *marks, series.starts, ACTIVITY.sure, active)
+    return active
+
+
+@kernel
+def _follow(
+    present: np.ndarray,
+    fixed: np.ndarray,
+    hit: np.ndarray,
+    named: np.ndarray,
+    starts: np.ndarray,
+    sure: float,
+    active: np.ndarray,
+) -> None:
+    """Change state where the other one becomes `sure`, from the row at which it became likelier."""
+    for series in range(len(starts) - 1):
+        start, end = starts[series], starts[series + 1]
+        for topic in range(present.shape[1]):
+            chance, own = present[:, topic], active[:, topic]
+            first = start + fixed[start:end, topic].sum()
+            state = own[first - 1] if first > start else chance[start:end].mean() > 0.5
+            for row in range(end - 1, start - 1, -1):
+                if first == start and max(chance[row], 1 - chance[row]) >= sure:
+                    state = chance[row] > 0.5
+            since = first
+            for row in range(first, end):
+                if (1 - chance[row] if state else chance[row]) >= sure:
+                    state, back = not state, row - 1
+                    while back >= since and (chance[back] > 0.5) == state:
+                        own[back] = state
+                        back -= 1
+                    since = row
+                own[row] = state
+            # A topic appears only with a document of its own, and is born only with its name.
+            seen = own[start : max(first, start + 1)].any()
+            for row in range(max(first, start + 1), end):
+                if own[row] and not own[row - 1]:
+                    own[row] = hit[row, topic] and (seen or named[row, topic])
+                seen = seen or own[row]

@@ -1,4 +1,4 @@
-"""Fit local topics in every pool, independently and in parallel."""
+"""Fit a local model: in every pool under the published method, or in a run if the user asks."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -23,7 +23,7 @@ def discover(
 ) -> Iterator[list[sparse.csr_matrix]]:
     """Yield each stretch's local topics, per pool topics x words, in units of tokens.
 
-    `model` is "whitened", "cones" (the published CoSAC), or what the user gave as local_model.
+    `model` is "cones" (the published CoSAC), or what the user gave as local_model.
     Later stretches are being fitted while the caller matches this one.
     """
     pools = [pool for stretch in stretches for pool in stretch.pools]
@@ -42,14 +42,15 @@ def _fit_pool(
 ) -> Path:
     if not out.exists():
         counts = draw(pool.slices, n_words, seed, pool.groups).counts
-        write_matrix(out, _local_counts(counts, model, n_topics, seed))
+        write_matrix(out, local_counts(counts, model, n_topics, seed))
     return out
 
 
-def _local_counts(
+def local_counts(
     counts: sparse.csr_matrix, model: Any, n_topics: int | None, seed: int
 ) -> sparse.csr_matrix:
-    if model in ("whitened", "cosac"):
+    """Return the topics (topics x words, in tokens) that `model` finds in `counts`."""
+    if model == "cosac":
         return whitened_counts(counts, seed, n_topics)
     if model == "cones":
         topics = cosac_topics(counts, n_topics=n_topics)

@@ -1,30 +1,34 @@
-"""The tuned numbers of discovery and matching."""
+"""The tuned numbers of discovery."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class DiscoverTuning:
-    """Cosines are between directions of `Embedding`."""
+    """Sizes in passages are for passages of ordinary length; shorter ones need more."""
 
-    local_lda_iterations: int = 50  # for local_model="lda" or "variational"; refinement follows
-    embedded_words: int = 6_000  # words; bounds the cost of comparing topics
+    # One run
+    n_runs: int = 5  # runs by default; more add little to the consensus
+    run_share: float = 0.7  # of the sample at most, so that runs differ in their documents
+    run_passages: int = 14_000  # passages; bounds the cost of a run
+    run_sweeps: int = 6  # Gibbs sweeps; few, since the chain starts near a mode
+    beta: float = 0.05  # tokens per word while sampling; large, so that the chain mixes
+    local_lda_iterations: int = 50  # for local_model="lda" or "variational"
 
-    # Lineages
+    # The consensus
+    same: float = 0.7  # correlation or cosine at which two topics share half their variance
+    tie: float = 0.6  # correlation at which the matcher pools two runs' topics; a little below
     tau: float = 128.0  # von Mises-Fisher concentration; so large that popularity only breaks ties
-    lineage_decay: float = 0.6  # share of a lineage's counts kept at each match; damps noisy fits
-    tie_cosine_range: tuple[float, float] = (0.15, 0.5)  # bounds a noisy estimate of the tie
-    usual_tie_cosine: float = 0.3  # where there are no two pools to estimate it from
-    tie_pairs: int = 8  # pairs of pools compared for that estimate, about; bounds its cost
+    probe_passages: int = 6_000  # passages on which topics are compared; gives about ±0.02
 
-    # Candidates
-    replicated_pools: int = 2  # pools that must find a topic for it to count as replicated
-    replicated_share: float = 0.125  # of all pools, if that is more; chance repeats grow with them
-    support_divisor: int = 3  # a candidate needs √stretches / this of support, for the same reason
-    spare_factor: float = 1.1  # candidates per expected topic; refinement can drop but not add
-    spare_topics: int = 2  # topics on top, for small models
-    guess_decay: float = 0.6  # weight of each sighting relative to the next nearer in time
-    guess_beta: float = 0.02  # tokens per word, so that no word is impossible at the start
+    # The profiles
+    profile_sweeps: int = 4  # Gibbs sweeps, in which the topics take over the dropped ones' words
+    k_means_passes: int = 3  # of spherical k-means on TF-IDF
+    whole_tokens: float = 15.0  # passage length at which whole passages weigh as much as tokens
+    core_share: float = 0.5  # of the passages that a topic leads, which count as typical of it
+
+    # Updates
+    surprise: float = 3.0  # times as many of its words as the known topics predict, for a new topic
 
 
 DISCOVER = DiscoverTuning()

@@ -12,9 +12,13 @@ from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Tokenizer
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.infer.mixtures import AssignedShard, fold_in_shard
+from topicdrift.evolution.infer.mixtures import assign_documents
+from topicdrift.evolution.infer.sampled_mixtures import fold_in_shard
+from topicdrift.evolution.infer.shard_files import AssignedShard
+from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted, Mixtures
 from topicdrift.runtime.cluster import check_shared
+from topicdrift.runtime.seeds import derive
 from topicdrift.runtime.tasks import Workers, workers
 from topicdrift.store.files import read_arrays, write_arrays
 from topicdrift.store.scratch import Scratch
@@ -69,13 +73,19 @@ def fold_in_shards(
 ) -> list[AssignedShard]:
     """Write the mixtures of `shards`, each under the topics of the period that serves it."""
     assigned = [AssignedShard(shard, directory) for shard in shards]
+    if part_names.PROFILES in fitted.snapshot:
+        keys = {shard.period for shard in shards}
+        alpha = {key: fitted.timeline.alpha[fitted.position(key)] for key in keys}
+        assign_documents(assigned, fitted.snapshot.path(part_names.PROFILES), alpha, workers)
+        return assigned
+    seed = derive(fitted.settings["seed"], "place")
 
     def jobs() -> Iterator[tuple[AssignedShard, Path, np.ndarray, int]]:
         for done in assigned:
             position = fitted.position(done.shard.period)
             if not (path := directory / f"topics-{position}.npz").exists():
                 write_arrays(path, probabilities=fitted.topic_word(position).astype(np.float32))
-            yield done, path, fitted.timeline.alpha[position], fitted.settings["seed"]
+            yield done, path, fitted.timeline.alpha[position], seed
 
     list(workers.map(fold_in_shard, jobs(), "Assigning documents" if assigned else None))
     return assigned

@@ -1,4 +1,4 @@
-"""Plan the pools in which topics are discovered: thin cells are joined, huge ones sampled."""
+"""Plan the pools in which the published method fits local topics."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.plan.bundles import bundles
-from topicdrift.evolution.plan.sampling import Slice, by_period, mean_length, thinned
+from topicdrift.evolution.plan.sampling import Slice, by_period
 from topicdrift.evolution.plan.tuning import PLAN
 from topicdrift.runtime.tasks import Workers
 
@@ -29,31 +29,6 @@ class Stretch:
     pools: list[Pool]
 
 
-def plan_pools(shards: Sequence[Shard], n_words: int, workers: Workers) -> list[Stretch]:
-    """Plan the default preset's pools. Their number and size are bounded, and so is the cost."""
-    periods = by_period(shards)
-    census = _census(periods, n_words, workers)
-    total = sum(shard.n_passages for shard in shards)
-    length = mean_length(shards)
-    thin = thin_pool(length)
-    least = max(thin, total / PLAN.most_pools)
-    stretches = []
-    for keys in bundles({key: sizes.total() for key, sizes in census.items()}, least):
-        sizes = sum((census[key] for key in keys), Counter[int]())
-        group_sets = bundles(dict(sizes.most_common()), max(least, PLAN.group_factor * thin))
-        pools = []
-        for groups in group_sets:
-            size = sum(sizes[group] for group in groups)
-            drawn = np.clip(PLAN.drawn_share * size, *PLAN.drawn_passages) * thin / PLAN.thin_pool
-            fraction = min(drawn, PLAN.most_pool_tokens / length) / size
-            # Cells that are much of the corpus are sampled several times, or rare topics go unseen.
-            for turn in range(max(1, int(min(1 / fraction, PLAN.few_pools * size / total)))):
-                slices = [s for key in keys for s in thinned(periods[key], fraction, turn)]
-                pools.append(Pool(slices, tuple(groups) if len(group_sets) > 1 else None))
-        stretches.append(Stretch(keys, pools))
-    return stretches
-
-
 def plan_published_pools(shards: Sequence[Shard], n_words: int, workers: Workers) -> list[Stretch]:
     """Plan one pool per cell, as published, joining only the cells too thin for any cone."""
     periods, least = by_period(shards), PLAN.thin_published_pool
@@ -68,12 +43,6 @@ def plan_published_pools(shards: Sequence[Shard], n_words: int, workers: Workers
         slices = [Slice(shard) for key in keys for shard in periods[key]]
         stretches.append(Stretch(keys, [Pool(slices, groups) for groups in group_sets]))
     return stretches
-
-
-def thin_pool(mean_length: float) -> float:
-    """Return the number of passages below which a pool is too thin to be fitted alone."""
-    shortness = np.clip(PLAN.ordinary_length / mean_length, 1, PLAN.most_length_factor)
-    return PLAN.thin_pool * float(shortness)
 
 
 def _census(

@@ -14,12 +14,12 @@ class Step:
 
     fresh: list[Shard]  # their shards from this batch
     shards: list[Shard]  # those, with any that the model already has
-    reopens: bool  # whether the step is the model's latest period
+    reopens: bool  # whether the step is the model's latest period, and no other
 
     @property
     def key(self) -> int:
         """The key of the first period."""
-        return self.fresh[0].period
+        return self.shards[0].period
 
     @property
     def n_words(self) -> int:
@@ -28,17 +28,22 @@ class Step:
 
 
 def plan_steps(
-    shards: Sequence[Shard], catalog: Catalog, latest: int | None, lookahead: bool
+    shards: Sequence[Shard], catalog: Catalog, latest: int | None, lookahead: bool, revisited: int
 ) -> list[Step]:
     """Plan one step for all new periods, or one for each without lookahead.
 
-    `latest` is the key of the model's latest period. Shards before it are left out, and those in it
-    are a step alone, so that its words do not depend on the next periods.
+    `latest` is the key of the model's latest period, and shards before it are left out. If it has
+    at most `revisited` tokens it joins the new periods, which may overturn its provisional events.
+    Otherwise shards in it are a step alone.
     """
     steps = []
     if latest is not None:
+        fresh, held = [shard for shard in shards if shard.period >= latest], catalog.shards(latest)
+        later = [shard for shard in fresh if shard.period > latest]
+        if later and lookahead and sum(shard.n_tokens for shard in held) <= revisited:
+            return [Step(fresh, [*held, *later], reopens=False)]
         if reopening := [shard for shard in shards if shard.period == latest]:
-            steps.append(Step(reopening, catalog.shards(latest), reopens=True))
-        shards = [shard for shard in shards if shard.period > latest]
+            steps.append(Step(reopening, held, reopens=True))
+        shards = later
     together = [list(shards)] if lookahead else list(by_period(shards).values())
     return steps + [Step(own, own, reopens=False) for own in together if own]

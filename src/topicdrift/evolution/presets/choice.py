@@ -16,4 +16,5 @@ def choose_preset(settings: Settings, local_model: Any, catalog: Catalog) -> Pre
     """Return the preset that `settings` names, with the matcher that suits the corpus."""
     name = matcher_name(catalog.has_time, bool(catalog.groups))
     matching = Matching(name, settings.tau0, settings.tau1, settings.gamma0)
-    return _BY_NAME[settings.preset](settings.n_topics, local_model, matching)
+    chosen = _BY_NAME[settings.preset]
+    return chosen(settings.n_topics, local_model, matching, settings.runs, bool(catalog.groups))

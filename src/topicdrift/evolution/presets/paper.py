@@ -13,9 +13,11 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.activity.judging import Ledger, judge_groups_only
 from topicdrift.evolution.discover.local_topics import discover
 from topicdrift.evolution.discover.matcher import Matcher, Matching
-from topicdrift.evolution.infer.mixtures import AssignedShard, assign_documents
+from topicdrift.evolution.infer.sampled_mixtures import FITTED_SWEEPS, sample_mixtures
+from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.plan.pools import Stretch, plan_published_pools
 from topicdrift.evolution.plan.sampling import by_period, mean_length
@@ -24,6 +26,7 @@ from topicdrift.evolution.plan.tuning import PLAN
 from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.record.outcome import Outcome
+from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, WordPrior
 from topicdrift.evolution.stored import part_names
@@ -61,15 +64,18 @@ class PaperPreset(Preset):
         stream.write(state := tasks.directory / "matcher.npz")
         with timed(timings, "assign"):
             total = mixing_concentration(mean_length(step.shards))
-            alpha = total * active / active.sum(axis=1, keepdims=True)
-            assigned = _assign(step, files, dict(zip(files, alpha, strict=True)), tasks)
-
+            shares = active / active.sum(axis=1, keepdims=True)
+            alpha = dict(zip(files, total * shares, strict=True))
+            assigned = _assign(step, files, alpha, tasks)
+        with timed(timings, "activity"):
+            n_topics = active.shape[1]
+            ledger = Ledger.of(step_cells(assigned, n_topics), history, self.has_groups)
+            closed = [widened(history.closed.active, n_topics)] if history else []
+            judged = judge_groups_only(ledger, np.vstack([*closed, active]))
         learned = {"matcher": self.matching.name, "tau0": tau0, "tau1": tau1}
         return Outcome(
-            np.array(list(files)),
-            active,
             alpha,
-            np.zeros(active.shape),
+            judged,
             assigned,
             Smoothing(),
             {"learned": learned | {"log_gamma0": log(gamma0), "gamma0": gamma0}},
@@ -193,6 +199,11 @@ def _assign(
         weights = np.full((1, len(alpha[key])), PRESETS.fixed_mass)
         fixed = WordPrior([files[key]], weights, beta, step.n_words)
         seed = tasks.seed("settle", at)
-        jobs.append(([done], fixed, fixed, {key: alpha[key]}, alpha[key].sum(), seed))
-    list(tasks.workers.map(assign_documents, jobs, "Assigning documents"))
+        jobs.append((done, fixed, alpha[key], seed))
+    list(tasks.workers.map(_assign_shard, jobs, "Assigning documents"))
     return assigned
+
+
+def _assign_shard(done: AssignedShard, fixed: WordPrior, alpha: np.ndarray, seed: int) -> None:
+    count_words([done], fixed, fixed, {done.shard.period: alpha}, alpha.sum(), seed)
+    sample_mixtures(done, fixed.probabilities(), alpha, FITTED_SWEEPS, seed)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.plan.steps import Step
@@ -20,6 +20,10 @@ class Preset(ABC):
     n_topics: int | None
     local_model: Any  # a name or an estimator
     matching: Matching
+    n_runs: int | None
+    has_groups: bool
+    # A latest period of up to so many tokens is fitted again with the periods that follow it.
+    revisited_tokens: ClassVar[int] = 0
 
     @abstractmethod
     def fit(

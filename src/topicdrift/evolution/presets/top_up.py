@@ -1,38 +1,49 @@
 """Add a few documents to a large latest period, at a cost in their size and not the period's."""
 
-from topicdrift.evolution.infer.mixtures import AssignedShard, assign_documents
+from topicdrift.evolution.activity.judging import Judged, Ledger
+from topicdrift.evolution.infer.mixtures import assign_documents
+from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.plan.steps import Step
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.record.outcome import Outcome
 from topicdrift.evolution.refine.refinement import sorting_concentration
+from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, SpanCounts
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.cell_sums import joined_cells
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.tasks import Tasks
 
 
 def is_top_up(step: Step, history: History) -> bool:
     """Say whether `step` adds too little to a large latest period for it to be fitted again."""
-    held = history.earlier.snapshot.meta["latest"]
+    snapshot = history.earlier.snapshot
+    held = snapshot.meta["latest"]
     added = held["added"] + sum(shard.n_tokens for shard in step.fresh)
-    large = held["fitted"] > PRESETS.large_period_tokens
+    large = held["fitted"] > PRESETS.large_period_tokens and part_names.PROFILES in snapshot
     return step.reopens and large and added < PRESETS.growth_to_refit * held["fitted"]
 
 
 def top_up(step: Step, history: History, tasks: Tasks) -> Outcome:
     """Assign the fresh shards under the period's topics, whose activity stays as it is."""
     earlier = history.earlier
-    line = earlier.timeline.rows(slice(-1, None))
+    alpha = {step.key: earlier.timeline.alpha[-1]}
+    assigned = [AssignedShard(shard, tasks.directory) for shard in step.fresh]
+    assign_documents(assigned, earlier.snapshot.path(part_names.PROFILES), alpha, tasks.workers)
+
     # Without lookahead, the catalog may already list words that only later periods bring.
     counts = earlier.counts(-1).T.tocsr()[: step.n_words]
     held = CountFile.write(tasks.directory / "latest.npz", counts, step.key)
     smoothing = Smoothing(**earlier.settings["smoothing"])
     prior = SpanCounts([held], history.past, smoothing, step.n_words).prior(0, own=1)
-    assigned = [AssignedShard(shard, tasks.directory) for shard in step.fresh]
-    alpha, sorting = {step.key: line.alpha[0]}, sorting_concentration(step.fresh)
+    sorting = sorting_concentration(step.fresh)
     jobs = [
         ([done], prior, prior, alpha, sorting, tasks.seed("top up", done.stem)) for done in assigned
     ]
-    list(tasks.workers.map(assign_documents, jobs, "Assigning documents"))
-    decided = line.keys, line.active, line.alpha, line.odds
-    return Outcome(*decided, assigned, smoothing.for_averages(), {}, adds_to_latest=True)
+    list(tasks.workers.map(count_words, jobs, "Counting words"))
+
+    stored = earlier.snapshot.arrays(f"{part_names.CELLS}{step.key}.npz")
+    cells = joined_cells([stored, step_cells(assigned, earlier.n_topics)], earlier.n_topics)
+    judged = Judged(earlier.active, Ledger.of(cells, history, False).evidence, cells, None)
+    return Outcome(alpha, judged, assigned, smoothing.for_averages(), {}, adds_to_latest=True)

@@ -9,9 +9,7 @@ class PresetTuning:
 
     # Updates under the default
     finer_share: float = 0.125  # of n_topics, sought on top; or a newborn topic would find no place
-    least_finer: int = 2  # topics; the same for small models
-    context_pools: int = 2  # thin pools of closed passages against which a birth is checked
-    growth: float = 1.25  # times one pool's topics, beyond which updates stop splitting topics
+    context_passages: int = 3_000  # closed passages searched again; they also show what is newborn
     large_period_tokens: int = 2_000_000  # tokens; a larger latest period is costly to fit again
     growth_to_refit: float = 0.1  # share by which it must grow before it is
 

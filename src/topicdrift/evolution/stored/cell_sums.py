@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from topicdrift.evolution.matrices import widened
+from topicdrift.evolution.stored.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,15 @@ class Cells:
     squares: np.ndarray  # of their squares
     leading: np.ndarray  # documents whose largest share is the topic's
     active: np.ndarray
+    judged: np.ndarray  # per cell; False if all its documents came too late to decide `active`
+    evidence: Evidence
 
 
 def joined_cells(
     pieces: Iterable[Mapping[str, np.ndarray]], n_topics: int
 ) -> dict[str, np.ndarray]:
     """Add up the rows that share a key and a group, and sort them by both."""
-    listed = list(pieces)
+    listed = [piece if "judged" in piece else _from_format_1(piece) for piece in pieces]
     stacked = {
         name: np.concatenate(
             [widened(own[name], n_topics) if own[name].ndim == 2 else own[name] for own in listed]
@@ -41,3 +45,17 @@ def joined_cells(
         for name, values in stacked.items()
     }
     return {"key": key[order][firsts], "group": group[order][firsts], **added}
+
+
+def cell_evidence(cells: Mapping[str, np.ndarray]) -> Evidence:
+    """Return the evidence among what `joined_cells` gives."""
+    exposure = np.broadcast_to(cells["exposure"][:, None], cells["hits"].shape)
+    return Evidence(cells["hits"], cells["mentions"], exposure)
+
+
+def _from_format_1(piece: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Format 1 counted hits in another way, so its cells are read as holding no evidence."""
+    none = np.zeros(piece["hits"].shape, np.int32)
+    blank: dict[str, Any] = {"hits": none, "mentions": none, "exposure": np.zeros(len(none))}
+    blank["judged"] = piece["active"].any(axis=1)
+    return {**piece, **blank}

@@ -1,7 +1,7 @@
 """A fitted model, read from its parts on demand. Quick to import, as `show` needs it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import polars as pl
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.evolution.matrices import matrix_of, read_matrix, summed
 from topicdrift.evolution.stored import part_names
-from topicdrift.evolution.stored.cell_sums import Cells, joined_cells
+from topicdrift.evolution.stored.cell_sums import Cells, cell_evidence, joined_cells
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.topic_words import topic_words
 from topicdrift.runtime.errors import TopicdriftError
@@ -53,7 +53,7 @@ class Fitted:
             )
         self.snapshot = snapshot
         self.catalog = Catalog(snapshot)
-        self.timeline = Timeline(**snapshot.arrays(part_names.TIMELINE))
+        self.timeline = Timeline.of(snapshot.arrays(part_names.TIMELINE))
         self.period_keys, self.active = self.timeline.keys, self.timeline.active
         self.n_topics = self.timeline.n_topics
         meta = snapshot.meta
@@ -61,10 +61,12 @@ class Fitted:
         self.timings: dict[str, float] = meta.get("timings", {})
         self.n_batches: int = meta.get("n_batches", 0)
         self.labels = {int(topic): text for topic, text in meta.get("labels", {}).items()}
-        # Topics that an update found after they had begun: their first period is no birth.
+        # Format 1 only: topics whose first active period is no birth, as they were found late.
         self.found_late: list[int] = meta.get("found_late", [])
         # Per topic, how well independent runs agree on it; NaN where there were none to compare.
         self.stability = np.array(meta.get("stability", [None] * self.n_topics), np.float64)
+        # Per topic, the key of the first period whose documents were read with it.
+        self.since = np.array(meta.get("since", [self.period_keys[0]] * self.n_topics), np.int64)
         self._words = topic_words(snapshot, self.timeline, self.catalog.n_words)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -115,12 +117,39 @@ class Fitted:
         """Return the sums over the documents of each cell."""
         return self._cells
 
+    def names(self) -> dict[int, int]:
+        """Return the word that names each topic, if the model has profiles."""
+        if part_names.PROFILES not in self.snapshot:
+            return {}
+        return dict(enumerate(self.snapshot.arrays(part_names.PROFILES, "names")["names"].tolist()))
+
+    def event_evidence(self) -> pl.DataFrame | None:
+        """Return the stored evidence for events, by key, group (-1: all groups) and topic."""
+        return (
+            self.snapshot.table(part_names.EVENTS) if part_names.EVENTS in self.snapshot else None
+        )
+
+    @cached_property
+    def stored_cells(self) -> dict[str, np.ndarray]:
+        """All cells, as `joined_cells` gives them."""
+        stored = map(self.snapshot.arrays, self.snapshot.names(part_names.CELLS))
+        return joined_cells(stored, self.n_topics)
+
     @cached_property
     def _cells(self) -> Cells:
-        stored = map(self.snapshot.arrays, self.snapshot.names(part_names.CELLS))
-        arrays = joined_cells(stored, self.n_topics)
-        arrays["period"] = np.searchsorted(self.period_keys, arrays["key"])
-        return Cells(**{field.name: arrays[field.name] for field in fields(Cells)})
+        arrays = self.stored_cells
+        period = np.searchsorted(self.period_keys, arrays["key"])
+        # Cells from before a topic was found take the group's first known state: it is no event.
+        active = arrays["active"].copy()
+        for topic in np.flatnonzero(self.active[0] & (self.since > self.period_keys[0])):
+            read = arrays["key"] >= self.since[topic]
+            known = np.flatnonzero(read & arrays["judged"])[::-1]
+            first = np.zeros(arrays["group"].max() + 1, bool)
+            first[arrays["group"][known]] = active[known, topic]
+            active[~read, topic] = first[arrays["group"][~read]]
+        sums = {name: arrays[name] for name in ("documents", "sums", "squares", "leading")}
+        decided = {"active": active, "judged": arrays["judged"]}
+        return Cells(period, arrays["group"], evidence=cell_evidence(arrays), **sums, **decided)
 
     @cached_property
     def _total_counts(self) -> "sparse.csr_matrix":

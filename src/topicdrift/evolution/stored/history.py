@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.matrices import grown, read_matrix
@@ -22,9 +21,13 @@ class History:
 
     closed: Timeline
     past: Past | None  # None if no period is closed
-    recent: sparse.csr_matrix  # every topic's faded counts, with the latest period's
-    group_odds: np.ndarray  # groups x topics
     earlier: Fitted
+
+    def closed_cells(self) -> dict[str, np.ndarray]:
+        """Return the sums of the closed periods' cells, as `joined_cells` gives them."""
+        cells = self.earlier.stored_cells
+        closed = np.isin(cells["key"], self.closed.keys)
+        return {name: values[closed] for name, values in cells.items()}
 
     def context(self, n_passages: float) -> list[Shard]:
         """Return the latest shards of closed periods, as few as hold `n_passages`."""
@@ -47,13 +50,12 @@ def inherit(snapshot: Snapshot, key: int, n_words: int, directory: Path) -> Hist
         grown(read_matrix(snapshot.path(name)), shape)
         for name in (part_names.PAST_FADED, part_names.PAST_TOTAL)
     )
-    latest = read_matrix(snapshot.path(f"{part_names.COUNTS}{line.keys[-1]}.npz")).T.tocsr()
-    recent = carried(faded, line.forward[-1]) + grown(latest, shape)
-    reopened = key == line.keys[-1]
-    if reopened:
+    if key == line.keys[-1]:
         line = line.rows(slice(-1))
     else:
-        faded, total = recent, total + grown(latest, shape)
+        stored = read_matrix(snapshot.path(f"{part_names.COUNTS}{line.keys[-1]}.npz"))
+        latest = grown(stored.T.tocsr(), shape)
+        faded, total = carried(faded, line.forward[-1]) + latest, total + latest
     past = None
     if len(line.keys):
         time = float(line.keys[-1])
@@ -61,5 +63,4 @@ def inherit(snapshot: Snapshot, key: int, n_words: int, directory: Path) -> Hist
             CountFile.write(directory / "inherited-faded.npz", faded, time),
             CountFile.write(directory / "inherited-total.npz", total, time),
         )
-    odds = snapshot.arrays(part_names.GROUP_ODDS)["before" if reopened else "after"]
-    return History(line, past, recent.T.tocsr(), odds, earlier)
+    return History(line, past, earlier)

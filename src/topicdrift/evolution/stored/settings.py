@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from topicdrift.runtime.errors import TopicdriftError, check_choice, check_positive, check_whole
 
 MOST_TOPICS = 2_000
+MOST_RUNS = 100
 LOCAL_MODELS = ("cosac", "lda", "variational", "mixture")
 
 
@@ -20,6 +21,7 @@ class Settings:
     tau0: float | None = None
     tau1: float | None = None
     gamma0: float | None = None
+    runs: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("auto", "paper"))
@@ -27,6 +29,12 @@ class Settings:
         if self.n_topics is not None:
             n_topics = check_whole("n_topics (--topics)", self.n_topics, most=MOST_TOPICS)
             object.__setattr__(self, "n_topics", n_topics)
+        if self.runs is not None:
+            object.__setattr__(
+                self, "runs", check_whole("runs (--runs)", self.runs, most=MOST_RUNS)
+            )
+            if self.preset == "paper" and self.runs > 1:
+                raise TopicdriftError("The paper preset is a single run. Leave out runs (--runs).")
         if self.lookahead not in (True, False):
             raise TopicdriftError(f"lookahead must be True or False, not {self.lookahead!r}.")
         for name in ("tau0", "tau1", "gamma0"):

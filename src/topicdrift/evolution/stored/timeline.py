@@ -1,11 +1,13 @@
-"""What a model has decided about each period. A closed period keeps its activity for good."""
+"""What a model has decided about each period. A closed period keeps its events for good."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.smooth.smoothing import Smoother, Smoothing
+from topicdrift.evolution.stored.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -14,10 +16,10 @@ class Timeline:
 
     keys: np.ndarray
     active: np.ndarray
-    alpha: np.ndarray  # the prior on a document's mixture; 0 for an inactive topic
-    hits: np.ndarray
+    alpha: np.ndarray  # the prior on a document's mixture
+    hits: np.ndarray  # this and the next two make the Evidence
+    mentions: np.ndarray
     exposure: np.ndarray
-    odds: np.ndarray  # the log odds of being active, given the periods up to this one
     masses: np.ndarray  # tokens
     forward: np.ndarray  # this and the next two make a Smoother
     backward: np.ndarray
@@ -25,6 +27,18 @@ class Timeline:
     beta: np.ndarray
     n_words: np.ndarray  # the size of the vocabulary when the period was fitted
     sight: np.ndarray  # the key of the last period whose counts smooth this one's
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "Timeline":
+        """Read a stored part. Format 1 counted hits in another way, so those are left out."""
+        if "mentions" not in arrays:
+            shape = arrays["active"].shape
+            arrays = {**arrays, **{field.name: np.zeros(shape) for field in fields(Evidence)}}
+        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.hits, self.mentions, self.exposure)
 
     @property
     def n_topics(self) -> int:
@@ -59,12 +73,12 @@ class Timeline:
         return max(int(np.searchsorted(self.keys, key, side="right")) - 1, 0)
 
     def with_period(self, key: int) -> "Timeline":
-        """Make room for a period that late documents fill. It is no evidence and has no events."""
+        """Make room for a period that late documents fill. It has no events."""
         if key in self.keys:
             return self
         at = int(np.searchsorted(self.keys, key))
         grown = self.rows(np.insert(np.arange(len(self.keys)), at, self.position(key)))
         grown.keys[at] = key
-        grown.hits[at] = grown.exposure[at] = grown.masses[at] = 0
+        grown.hits[at] = grown.mentions[at] = grown.exposure[at] = grown.masses[at] = 0
         grown.forward[at] = grown.backward[at] = 1
         return replace(grown, sight=np.maximum(grown.sight, grown.keys))

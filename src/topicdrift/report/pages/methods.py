@@ -111,7 +111,10 @@ def _model(fitted: Fitted) -> list[str]:
             f"being pooled{'' if paper else ' and large ones sampled'}, and were matched "
             f"{_MATCHERS[settings['matcher']]} ({_prior(settings)})."
         )
-    sentences = [opening, found, *(_as_published(fitted) if paper else _departures(fitted))]
+    if "n_runs" in settings:
+        sentences = [opening, *_by_consensus(fitted, finder)]
+    else:
+        sentences = [opening, found, *(_as_published(fitted) if paper else _departures(fitted))]
     if settings["n_topics"] is None:
         sentences.append(f"The number of topics, {fitted.n_topics}, was not set beforehand.")
     else:
@@ -143,7 +146,36 @@ def _as_published(fitted: Fitted) -> list[str]:
     return [*(active if len(fitted.periods) > 1 else []), mixtures]
 
 
+def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
+    settings, timed = fitted.settings, len(fitted.periods) > 1
+    found = (
+        f"Topics were found by {finder} and collapsed Gibbs sampling, on damped word counts with a "
+        "background topic, and without regard to dates or groups."
+    )
+    sentences = [found]
+    if settings["n_runs"] > 1:
+        sentences.append(
+            f"We made {settings['n_runs']} such runs, each with its own seed and sample, matched "
+            f"their topics by Distributed Matching ({_prior(settings)}), and kept those on which "
+            "the runs agreed best."
+        )
+    sentences.append(
+        "Documents' mixtures were estimated by collapsed variational inference "
+        f"(total α = {settings['alpha']:.3g}), with every topic open to every document."
+    )
+    if timed:
+        neighbours = "neighbouring" if settings["lookahead"] else "earlier"
+        sentences += [
+            "Each period's words were estimated by Gibbs sampling, borrowing counts from "
+            f"{neighbours} periods.",
+            "Births and dormancies were decided by a hidden Markov model of the number of "
+            "documents typical of each topic.",
+        ]
+    return sentences
+
+
 def _departures(fitted: Fitted) -> list[str]:
+    """Describe a format-1 model of the default preset."""
     settings, timed = fitted.settings, len(fitted.periods) > 1
     changes = []
     if timed or fitted.catalog.groups:

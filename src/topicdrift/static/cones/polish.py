@@ -15,7 +15,7 @@ def polish(counts: sparse.csr_matrix, members: sparse.csr_matrix, seed: int) -> 
     alpha = np.full((1, n_topics), mixing_concentration(len(words) / n_documents) / n_topics)
     chain = Chain.over(words, starts, alpha, None, seed)
     table = flat_table(n_words, n_topics)
-    table[:, :n_topics] = _extended((members @ counts).T.toarray().astype(np.float32))
+    table[:, :n_topics] = sharpened((members @ counts).T.toarray().astype(np.float32))
     chain.start(table, 1)
 
     table.fill(TUNING.beta)
@@ -34,7 +34,7 @@ def mixing_concentration(mean_length: float) -> float:
     return float(np.clip(total, TUNING.least_alpha, TUNING.most_alpha))
 
 
-def _extended(word_topic: np.ndarray) -> np.ndarray:
+def sharpened(word_topic: np.ndarray) -> np.ndarray:
     """Subtract the mean document from each cone's mean, which is a mixture of many topics."""
     masses = word_topic.sum(axis=0)
     background = np.outer(word_topic.sum(axis=1), masses / masses.sum())

@@ -71,8 +71,8 @@ def _leading(
         rng.random((len(weights), n_directions), np.float32) - np.float32(0.5), weights
     )
     for _ in range(TUNING.power_steps):
-        basis = _orthonormal(_centred(_times(matrix, _times(flipped, basis)), weights))
-    image = _times(flipped, basis)
+        basis = _orthonormal(_centred(times(matrix, times(flipped, basis)), weights))
+    image = times(flipped, basis)
     squares, rotation = _eigen(image)
     return np.sqrt(squares), basis @ rotation
 
@@ -95,7 +95,7 @@ def _eigen(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.maximum(squares[::-1], 0), np.ascontiguousarray(rotation[:, ::-1])
 
 
-def _times(matrix: sparse.csr_matrix, dense: np.ndarray) -> np.ndarray:
+def times(matrix: sparse.csr_matrix, dense: np.ndarray) -> np.ndarray:
     product = np.zeros((matrix.shape[0], dense.shape[1]), np.float32)
     _add_product(matrix.indptr, matrix.indices, matrix.data, np.ascontiguousarray(dense), product)
     return product

@@ -35,7 +35,7 @@ def whitened_counts(
         return sparse.csr_matrix((n_topics or 1, counts.shape[1]), dtype=np.float32)
 
     projected = spectrum(sample, _n_directions(len(rows), n_topics), rng)
-    members = _cone_members(projected, n_topics, rng)
+    members = cone_members(projected, n_topics, rng)
     found = polish(sample, members, derive(seed, "polish"))
     shape = (found.shape[0], counts.shape[1])
     return sparse.csr_matrix((found.data, used[found.indices], found.indptr), shape=shape)
@@ -49,7 +49,7 @@ def _n_directions(n_documents: int, n_topics: int | None) -> int:
     return padded(min(wanted, TUNING.most_directions))  # Whole SIMD vectors cost no more.
 
 
-def _cone_members(
+def cone_members(
     found: Spectrum, n_topics: int | None, rng: np.random.Generator
 ) -> sparse.csr_matrix:
     """Return topics x documents: how much each document shapes each topic's first guess."""

@@ -1,0 +1,71 @@
+"""Pool the runs' topics, and keep those that the runs agree on. This sets the number of topics.
+
+One test serves throughout: two topics are the same if their shares in the probe's passages
+correlate at `DISCOVER.same`.
+"""
+
+from collections.abc import Sequence
+from math import log, sqrt
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from topicdrift.evolution.discover.matcher import Matching
+from topicdrift.evolution.discover.runs import Probe, Run
+from topicdrift.evolution.discover.tuning import DISCOVER
+from topicdrift.evolution.matrices import sum_rows
+from topicdrift.matching.step import Prior, match_dm
+from topicdrift.runtime.errors import TopicdriftError
+
+
+def run_prior(matching: Matching) -> Prior:
+    """Return the matcher's prior, under which a match at `DISCOVER.tie` ties with a new topic."""
+    tau0, tau1 = matching.tau0 or DISCOVER.tau, matching.tau1 or DISCOVER.tau
+    tie = sqrt(tau0**2 + tau1**2 + 2 * tau0 * tau1 * DISCOVER.tie) - tau0 - tau1
+    return Prior(tau0, tau1, tie if matching.gamma0 is None else log(matching.gamma0))
+
+
+def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Prior) -> np.ndarray:
+    """Return the agreed topics' counts: words x topics, largest first, and then the background."""
+    ids = np.concatenate(match_dm([run.use.astype(np.float64) for run in runs], prior).assignments)
+    support = np.bincount(ids)
+    if len(support) < (n_topics or 0):
+        raise TopicdriftError(
+            f"The local model found {len(support)} topics in all, fewer than n_topics={n_topics}."
+        )
+    found = sparse.vstack([run.counts.T[:-1] for run in runs], format="csr")
+    pooled = sum_rows(found, ids, len(support)) / len(runs)
+    background = sum(run.counts[:, -1] for run in runs) / len(runs)
+    best = np.lexsort((-np.asarray(pooled.sum(axis=1)).ravel(), -support))
+    kept = best[: n_topics or max(1, (2 * support > len(runs)).sum())]
+    counts = sparse.hstack([pooled[kept].T, background]).toarray().astype(np.float32)
+    if n_topics is None:
+        counts = _without_twins(counts, probe)
+        agreement = agreements(probe.use(counts), runs).mean(axis=0)
+        counts = counts[:, np.append(agreement >= min(DISCOVER.same, agreement.max()), True)]
+    order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
+    return counts[:, np.append(order, -1)]
+
+
+def agreements(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
+    """Return, as runs x topics, each topic's correlation with the run's topic most like it."""
+    return np.array([(use @ run.use.T).max(axis=1) for run in runs])
+
+
+def stability(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
+    """Return the lower quartile of each topic's `agreements`, or NaN for a lone run."""
+    if len(runs) == 1:
+        return np.full(len(use), np.nan)
+    return np.asarray(np.quantile(agreements(use, runs), 0.25, axis=0).clip(0, 1))
+
+
+def _without_twins(counts: np.ndarray, probe: Probe) -> np.ndarray:
+    """Join topics that are the same, in their use or in their words.
+
+    The eras of a topic whose wording drifts are in different passages, but share most words.
+    """
+    use, signatures = probe.use(counts), probe.reader(counts).signatures
+    likeness = np.maximum(use @ use.T, signatures.T @ signatures)
+    _, ids = connected_components(likeness >= DISCOVER.same, directed=False)
+    return np.asarray(sum_rows(counts.T, np.append(ids, ids.max() + 1), ids.max() + 2).T)

@@ -1,0 +1,63 @@
+"""From a step's documents to its topics' profiles: sample, runs, consensus, admission, fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.discover.admission import new_topics
+from topicdrift.evolution.discover.consensus import consensus, stability
+from topicdrift.evolution.discover.profile_fit import Known, fit_profiles
+from topicdrift.evolution.discover.runs import Probe, fit_runs
+from topicdrift.evolution.infer.reader import damped
+from topicdrift.evolution.plan.discovery_sample import draw_sample
+from topicdrift.evolution.tasks import Tasks
+from topicdrift.matching.step import Prior
+from topicdrift.runtime.seeds import generator
+
+
+@dataclass(frozen=True)
+class Search:
+    """How topics are sought."""
+
+    n_runs: int  # 0 only fits the known topics again
+    n_topics: int | None  # per run
+    most_topics: int  # that the model may hold
+    local_model: Any
+    prior: Prior
+
+
+@dataclass(frozen=True)
+class Discovered:
+    """A file of `Profiles`, and the stability of the topics in it that were not known."""
+
+    profiles: Path
+    stability: np.ndarray
+
+
+def discover_topics(
+    shards: Sequence[Shard], n_words: int, known: Known | None, search: Search, tasks: Tasks
+) -> Discovered:
+    """Find the topics of `shards`, beside the `known` ones, which keep their ids."""
+    sample = draw_sample(shards, n_words, tasks)
+    runs = fit_runs(sample, search.n_runs, search.n_topics, search.local_model, tasks)
+    probe = Probe.of(sample, tasks.seed())
+    if known is None:
+        start = consensus(runs, probe, search.n_topics, search.prior)
+    else:
+        start = known.counts.astype(np.float32)
+        if runs:
+            found = consensus(runs, probe, None, search.prior)
+            n_awake = np.broadcast_to(known.awake, known.n_topics).sum()
+            room = 0 if search.n_topics else found.shape[1] - 1 - n_awake
+            new = new_topics(found, start, probe, room)
+            new = new[: search.most_topics - known.n_topics]
+            start = np.hstack([start[:, :-1], found[:, new], start[:, -1:]])
+    rng = generator(tasks.seed("profiles"))
+    profiles = fit_profiles(damped(sample.read(sample.n_passages, rng)), start, known, rng)
+    added = probe.use(profiles.counts.toarray())[known.n_topics if known else 0 :]
+    path = profiles.write(tasks.directory / "profiles.npz")
+    return Discovered(path, stability(added, runs) if runs else np.zeros(0))

@@ -1,0 +1,45 @@
+"""Collapsed Gibbs sampling of topics beside a background, on damped counts."""
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.discover.tuning import DISCOVER
+from topicdrift.evolution.infer.reader import Reader
+from topicdrift.evolution.infer.tuning import INFER
+from topicdrift.static.kernels.chain import Chain, flat_table
+from topicdrift.static.kernels.dense import tokens
+
+
+def total_alpha(passages: sparse.csr_matrix) -> float:
+    """Return the total of the prior on the topics of such passages."""
+    return float(INFER.alpha_per_token * passages.sum() / passages.shape[0])
+
+
+def sampled_counts(
+    passages: sparse.csr_matrix,
+    start: np.ndarray,
+    prior: np.ndarray | None,
+    n_sweeps: int,
+    rng: np.random.Generator,
+) -> tuple[sparse.csr_matrix, np.ndarray]:
+    """Return the expected counts after `n_sweeps` from `start`, and each passage's leading topic.
+
+    `start`, `prior` and the counts are words x topics, with the background last.
+    """
+    reader, width = Reader(start, passages.shape[0], total_alpha(passages)), start.shape[1]
+    chain = Chain.over(*tokens(passages), reader.prior()[None], None, int(rng.integers(2**63)))
+    chain.start(reader.probabilities, 1)
+    table = flat_table(len(start), width, DISCOVER.beta)
+    if prior is not None:
+        table[:, :width] += prior
+    totals = table.sum(axis=0, dtype=np.float64)
+    borrowed = totals.copy()
+    chain.join(table, totals)
+    for _ in range(n_sweeps):
+        # Alpha follows the topics' sizes, or every topic would be pushed to the same size.
+        chain.alpha[0, :width] = reader.prior((totals - borrowed)[: width - 1] + 1)
+        chain.sweep(table, totals, 1)
+    expected = flat_table(*start.shape)
+    by_passage = np.zeros((passages.shape[0], table.shape[1]), np.float32)
+    chain.sweep(table, totals, 1, expected, by_passage)
+    return chain.drain(expected, width, 1), by_passage[:, : width - 1].argmax(axis=1)

@@ -1,0 +1,81 @@
+"""Fit the agreed topics to the whole sample, which gives their profiles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.discover.gibbs import sampled_counts, total_alpha
+from topicdrift.evolution.discover.tuning import DISCOVER
+from topicdrift.evolution.infer.reader import Reader
+from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.stored.profiles import Profiles
+from topicdrift.static.cones.spectrum import times
+
+
+@dataclass(frozen=True)
+class Known:
+    """The topics that an update starts from. Without `profiles`, theirs are fitted afresh."""
+
+    counts: np.ndarray  # words x topics, and a background
+    profiles: Profiles | None
+    awake: np.ndarray | bool = True  # a dormant topic would only collect other subjects' passages
+    fresh_share: float = 1  # of the sample; the profiles already hold the rest
+
+    @property
+    def n_topics(self) -> int:
+        return int(self.counts.shape[1]) - 1
+
+
+def fit_profiles(
+    passages: sparse.csr_matrix, start: np.ndarray, known: Known | None, rng: np.random.Generator
+) -> Profiles:
+    """Fit damped `passages` from `start`: words x topics, known ones first, and a background."""
+    n_known, before = (known.n_topics, known.profiles) if known else (0, None)
+    held, gain = np.zeros_like(start), np.ones(start.shape[1])
+    n_passages, alpha = passages.shape[0], total_alpha(passages)
+    if known and before:
+        old = np.append(np.arange(n_known), -1)
+        held[:, old] = known.counts
+        gain[old] = known.fresh_share * np.append(known.awake, True)
+        n_passages, alpha = before.n_passages + known.fresh_share * n_passages, before.alpha
+    by_token, leading = sampled_counts(passages, start, held, DISCOVER.profile_sweeps, rng)
+    own = by_token.toarray()
+    # A few words cannot be sorted one by one, so short passages count mostly as wholes.
+    whole = DISCOVER.whole_tokens / (DISCOVER.whole_tokens + passages.sum() / passages.shape[0])
+    own[:, :-1] *= 1 - whole
+    own[:, :-1] += whole * _k_means(passages, leading, held)
+    reader = Reader(held + gain.astype(np.float32) * own, n_passages, alpha)
+
+    core, names = _core_scores(passages, reader), _names(reader.counts)
+    if before:
+        added = (gain * own.sum(axis=0) / np.maximum(reader.counts.sum(axis=0), 1))[:n_known]
+        core[:n_known] = added * core[:n_known] + (1 - added) * before.core
+        names[:n_known] = before.names
+    return Profiles(sparse.csr_matrix(reader.counts), n_passages, alpha, core, names)
+
+
+def _k_means(passages: sparse.csr_matrix, cluster: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Run spherical k-means on TF-IDF, and return the clusters' counts, words x topics."""
+    values, width = passages.astype(np.float32), held.shape[1]
+    for _ in range(DISCOVER.k_means_passes):
+        reader = Reader(held + sum_rows(values, cluster, width).T.toarray(), len(cluster), 0)
+        cluster = times(reader.tfidf(passages), reader.signatures).argmax(axis=1)
+    return np.asarray(sum_rows(values, cluster, width - 1).T.toarray())
+
+
+def _core_scores(passages: sparse.csr_matrix, reader: Reader) -> np.ndarray:
+    """Return the typicality that parts each topic's core passages from its other ones."""
+    found = reader.topic_counts(passages)
+    scores, leading = reader.typicality(passages, found), found.argmax(axis=1)
+    led = (scores[leading == topic] for topic in range(reader.n_topics))
+    quantile = 1 - DISCOVER.core_share
+    return np.array(
+        [np.quantile(own, quantile, method="lower") if len(own) else 0.0 for own in led]
+    )
+
+
+def _names(counts: np.ndarray) -> np.ndarray:
+    """Name each topic by the word with the largest count times its share of that word's count."""
+    overall = np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+    return np.asarray((np.square(counts[:, :-1]) / overall).argmax(axis=0))

@@ -1,0 +1,97 @@
+"""Read passages with topics' profiles: their shares, and how typical they are of their topic."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.infer.tuning import INFER
+from topicdrift.static.kernels.chain import flat_table
+from topicdrift.static.kernels.cvb0 import expected_counts
+
+_TRACE = 1e-9
+
+
+class Reader:
+    """`counts` is words x topics with the background last, from `n_passages` passages.
+
+    The background takes the words that fit any subject. It is left out of the shares.
+    """
+
+    def __init__(self, counts: np.ndarray, n_passages: float, alpha: float) -> None:
+        self.counts, self.n_passages, self.alpha = counts, n_passages, alpha
+        self.n_topics = counts.shape[1] - 1
+
+    @cached_property
+    def overall_shares(self) -> np.ndarray:
+        masses = self.counts[:, :-1].sum(axis=0, dtype=np.float64) + _TRACE
+        return np.asarray(masses / masses.sum())
+
+    def prior(self, mean: np.ndarray | None = None) -> np.ndarray:
+        """Return alpha, the background's last. It is centred on `mean`, and bars no topic."""
+        mean = self.overall_shares if mean is None else mean
+        own = (1 - INFER.even_share) * mean / mean.sum() + INFER.even_share / self.n_topics
+        return self.alpha * np.append(own, INFER.background_alpha)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """Words x padded topics."""
+        table = flat_table(*self.counts.shape)
+        own = table[:, : self.n_topics + 1]
+        np.add(self.counts, INFER.beta, out=own)
+        own /= own.sum(axis=0, dtype=np.float64).astype(np.float32)
+        # Smoothing alone would hand a word that no profile has to the smallest topic.
+        own[self._frequencies == 0, :-1] = _TRACE
+        return table
+
+    def topic_counts(
+        self, passages: sparse.csr_matrix, mean: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Return the expected counts of damped `passages` by topic, under `prior(mean)`."""
+        alpha = np.zeros(self.probabilities.shape[1])
+        alpha[: self.n_topics + 1] = prior = self.prior(mean)
+        found = expected_counts(passages, self.probabilities, alpha, INFER.passes)
+        return found[:, : self.n_topics] + (_TRACE * prior[:-1]).astype(np.float32)
+
+    def shares(self, passages: sparse.csr_matrix, mean: np.ndarray | None = None) -> np.ndarray:
+        """Return `topic_counts` with rows that sum to 1."""
+        found = self.topic_counts(passages, mean)
+        return found / found.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def signatures(self) -> np.ndarray:
+        """Unit TF-IDF vectors, words x topics.
+
+        Each count is read as one less (leave-one-out), or a passage would resemble its own trace.
+        """
+        own = np.maximum(self.counts[:, :-1] - 1, 0) * self._idf[:, None]
+        return own / np.maximum(np.linalg.norm(own, axis=0), _TRACE)
+
+    def tfidf(self, passages: sparse.csr_matrix) -> sparse.csr_matrix:
+        """Return damped `passages`, none of them empty, as unit TF-IDF vectors."""
+        values = passages.data.astype(np.float32) * self._idf[passages.indices]
+        lengths = np.sqrt(np.add.reduceat(np.square(values), passages.indptr[:-1]))
+        values /= np.repeat(lengths, np.diff(passages.indptr))
+        return sparse.csr_matrix((values, passages.indices, passages.indptr), passages.shape)
+
+    def typicality(self, passages: sparse.csr_matrix, found: np.ndarray) -> np.ndarray:
+        """Score passages on their leading topics in `found`: TF-IDF cosine times √share."""
+        vectors = self.tfidf(passages)
+        leading = np.repeat(found.argmax(axis=1), np.diff(vectors.indptr))
+        terms = vectors.data * self.signatures[vectors.indices, leading]
+        share = found.max(axis=1) / found.sum(axis=1)
+        return np.asarray(np.add.reduceat(terms, vectors.indptr[:-1]) * np.sqrt(share))
+
+    @cached_property
+    def _frequencies(self) -> np.ndarray:
+        return np.asarray(self.counts.sum(axis=1))
+
+    @cached_property
+    def _idf(self) -> np.ndarray:
+        return 1 + np.log1p(np.float32(self.n_passages) / (1 + self._frequencies))
+
+
+def damped(counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """Replace each count n by ⌈√n⌉: words come in bursts, so a repeat says less than a new word."""
+    values = np.ceil(np.sqrt(counts.data)).astype(np.int32)
+    return sparse.csr_matrix((values, counts.indices, counts.indptr), counts.shape)

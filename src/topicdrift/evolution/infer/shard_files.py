@@ -1,0 +1,104 @@
+"""What is written of each shard: its documents' mixtures, and their sums by cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.corpus.stored.shard import Shard, ShardData
+from topicdrift.evolution.infer.tuning import INFER
+from topicdrift.evolution.matrices import sum_rows, write_matrix
+from topicdrift.evolution.stored.cell_sums import joined_cells
+from topicdrift.store.files import read_arrays, write_arrays
+
+
+@dataclass(frozen=True)
+class AssignedShard:
+    """The files of one shard. `cells` marks the mixtures as done, `group_counts` the words."""
+
+    shard: Shard
+    directory: Path
+
+    @property
+    def stem(self) -> str:
+        return self.shard.name.removeprefix("corpus/").removesuffix(".npz").replace("/", "-")
+
+    @property
+    def mixtures(self) -> Path:
+        return self.directory / f"mixtures-{self.stem}.npz"
+
+    @property
+    def counts(self) -> Path:
+        return self.directory / f"counts-{self.stem}.npz"
+
+    @property
+    def group_counts(self) -> Path:
+        return self.directory / f"groups-{self.stem}.parquet"
+
+    @property
+    def cells(self) -> Path:
+        return self.directory / f"cells-{self.stem}.npz"
+
+
+def write_documents(
+    output: AssignedShard,
+    data: ShardData,
+    passage_topic: np.ndarray,
+    hits: sparse.csr_matrix,
+    mentions: sparse.csr_matrix,
+) -> None:
+    """Join passages into documents. `hits` and `mentions` mark passages x topics."""
+    shares = sum_rows(passage_topic, data.document, len(data.rows))
+    least = np.minimum(INFER.negligible_share * shares.sum(axis=1), shares.max(axis=1))
+    shares[shares < least[:, None]] = 0
+    shares /= shares.sum(axis=1, keepdims=True)
+    write_matrix(
+        output.mixtures,
+        sparse.csr_matrix(shares),
+        key=output.shard.period,
+        rows=data.rows,
+        groups=data.groups,
+    )
+    groups, cell = np.unique(data.groups, return_inverse=True)
+    leading = np.zeros((len(groups), shares.shape[1]), np.int64)
+    np.add.at(leading, (cell, shares.argmax(axis=1)), 1)
+    shares = shares.astype(np.float64)
+    write_arrays(
+        output.cells,
+        key=np.full(len(groups), output.shard.period),
+        group=groups,
+        documents=np.bincount(cell),
+        sums=sum_rows(shares, cell, len(groups)),
+        squares=sum_rows(np.square(shares), cell, len(groups)),
+        leading=leading,
+        hits=count_documents(hits, data.document, cell),
+        mentions=count_documents(mentions, data.document, cell),
+        exposure=exposure(data.document, cell),
+        active=np.zeros(leading.shape, bool),  # decided later, across periods
+        judged=np.zeros(len(groups), bool),
+    )
+
+
+def step_cells(assigned: Sequence[AssignedShard], n_topics: int) -> dict[str, np.ndarray]:
+    """Add up the shards' sums by cell."""
+    return joined_cells((read_arrays(done.cells) for done in assigned), n_topics)
+
+
+def count_documents(marks: sparse.csr_matrix, document: np.ndarray, into: np.ndarray) -> np.ndarray:
+    """Count by topic the documents with a marked passage, adding document i to row into[i]."""
+    marked = sum_rows(marks.astype(np.int32), document, len(into)) > 0
+    return np.asarray(sum_rows(marked.astype(np.int32), into, into.max() + 1).toarray())
+
+
+def exposure(document: np.ndarray, into: np.ndarray) -> np.ndarray:
+    """Add up the documents' chances of a hit. Passages are not independent, so m weigh √m."""
+    return np.bincount(into, np.sqrt(np.bincount(document)))
+
+
+def leading_marks(passage_topic: np.ndarray, marked: np.ndarray | bool = True) -> sparse.csr_matrix:
+    """Mark each passage's leading topic, if the passage is `marked`."""
+    n_passages = len(passage_topic)
+    entries = np.broadcast_to(marked, n_passages).astype(np.int32), passage_topic.argmax(axis=1)
+    return sparse.csr_matrix((*entries, np.arange(n_passages + 1)), passage_topic.shape)

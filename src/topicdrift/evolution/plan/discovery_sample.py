@@ -1,0 +1,70 @@
+"""Draw the bounded sample in which a step's topics are sought."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.matrices import matrix_of, write_matrix
+from topicdrift.evolution.plan.bundles import bundles
+from topicdrift.evolution.plan.sampling import by_period, draw, mean_length, thinned
+from topicdrift.evolution.plan.tuning import PLAN
+from topicdrift.evolution.tasks import Tasks
+from topicdrift.store.files import read_arrays
+
+
+@dataclass(frozen=True)
+class StoredSample:
+    """A file of passages, each with its document."""
+
+    path: Path
+    n_passages: int
+    shortness: float
+
+    def read(self, n_passages: float, rng: np.random.Generator) -> sparse.csr_matrix:
+        """Return about `n_passages` passages in random order, keeping documents together."""
+        held = read_arrays(self.path)
+        counts, document = matrix_of(held).astype(np.int32), held["document"]
+        # A long document goes in pieces, or leaving it out would make another corpus.
+        longest = max(1, len(document) // PLAN.least_pieces)
+        place = np.arange(len(document)) - np.searchsorted(document, document)
+        piece = np.cumsum(place % longest == 0) - 1
+        order = np.argsort(rng.permutation(piece[-1] + 1)[piece], kind="stable")
+        return counts[order[: max(1, round(n_passages))]]
+
+
+def shortness(shards: Sequence[Shard]) -> float:
+    """Return how many of these passages say as much as one of ordinary length."""
+    return float(np.clip(PLAN.ordinary_length / mean_length(shards), 1, PLAN.most_shortness))
+
+
+def draw_sample(shards: Sequence[Shard], n_words: int, tasks: Tasks) -> StoredSample:
+    """Sample each period by the square root of its size, so that thin ones show their topics."""
+    periods = by_period(shards)
+    sizes = np.array([sum(shard.n_passages for shard in own) for own in periods.values()])
+    fractions = _fractions(sizes, PLAN.sample_passages * shortness(shards))
+    slices = [
+        s for own, f in zip(periods.values(), fractions, strict=True) for s in thinned(own, f)
+    ]
+    read = {piece: piece.shard.n_tokens for piece in slices}
+    jobs = [
+        (own, n_words, tasks.seed("sample", at))
+        for at, own in enumerate(bundles(read, sum(read.values()) / PLAN.n_spans))
+    ]
+    drawn = list(tasks.workers.map(draw, jobs))
+    offsets = np.cumsum([0, *(own.document[-1] + 1 for own in drawn)])
+    document = np.concatenate([own.document + at for own, at in zip(drawn, offsets, strict=False)])
+    counts = sparse.vstack([own.counts for own in drawn], format="csr")
+    write_matrix(path := tasks.directory / "sample.npz", counts, document=document)
+    return StoredSample(path, len(document), shortness(shards))
+
+
+def _fractions(sizes: np.ndarray, budget: float) -> np.ndarray:
+    """Return min(1, c / √size) for the largest c that keeps the total within `budget`."""
+    roots = np.sort(np.sqrt(sizes))
+    whole = np.cumsum(roots**2) - roots**2
+    scales = (budget - whole) / np.cumsum(roots[::-1])[::-1]
+    return np.asarray(np.minimum(1, scales.max() / np.sqrt(sizes)))

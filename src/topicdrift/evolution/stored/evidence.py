@@ -1,0 +1,43 @@
+"""The counts from which it is decided where a topic is present."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicdrift.evolution.matrices import sum_rows, widened
+
+# Below this many expected hits, finding none is no surprise: e⁻³ is 5%.
+_TELLING_HITS = 3
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Arrays are rows x topics, a row being a period or a cell."""
+
+    hits: np.ndarray  # documents with a passage that the topic leads and that is typical of it
+    mentions: np.ndarray  # documents with the word that names the topic
+    exposure: np.ndarray  # documents read, by weight; 0 where none were read for this topic
+
+    def rows(self, index: slice | np.ndarray) -> "Evidence":
+        """Return some of the rows."""
+        return Evidence(*(values[index] for values in vars(self).values()))
+
+    def summed(self, into: np.ndarray, n_rows: int) -> "Evidence":
+        """Add row i to row into[i] of the result."""
+        return Evidence(*(sum_rows(1.0 * own, into, n_rows) for own in vars(self).values()))
+
+    def followed_by(self, later: "Evidence") -> "Evidence":
+        """Append rows, which may have more topics."""
+        pairs = zip(vars(self).values(), vars(later).values(), strict=True)
+        return Evidence(*(np.vstack([widened(own, more.shape[1]), more]) for own, more in pairs))
+
+    def usual_rates(self, counts: np.ndarray) -> np.ndarray:
+        """Return each topic's rate of `counts` per exposure, in the rows where its hits fall."""
+        overall = (counts.sum(axis=0) + 0.5) / (self.exposure.sum(axis=0) + 1)
+        # A thin row's rate is pulled towards the overall one, with the weight of two counts.
+        rates = (counts + 2) / (self.exposure + 2 / overall)
+        return np.asarray(((self.hits * rates).sum(axis=0) + overall) / (self.hits.sum(axis=0) + 1))
+
+    def too_thin(self, usual: np.ndarray) -> np.ndarray:
+        """Mark where there is too little text to tell a topic at its `usual` rate from none."""
+        return np.asarray(np.maximum(self.hits, self.exposure * usual) < _TELLING_HITS)

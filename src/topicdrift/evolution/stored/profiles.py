@@ -1,0 +1,44 @@
+"""What each topic is, whatever the date. Documents are read with this, so that a topic's rise or
+fall can come only from the documents and never from the fit.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.matrices import grown, matrix_of, write_matrix
+from topicdrift.store.files import read_arrays
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Arrays have one entry per topic."""
+
+    counts: sparse.csr_matrix  # damped; words x topics, and a last column for the background
+    n_passages: float  # behind those counts
+    alpha: float  # the total of the prior on a passage's topics
+    core: np.ndarray  # the score from which a passage is typical of the topic that leads it
+    names: np.ndarray  # the word that names the topic
+
+    @property
+    def n_topics(self) -> int:
+        return int(self.counts.shape[1]) - 1
+
+    def write(self, path: Path) -> Path:
+        """Write them to one file."""
+        write_matrix(path, self.counts, **{k: v for k, v in vars(self).items() if k != "counts"})
+        return path
+
+    @classmethod
+    def read(cls, path: Path) -> "Profiles":
+        """Read what `write` wrote."""
+        held = read_arrays(path)
+        sizes = float(held["n_passages"]), float(held["alpha"])
+        return cls(matrix_of(held), *sizes, held["core"], held["names"])
+
+    def with_words(self, n_words: int) -> "Profiles":
+        """Make room for a vocabulary that has grown."""
+        shape = (max(n_words, self.counts.shape[0]), self.counts.shape[1])
+        return replace(self, counts=grown(self.counts, shape))
