@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-
 from topicdrift.evolution.activity.hit_rates import chance_rates, presence_odds, usual_rates
-from topicdrift.evolution.activity.present_or_absent import viterbi
 from topicdrift.evolution.activity.signatures import Signatures
+
+from topicdrift.evolution.activity.present_or_absent import viterbi
 from topicdrift.evolution.activity.tuning import ACTIVITY
 
 seeds = st.integers(0, 2**32 - 1)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tests.evolution.truth import draw
-from topicdrift.static.cones.spectrum import _leading, times, _whiten, spectrum
+from topicdrift.static.cones.spectrum import _leading, _whiten, spectrum, times
 from topicdrift.static.cones.whitened import whitened_topics
 from topicdrift.static.kernels.chain import Chain, add_counts, flat_table
 from topicdrift.static.kernels.dense import tokens

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from topicdrift.evolution.discover.eras import are_eras
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.discover.runs import Probe, Run
 from topicdrift.evolution.discover.tuning import DISCOVER
@@ -41,7 +42,7 @@ def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Pr
     kept = best[: n_topics or max(1, (2 * support > len(runs)).sum())]
     counts = sparse.hstack([pooled[kept].T, background]).toarray().astype(np.float32)
     if n_topics is None:
-        counts = _without_twins(counts, probe)
+        counts = _joined(counts, probe)
         agreement = agreements(probe.use(counts), runs).mean(axis=0)
         counts = counts[:, np.append(agreement >= min(DISCOVER.same, agreement.max()), True)]
     order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
@@ -60,12 +61,9 @@ def stability(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
     return np.asarray(np.quantile(agreements(use, runs), 0.25, axis=0).clip(0, 1))
 
 
-def _without_twins(counts: np.ndarray, probe: Probe) -> np.ndarray:
-    """Join topics that are the same, in their use or in their words.
-
-    The eras of a topic whose wording drifts are in different passages, but share most words.
-    """
-    use, signatures = probe.use(counts), probe.reader(counts).signatures
-    likeness = np.maximum(use @ use.T, signatures.T @ signatures)
-    _, ids = connected_components(likeness >= DISCOVER.same, directed=False)
+def _joined(counts: np.ndarray, probe: Probe) -> np.ndarray:
+    """Join topics that are the same, and those that are eras of one topic."""
+    use = probe.use(counts)
+    one = (use @ use.T >= DISCOVER.same) | are_eras(counts, use, probe.period)
+    _, ids = connected_components(one, directed=False)
     return np.asarray(sum_rows(counts.T, np.append(ids, ids.max() + 1), ids.max() + 2).T)

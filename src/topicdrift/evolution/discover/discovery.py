@@ -57,7 +57,7 @@ def discover_topics(
             new = new[: search.most_topics - known.n_topics]
             start = np.hstack([start[:, :-1], found[:, new], start[:, -1:]])
     rng = generator(tasks.seed("profiles"))
-    profiles = fit_profiles(damped(sample.read(sample.n_passages, rng)), start, known, rng)
+    profiles = fit_profiles(damped(sample.read(sample.n_passages, rng).counts), start, known, rng)
     added = probe.use(profiles.counts.toarray())[known.n_topics if known else 0 :]
     path = profiles.write(tasks.directory / "profiles.npz")
     return Discovered(path, stability(added, runs) if runs else np.zeros(0))

@@ -37,12 +37,14 @@ class Probe:
     """The passages on which topics are compared."""
 
     passages: sparse.csr_matrix
+    period: np.ndarray
 
     @classmethod
     def of(cls, sample: StoredSample, seed: int) -> "Probe":
         """Draw the probe; one seed gives one probe."""
         size = DISCOVER.probe_passages * sample.shortness
-        return cls(damped(sample.read(size, generator(seed, "probe"))))
+        drawn = sample.read(size, generator(seed, "probe"))
+        return cls(damped(drawn.counts), drawn.period)
 
     def reader(self, counts: np.ndarray) -> Reader:
         """Return a reader for `counts` that come from passages like these."""
@@ -86,7 +88,7 @@ def _fit_run(
     if out.exists():
         return out
     rng = generator(seed, "run", run)
-    counts = sample.read(size, rng)
+    counts = sample.read(size, rng).counts
     passages = damped(counts)
     if local_model in (None, "cosac"):
         start = _cones(passages, n_topics, rng)
@@ -95,7 +97,8 @@ def _fit_run(
     background = column_sums(passages)
     scale = background.sum() / start.sum()
     start = np.column_stack([scale * start, background]).astype(np.float32)
-    found = sampled_counts(passages, start, None, DISCOVER.run_sweeps, rng)[0]
+    n_sweeps = int(np.clip(DISCOVER.run_tokens / background.sum(), *DISCOVER.run_sweeps))
+    found = sampled_counts(passages, start, None, n_sweeps, rng)[0]
     write_matrix(out, found, use=Probe.of(sample, seed).use(found.toarray()))
     return out
 
@@ -103,15 +106,17 @@ def _fit_run(
 def _cones(
     passages: sparse.csr_matrix, n_topics: int | None, rng: np.random.Generator
 ) -> np.ndarray:
-    """Return rough topics, words x topics, by whitened CoSAC on which words the passages have."""
-    present = passages.sign()
+    """Return rough topics, words x topics, by whitened CoSAC."""
+    # Without the cap, one word repeated in a short passage would set the noise edge.
+    capped = passages.minimum(DISCOVER.most_repeats)
     # Real text has directions above the noise without end; n passages settle about √n topics.
-    resolved = isqrt(min(present.shape[0], DISCOVER.run_passages))
-    width = padded((n_topics or resolved) + TUNING.extra_directions)
-    found = spectrum(present, width, rng)
-    if not n_topics and found.rank - found.faint >= resolved:
-        found = spectrum(present, TUNING.most_directions, rng)
-    wanted = n_topics or 1 + max(found.rank - found.faint, min(found.rank, resolved))
+    resolved = isqrt(int(DISCOVER.resolution * min(capped.shape[0], DISCOVER.run_passages)))
+    found = spectrum(capped, padded((n_topics or resolved) + TUNING.extra_directions), rng)
+    if not n_topics and not found.faint and found.rank >= resolved:
+        found = spectrum(capped, TUNING.most_directions, rng)
+    # Directions just above the noise suggest as many topics just below it.
+    clear, likely = found.rank - found.faint, found.rank + found.faint
+    wanted = n_topics or 1 + max(clear, min(likely, resolved))
     scanned = slice(max(DISCOVER.run_passages, wanted))
     members = cone_members(replace(found, coordinates=found.coordinates[scanned]), wanted, rng)
     return sharpened((members @ passages[scanned]).T.toarray().astype(np.float32))

@@ -11,7 +11,10 @@ class DiscoverTuning:
     n_runs: int = 5  # runs by default; more add little to the consensus
     run_share: float = 0.7  # of the sample at most, so that runs differ in their documents
     run_passages: int = 14_000  # passages; bounds the cost of a run
-    run_sweeps: int = 6  # Gibbs sweeps; few, since the chain starts near a mode
+    most_repeats: int = 3  # damped count at which a word is capped when cones are sought
+    resolution: float = 0.7  # a run of n passages seeks at most √(this × n) faint topics
+    run_tokens: int = 4_000_000  # tokens sampled per run; a small sample needs more sweeps
+    run_sweeps: tuple[int, int] = (5, 25)  # their range; few, since the chain starts near a mode
     beta: float = 0.05  # tokens per word while sampling; large, so that the chain mixes
     local_lda_iterations: int = 50  # for local_model="lda" or "variational"
 
@@ -19,6 +22,7 @@ class DiscoverTuning:
     same: float = 0.7  # correlation or cosine at which two topics share half their variance
     tie: float = 0.6  # correlation at which the matcher pools two runs' topics; a little below
     tau: float = 128.0  # von Mises-Fisher concentration; so large that popularity only breaks ties
+    era: float = 0.4  # shared wording × succession, from which two topics are eras of one
     probe_passages: int = 6_000  # passages on which topics are compared; gives about ±0.02
 
     # The profiles

@@ -10,7 +10,7 @@ from scipy import sparse
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.matrices import matrix_of, write_matrix
 from topicdrift.evolution.plan.bundles import bundles
-from topicdrift.evolution.plan.sampling import by_period, draw, mean_length, thinned
+from topicdrift.evolution.plan.sampling import Sample, by_period, draw, mean_length, thinned
 from topicdrift.evolution.plan.tuning import PLAN
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.store.files import read_arrays
@@ -18,13 +18,13 @@ from topicdrift.store.files import read_arrays
 
 @dataclass(frozen=True)
 class StoredSample:
-    """A file of passages, each with its document."""
+    """A file of passages, each with its document and its period's key."""
 
     path: Path
     n_passages: int
     shortness: float
 
-    def read(self, n_passages: float, rng: np.random.Generator) -> sparse.csr_matrix:
+    def read(self, n_passages: float, rng: np.random.Generator) -> Sample:
         """Return about `n_passages` passages in random order, keeping documents together."""
         held = read_arrays(self.path)
         counts, document = matrix_of(held).astype(np.int32), held["document"]
@@ -33,7 +33,8 @@ class StoredSample:
         place = np.arange(len(document)) - np.searchsorted(document, document)
         piece = np.cumsum(place % longest == 0) - 1
         order = np.argsort(rng.permutation(piece[-1] + 1)[piece], kind="stable")
-        return counts[order[: max(1, round(n_passages))]]
+        kept = order[: max(1, round(n_passages))]
+        return Sample(counts[kept], document[kept], held["period"][kept])
 
 
 def shortness(shards: Sequence[Shard]) -> float:
@@ -58,7 +59,8 @@ def draw_sample(shards: Sequence[Shard], n_words: int, tasks: Tasks) -> StoredSa
     offsets = np.cumsum([0, *(own.document[-1] + 1 for own in drawn)])
     document = np.concatenate([own.document + at for own, at in zip(drawn, offsets, strict=False)])
     counts = sparse.vstack([own.counts for own in drawn], format="csr")
-    write_matrix(path := tasks.directory / "sample.npz", counts, document=document)
+    period = np.concatenate([own.period for own in drawn])
+    write_matrix(path := tasks.directory / "sample.npz", counts, document=document, period=period)
     return StoredSample(path, len(document), shortness(shards))
 
 

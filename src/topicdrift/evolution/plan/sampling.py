@@ -26,10 +26,11 @@ class Slice:
 
 @dataclass(frozen=True)
 class Sample:
-    """Passages, each with its document (numbered from 0, ascending)."""
+    """Passages, each with the number of its document and the key of its period."""
 
     counts: sparse.csr_matrix
     document: np.ndarray
+    period: np.ndarray
 
 
 def by_period(shards: Iterable[Shard]) -> dict[int, list[Shard]]:
@@ -61,7 +62,7 @@ def draw(
     slices: Sequence[Slice], n_words: int, seed: int, groups: Sequence[int] | None = None
 ) -> Sample:
     """Read the slices, keeping only the documents of `groups` if given."""
-    counts, documents = [], []
+    counts, documents, periods = [], [], []
     n_documents = 0
     for number, piece in enumerate(slices):
         data = piece.shard.load(n_words)
@@ -74,6 +75,7 @@ def draw(
         passages = np.flatnonzero(np.isin(data.document, wanted))
         counts.append(data.counts if len(wanted) == len(data.rows) else data.counts[passages])
         documents.append(n_documents + np.searchsorted(wanted, data.document[passages]))
+        periods.append(np.full(len(passages), piece.shard.period))
         n_documents += len(wanted)
     stacked = counts[0] if len(counts) == 1 else sparse.vstack(counts, format="csr")
-    return Sample(stacked, np.concatenate(documents))
+    return Sample(stacked, np.concatenate(documents), np.concatenate(periods))

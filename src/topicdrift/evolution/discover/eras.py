@@ -1,0 +1,35 @@
+"""Recognise the eras of a topic whose wording drifts, which runs without dates find apart."""
+
+import numpy as np
+
+from topicdrift.evolution.discover.tuning import DISCOVER
+from topicdrift.evolution.matrices import sum_rows
+
+
+def are_eras(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """Mark the pairs of topics that share much wording, and of which one follows the other.
+
+    Related subjects, such as two sports, share as much, but at the same time.
+    """
+    return np.asarray(shared_wording(counts, counts) * _succession(use, period) >= DISCOVER.era)
+
+
+def shared_wording(counts: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return the cosines of √counts less the corpus's direction; both have a background last."""
+    centre = np.sqrt(counts.sum(axis=1) / counts.sum())
+    directions = []
+    for own in (counts, others):
+        roots = np.sqrt(np.maximum(own[:, :-1] - 1, 0))  # A lone token is noise.
+        roots -= np.outer(centre, centre @ roots)
+        directions.append(roots / np.maximum(np.linalg.norm(roots, axis=0), 1e-9))
+    return np.asarray(directions[0].T @ directions[1])
+
+
+def _succession(use: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """Return |P(earlier) − P(later)| for a passage of each topic (Cliff's delta)."""
+    keys, position = np.unique(period, return_inverse=True)
+    # The fourth power leaves the passages that are mostly of the topic.
+    weights = sum_rows(np.maximum(use, 0).T.astype(np.float64) ** 4, position, len(keys))
+    weights /= weights.sum(axis=0)
+    earlier = (np.cumsum(weights, axis=0) - weights).T @ weights
+    return np.asarray(np.abs(earlier - earlier.T))
