@@ -64,6 +64,7 @@ def test_each_kind_of_junk_gets_its_flag():
     fitted = SimpleNamespace(
         n_topics=6,
         labels={},
+        names=dict,
         snapshot=SimpleNamespace(meta={}),
         catalog=catalog,
         cells=lambda: cells,

@@ -6,8 +6,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import topicdrift as td
-from tests.analysis.corpora import EVENTS, speeches, table
+from tests.analysis.corpora import EVENTS, THEMES, speeches, table
 from topicdrift.evolution.activity.events import events_from
+
+
+def test_each_planted_subject_is_one_topic_even_the_commonest(model):
+    subjects = [set(words.replace("_", " ").split()) for words in THEMES.values()]
+    found = [set(words.split(", ")) for words in model.topics()["words"]]
+    assert [sum(words <= subject for words in found) for subject in subjects] == [1] * 6
 
 
 def test_topics_has_a_row_per_id(model, ids):
@@ -96,7 +102,10 @@ def test_a_lone_topic_with_no_time_or_groups_fills_every_table():
     texts = speeches(years=[2000])["text"].to_list()
     model = td.TopicEvolution(n_topics=1, n_jobs=1).fit(texts)
     assert model.prevalence().select("share", "low", "high").rows() == [(1, 1, 1)]
-    assert model.events().columns == ["period", "topic", "event", "provisional"]
+    assert model.events().columns == [
+        *("period", "topic", "event", "provisional"),
+        *("confidence", "firm", "earliest", "latest", "documents", "caveat"),
+    ]
     assert model.events().is_empty()
     assert model.documents()["group"].null_count() == len(texts)
     assert set(model.documents()["period"]) == set(model.words()["period"]) == set(model.periods_)
