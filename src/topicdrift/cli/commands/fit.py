@@ -19,6 +19,7 @@ from topicdrift.cli.printing.terminal import say
 
 _Words = Parameter(group=Group("Words", sort_key=2))
 _Method = Parameter(group=Group("Method", sort_key=3))
+_MOST_EVENTS = 10
 
 
 def fit(
@@ -88,6 +89,7 @@ def fit(
     from topicdrift.store.folder import check_writable
 
     check_writable(out, overwrite)
+    from topicdrift.cli.printing.events import print_firm_events
     from topicdrift.cli.printing.overview import summary
     from topicdrift.model import TopicEvolution
 
@@ -112,4 +114,6 @@ def fit(
         )
         model.fit(paths, folder=out, overwrite=overwrite, **source.keywords())
     say(f"Found {summary(model._fitted)}.")
+    print_firm_events(model._fitted, _MOST_EVENTS)
+    say()
     say(f"See them with `topicdrift show {as_typed(out)}` or `topicdrift report {as_typed(out)}`.")

@@ -4,14 +4,14 @@ from pathlib import Path
 
 
 def show(model: Path, topic: int | None = None, /) -> None:
-    """Print a model's topics by theme, or one topic in detail.
+    """Print a model's firm events and its topics by theme, or one topic in detail.
 
     Parameters
     ----------
     model
         The model's folder.
     topic
-        A topic's id, to see its words period by period, its groups and its typical documents.
+        A topic's id, to see its events, its words period by period, its groups and documents.
     """
     from topicdrift.analysis.words.labels import check_topic
     from topicdrift.evolution.stored.fitted import open_model

@@ -13,7 +13,7 @@ def update(
     scheduler: Scheduler = None,
     source: Input = DEFAULT_INPUT,
 ) -> None:
-    """Add documents to a model, and say what was born, returned or went dormant.
+    """Add documents to a model, and say what was born, returned, went dormant or surged.
 
     Topics keep their ids and labels. Columns and settings default to the model's.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 from math import isnan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from rich.cells import cell_len
@@ -18,7 +18,7 @@ from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.related import related_topics
 from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.cli.printing import layout
-from topicdrift.cli.printing.overview import histories
+from topicdrift.cli.printing.events import dated, evidence, is_tentative
 from topicdrift.cli.printing.terminal import say
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ _WORDS_HEADING = "top words + those that mark the period"
 def print_topic(fitted: Fitted, topic: int) -> None:
     """Print a topic's words, overall and period by period, its groups and typical documents."""
     _print_heading(fitted, topic)
+    _print_events(fitted, topic)
     if fitted.catalog.has_time:
         _print_periods(fitted, topic)
     if fitted.catalog.groups:
@@ -63,7 +64,6 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
         "Kind": "" if kind == SUBJECT else f"{kind}: {KINDS[kind]}",
         "Theme": f"{theme} ({theme_labels(fitted, themes, kinds, labels)[theme]})",
         "Stability": "" if isnan(stability) else f"{stability:.2f}",
-        "Events": histories(fitted)[topic],
         "Words": ", ".join(description.frequent[:15]),
         "Distinctive": ", ".join(description.distinctive[:8]),
         "Phrases": ", ".join(phrase.text for phrase in description.phrases[:6]),
@@ -74,24 +74,37 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
             layout.say_wrapped(text, f"{name:<13}")
 
 
+def _print_events(fitted: Fitted, topic: int) -> None:
+    events = sorted(frames.events(fitted).filter(topic=topic).to_dicts(), key=is_tentative)
+    if events:
+        say()
+    for event in events:
+        name = {True: "Firm", False: "Tentative", None: "Event"}[event["firm"]]
+        layout.say_wrapped(": ".join(filter(None, [dated(event), evidence(event)])), f"{name:<13}")
+
+
 def _print_periods(fitted: Fitted, topic: int) -> None:
     words = _period_words(fitted, topic)
     rows = frames.prevalence(fitted).filter(topic=topic).to_dicts()
     peak = max(max(row["share"] for row in rows), 1e-300)
-    width = max(len("period"), *(len(period) + 1 for period in fitted.periods))
+    width = max(len("period"), *(len(period) + 2 for period in fitted.periods))
     say()
     say(
         f"{'period':<{width}} {'share':>5} {'':<{_BAR}} {'95% range':<9}  {_WORDS_HEADING}",
         bold=True,
     )
-    for active, group in groupby(rows, key=lambda row: row["active"]):
-        run = list(group)
-        if not active:
+    since = fitted.position(int(fitted.since[topic]))
+    states = [_state(row, position < since) for position, row in enumerate(rows)]
+    for state, group in groupby(zip(states, rows, strict=True), key=lambda pair: pair[0]):
+        run = [row for _, row in group]
+        if state:
             until = f" until {run[-1]['period']}" if len(run) > 1 else ""
-            say(f"{run[0]['period']:<{width}} not active{until}")
+            say(f"{run[0]['period']:<{width}} {state.format(until)}")
             continue
         for row in run:
-            period = row["period"] + ("*" if row["provisional"] else "")
+            period = (
+                row["period"] + "*" * row["provisional"] + layout.UNKNOWN * bool(row["unknown"])
+            )
             interval = f"{100 * row['low']:.1f}-{100 * row['high']:.1f}".replace("100.0", "100")
             lead = (
                 f"{period:<{width}} {layout.percent(row['share']):>5} "
@@ -101,6 +114,17 @@ def _print_periods(fitted: Fitted, topic: int) -> None:
             say((lead + terms).rstrip())
     if rows[-1]["active"]:
         say("* provisional: an update may still change it")
+    if any(row["unknown"] and not state for state, row in zip(states, rows, strict=True)):
+        say(f"{layout.UNKNOWN} too little text to tell whether the topic is present")
+
+
+def _state(row: dict[str, Any], unread: bool) -> str:
+    """Why a period's share is not shown, with a place for "until"; empty if it is."""
+    if unread and (row["active"] or row["unknown"]):
+        return "unknown{}: the topic was found later"
+    if row["active"]:
+        return ""
+    return "unknown{}: too little text to tell" if row["unknown"] else "not active{}"
 
 
 def _period_words(fitted: Fitted, topic: int) -> dict[str, tuple[list[str], list[str]]]:
@@ -159,9 +183,8 @@ def _print_documents(fitted: Fitted, topic: int) -> None:
     say()
     say("typical documents", bold=True)
     for row in ranked.filter(fresh).head(_DOCUMENTS).to_dicts():
-        about = [row["period"] if fitted.catalog.has_time else None, row["group"]]
-        known = ", ".join(part for part in about if part is not None)
-        heading = f"{row['id']} ({known})" if known else row["id"]
+        period = row["period"] if fitted.catalog.has_time else None
+        heading = layout.document(row["id"], period, row["group"])
         layout.say_wrapped(heading, f"{row['share']:>4.0%}  ")
         if row["excerpt"]:
             layout.say_wrapped(row["excerpt"], " " * 6)

@@ -1,5 +1,6 @@
 """Fit words, numbers and sparklines to the width of a terminal."""
 
+import re
 import shutil
 from collections.abc import Iterable
 
@@ -11,6 +12,7 @@ from topicdrift.runtime.progress import printable
 
 # The first character marks an inactive topic; the rest rise with its share.
 _LEVELS, _ASCII_LEVELS = "·▁▂▃▄▅▆▇█", "._,-~=+*#"
+UNKNOWN = "?"
 _AMPLE = 200  # documents
 
 
@@ -58,6 +60,27 @@ def say_wrapped(text: str, lead: str = "") -> None:
         say(f"{' ' * indent if number else lead}{line}".rstrip())
 
 
+def around(text: str, word: str, length: int) -> str:
+    """About `length` characters of `text`: its start, or the part that has `word`."""
+    text = re.sub("…$", "...", one_line(text))
+    found = re.search(re.escape(word), text, re.IGNORECASE)
+    start = 0
+    if found and found.end() > length:
+        start = min(found.start() - length // 2, len(text) - length)
+        start = max(start, text.find(" ", start, found.start()) + 1)
+    end = start + length
+    if end < len(text):
+        space = text.rfind(" ", found.end() if found else start + length // 2, end + 1)
+        end = space if space > 0 else end
+    return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")
+
+
+def document(name: str, period: str | None, group: str | None) -> str:
+    """A document's id, with what else is known of it."""
+    known = ", ".join(part for part in (period, group) if part is not None)
+    return f"{name} ({known})" if known else name
+
+
 def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if share < 0.9995 else "100%"
 
@@ -70,17 +93,27 @@ def sparkline_key() -> str:
     return _LEVELS if can_show(_LEVELS) else _ASCII_LEVELS
 
 
+def columns(keys: np.ndarray, width: int) -> np.ndarray:
+    """Each period's column. Columns cover equal times, and there are at most `width`."""
+    span = int(keys[-1] - keys[0]) + 1
+    return np.asarray((keys - keys[0]) * min(span, width) // span)
+
+
 def sparklines(
-    keys: np.ndarray, documents: np.ndarray, sums: np.ndarray, active: np.ndarray, width: int
+    keys: np.ndarray,
+    documents: np.ndarray,
+    sums: np.ndarray,
+    active: np.ndarray,
+    width: int,
+    unknown: np.ndarray | None = None,
 ) -> list[str]:
     """Draw each topic's share through time, scaled to its own peak.
 
-    `keys` and `documents` are per period, `sums` and `active` periods x topics. Columns cover
-    equal times, and one without documents is blank. They are merged or widened to near `width`.
+    `keys` and `documents` are per period, `sums` and `active` periods x topics, and `unknown`
+    columns x topics. A column without documents is blank. Few columns are widened to near `width`.
     """
-    span = int(keys[-1] - keys[0]) + 1
-    n_columns = min(span, width)
-    column = (keys - keys[0]) * n_columns // span if n_columns < span else keys - keys[0]
+    column = columns(keys, width)
+    n_columns = int(column[-1]) + 1
     in_column = (np.arange(n_columns)[:, None] == column).astype(np.float64)
     size = in_column @ documents
     share = in_column @ sums / np.maximum(size, 1)[:, None]
@@ -89,6 +122,8 @@ def sparklines(
     peak = np.maximum((share * weight[:, None]).max(0), 1e-300)
     level = np.ceil(8 * share / peak - 0.5).clip(1, 8).astype(int)
     marks = np.array(list(sparkline_key()))[np.where(in_column @ active > 0, level, 0)]
+    if unknown is not None:
+        marks[unknown] = UNKNOWN
     marks[size == 0] = " "
     return ["".join(line) for line in marks.repeat(width // n_columns, axis=0).T]
 

@@ -4,49 +4,90 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from topicdrift.analysis.tables.frames import events
-from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.findings.news import Change, Item, news
+from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.cli.printing import layout
+from topicdrift.cli.printing.events import evidence, is_tentative, marked_labels
 from topicdrift.cli.printing.overview import summary
 from topicdrift.cli.printing.terminal import say
 
 if TYPE_CHECKING:
+    from topicdrift.analysis.findings.census import Tally
     from topicdrift.evolution.stored.fitted import Fitted
 
-_HEADINGS = {"born": "Born", "returned": "Returned", "dormant": "Went dormant"}
+_EVENTS = {"born": "Born", "returned": "Returned", "dormant": "Went dormant"}
+_OTHERS = {
+    "surge": "Surged inside a topic",
+    "withdrawn": "Withdrawn in the light of the new documents",
+    "late": "Newly found, though probably present before",
+}
+_TENTATIVE = {event: f"Tentative: {heading.lower()}" for event, heading in _EVENTS.items()}
+_INDENT = " " * 6
+_EXCERPT = 130  # characters, which fill two lines
+_WORDS = 8
 
 
 def print_news(before: Fitted, after: Fitted) -> None:
-    """Print the events that are new, and the provisional ones that no longer stand."""
+    """Print each piece of news with its counts and an example: firm first, tentative last."""
     added = int(after.cells().documents.sum() - before.cells().documents.sum())
     if added == 0:
         say("No documents were added.")
         return
     layout.say_wrapped(f"Added {layout.counted(added, 'document')}. Now {summary(after)}.")
-    old, new = (set(events(f).select("period", "topic", "event").rows()) for f in (before, after))
-    born = {topic for _, topic, event in new if event == "born"}
-    place = {period: position for position, period in enumerate(after.periods)}
-    sections = {
-        heading: [(period, topic, "") for period, topic, event in new - old if event == kind]
-        for kind, heading in _HEADINGS.items()
-    }
-    sections["Newly found, though probably present before"] = [
-        (after.periods[after.active[:, topic].argmax()], topic, "")
-        for topic in range(before.n_topics, after.n_topics)
-        if topic not in born
-    ]
-    sections["Withdrawn in the light of the new documents"] = [
-        (period, topic, f" ({event})") for period, topic, event in old - new
-    ]
-    labels, id_width = topic_labels(after), len(str(after.n_topics - 1))
-    for heading, rows in sections.items():
-        if rows:
+    items = news(before, after)
+    kinds = topic_kinds(after) if items else []
+    labels = marked_labels(after, kinds) if items else []
+    items.sort(key=lambda item: kinds[item.change.topic] != SUBJECT)
+    for heading in (*_EVENTS.values(), *_OTHERS.values(), *_TENTATIVE.values()):
+        if own := [item for item in items if _heading(item.change) == heading]:
             say()
             say(heading, bold=True)
-        for period, topic, note in sorted(rows, key=lambda row: (place[row[0]], row[1])):
-            layout.say_wrapped(labels[topic] + note, f"  {period}  topic {topic:>{id_width}}  ")
+        for item in own:
+            _print_item(item, after, labels[item.change.topic])
     say()
-    if not any(sections.values()):
-        say("No topic was born, returned or went dormant.")
+    if not items:
+        say("No topic was born, returned or went dormant, and nothing surged.")
     if after.catalog.has_time:
         say(f"{after.periods[-1]} is provisional: the next update may still change it.")
+
+
+def _heading(change: Change) -> str:
+    if change.kind in _OTHERS or change.event is None:
+        return _OTHERS[change.kind]
+    return (_TENTATIVE if is_tentative(change.event) else _EVENTS)[change.event["event"]]
+
+
+def _print_item(item: Item, fitted: Fitted, label: str) -> None:
+    change, has_time = item.change, fitted.catalog.has_time
+    period = f"{item.now.first}  " if has_time else ""
+    lead = f"  {period}topic {change.topic:>{len(str(fitted.n_topics - 1))}}  "
+    layout.say_wrapped(label + _note(change), lead)
+    if change.event and change.kind != "withdrawn" and (weighed := evidence(change.event)):
+        layout.say_wrapped(f"{weighed[0].upper()}{weighed[1:]}.", _INDENT)
+    if change.shares:
+        before, now = map(layout.percent, change.shares)
+        layout.say_wrapped(f"Its share rose from {before} to {now}.", _INDENT)
+    counts = f'"{item.word}" is in {_counts(item.now, has_time)}'
+    earlier = f", against {_counts(item.before, has_time)}" if item.before else ""
+    layout.say_wrapped(f"{counts}{earlier}.", _INDENT)
+    if others := [fitted.catalog.vocabulary[word] for word in change.words[1:]]:
+        more = f" and {len(others) - _WORDS:,} more" if len(others) > _WORDS else ""
+        layout.say_wrapped(f"Also surging: {', '.join(others[:_WORDS])}{more}.", _INDENT)
+    if example := item.example:
+        named = layout.document(example.id, example.period if has_time else None, example.group)
+        text = layout.around(example.excerpt or "", item.word, _EXCERPT)
+        layout.say_wrapped(f"Example, {named}" + (f': "{text}"' if text else ""), _INDENT)
+
+
+def _note(change: Change) -> str:
+    if change.event is None or change.kind == "event":
+        return ""
+    if change.kind == "withdrawn":
+        return f" ({change.event['event']})"
+    return " (no longer firm)" if is_tentative(change.event) else " (now firm)"
+
+
+def _counts(tally: Tally, has_time: bool) -> str:
+    span = tally.first if tally.first == tally.last else f"{tally.first} to {tally.last}"
+    bound, when = "" if tally.exact else "at most ", f" in {span}" if has_time else ""
+    return f"{bound}{tally.holding:,} of {layout.counted(tally.documents, 'document')}{when}"

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.cells import cell_len
 
-from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.themes import theme_labels, topic_themes
-from topicdrift.cli.printing import layout
+from topicdrift.cli.printing import layout, lifelines
+from topicdrift.cli.printing.events import histories, print_firm_events
 from topicdrift.cli.printing.terminal import say
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
-
-_SPARKLINE = 24
 
 
 def summary(fitted: Fitted) -> str:
@@ -36,29 +33,21 @@ def summary(fitted: Fitted) -> str:
     return ", ".join(parts)
 
 
-def histories(fitted: Fitted) -> dict[int, str]:
-    """Each topic's events as one phrase, which is empty if it has none."""
-    told = defaultdict(list)
-    events = frames.events(fitted).select("topic", "event", "period", "provisional")
-    for topic, event, period, provisional in events.iter_rows():
-        told[topic].append(f"{event} {period}{' (provisional)' if provisional else ''}")
-    return {topic: ", ".join(told[topic]) for topic in range(fitted.n_topics)}
-
-
 def print_overview(fitted: Fitted) -> None:
-    """Print each topic under its theme: label, share and sparkline, then words, then events."""
+    """Print the firm events, then each topic under its theme, with its words and events."""
     cells, width = fitted.cells(), layout.line_width()
     share = cells.sums.sum(0) / cells.documents.sum()
     labels, descriptions, history = topic_labels(fitted), describe_topics(fitted), histories(fitted)
-    lines = _sparklines(fitted)
+    lines, (stable, *stability) = lifelines.lifelines(fitted), _stability_column(fitted)
     id_width = max(2, len(str(fitted.n_topics - 1)))
     indent = " " * (id_width + 2)
-    label_width = width - len(indent) - 7 - (_SPARKLINE + 2 if lines[0] else 0)
+    label_width = width - len(indent) - len(stable) - 7 - (lifelines.WIDTH + 2 if lines[0] else 0)
 
     layout.say_wrapped(f"{summary(fitted)}.")
+    print_firm_events(fitted)
     say()
-    axis = _axis(fitted.periods, len(lines[0]))
-    say(f"{'id':>{id_width}}  {'topic':<{label_width}}{'share':>7}  {axis}".rstrip())
+    axis = lifelines.axis(fitted.periods, len(lines[0]))
+    say(f"{'id':>{id_width}}  {'topic':<{label_width}}{stable}{'share':>7}  {axis}".rstrip())
     kinds = topic_kinds(fitted)
     for heading, topic in _in_reading_order(fitted, share, kinds, labels):
         if heading:
@@ -70,19 +59,24 @@ def print_overview(fitted: Fitted) -> None:
             layout.say_wrapped(label, lead)  # The user's own name is never cut.
             lead, label = indent, ""
         label = layout.padded(layout.listed(label.split(", "), label_width), label_width)
-        say(f"{lead}{label}{layout.percent(share[topic]):>7}  {lines[topic]}".rstrip(), bold=True)
+        figures = f"{stability[topic]}{layout.percent(share[topic]):>7}"
+        say(f"{lead}{label}{figures}  {lines[topic]}".rstrip(), bold=True)
         lead = indent if kinds[topic] == SUBJECT else f"{indent}[{kinds[topic]}] "
         say(lead + layout.listed(description.terms(description.frequent), width - len(lead)))
-        if history[topic]:
-            layout.say_wrapped(history[topic], f"{indent}> ")
+        for events in history[topic]:
+            layout.say_wrapped(events, f"{indent}> ")
         say()
+    if stable:
+        layout.say_wrapped("stable: how well independent runs agree on the topic, from 0 to 1.")
     if lines[0]:
-        key = layout.sparkline_key()
-        gaps = "; blank, no documents" if " " in lines[0] else ""
-        layout.say_wrapped(
-            f"{key[1]}{key[4]}{key[8]} share, scaled to the topic's own peak; {key[0]} not active"
-            f"{gaps}. {fitted.periods[-1]} is provisional."
-        )
+        layout.say_wrapped(f"{lifelines.legend(lines)}. {fitted.periods[-1]} is provisional.")
+
+
+def _stability_column(fitted: Fitted) -> list[str]:
+    """The heading and each topic's value; all empty if no topic has one."""
+    width = 0 if np.isnan(fitted.stability).all() else 7
+    values = ("" if np.isnan(value) else f"{value:.2f}" for value in fitted.stability)
+    return [text.rjust(width) for text in ("stable" if width else "", *values)]
 
 
 def _in_reading_order(
@@ -100,19 +94,3 @@ def _in_reading_order(
         needed = len(names) < fitted.n_topics or number == len(names)
         for rank, topic in enumerate(own[np.argsort(-share[own], kind="stable")].tolist()):
             yield f"{title} ({size})" if needed and rank == 0 else "", topic
-
-
-def _sparklines(fitted: Fitted) -> list[str]:
-    cells, n_periods = fitted.cells(), len(fitted.periods)
-    if n_periods == 1:
-        return [""] * fitted.n_topics
-    documents = frames.sum_by(cells.period, cells.documents, n_periods)
-    sums = frames.sum_by(cells.period, cells.sums, n_periods)
-    return layout.sparklines(fitted.period_keys, documents, sums, fitted.active, _SPARKLINE)
-
-
-def _axis(periods: list[str], width: int) -> str:
-    first, last = periods[0], periods[-1]
-    if len(first) + len(last) >= _SPARKLINE:
-        return "over time" if width else ""
-    return f"{first} {last:>{max(width - len(first) - 1, 0)}}" if width else ""

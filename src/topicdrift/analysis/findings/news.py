@@ -1,0 +1,161 @@
+"""What an update changed: events, withdrawals, topics found late and surges."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from topicdrift.analysis.findings.census import Census, Tally
+from topicdrift.analysis.findings.instances import Instance, instance
+from topicdrift.analysis.findings.surges import recent_past, surging_topics, surging_words
+from topicdrift.analysis.tables import frames
+from topicdrift.analysis.words.describe import describe_topics
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Fitted
+
+Kind = Literal["event", "reweighed", "withdrawn", "late", "surge"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """Something to tell of one topic in the period at `position`.
+
+    A "reweighed" event was there before, but has become firm or has ceased to be.
+    """
+
+    kind: Kind
+    position: int
+    topic: int
+    event: dict[str, Any] | None = None  # its row of the events table
+    words: tuple[int, ...] = ()  # those that surge
+    shares: tuple[float, float] | None = None  # before and in the period, if the share surges
+
+
+@dataclass(frozen=True)
+class Item:
+    """A change with counts that a reader can check: of its first word, or the topic's name."""
+
+    change: Change
+    word: str
+    now: Tally
+    before: Tally | None
+    example: Instance | None
+
+
+def news(before: Fitted, after: Fitted) -> list[Item]:
+    """Compare a model with its update. Items are in order of period and topic."""
+    census, names = Census(after), _names(after)
+    # Late documents may have put new periods in front of it.
+    first_open = after.position(int(before.period_keys[-1]))
+    old, new = _events(before), _events(after)
+    changes = [
+        *_changed_events(old, new, after.periods),
+        *_found_late(before, after, first_open, new),
+        *_surges(before, census, first_open, new),
+    ]
+    changes.sort(key=lambda change: (change.position, change.topic))
+    return [_with_evidence(change, census, names[change.topic]) for change in changes]
+
+
+_Events = dict[tuple[str, int, str], dict[str, Any]]  # rows, by period, topic and event
+
+
+def _events(fitted: Fitted) -> _Events:
+    rows = frames.events(fitted).to_dicts()
+    return {(row["period"], row["topic"], row["event"]): row for row in rows}
+
+
+def _changed_events(old: _Events, new: _Events, periods: list[str]) -> Iterator[Change]:
+    for key, row in (old | new).items():
+        where = periods.index(row["period"]), row["topic"], row
+        if key not in new:
+            yield Change("withdrawn", *where)
+        elif key not in old:
+            yield Change("event", *where)
+        elif {old[key]["firm"], row["firm"]} == {True, False}:
+            yield Change("reweighed", *where)
+
+
+def _found_late(before: Fitted, after: Fitted, first_open: int, events: _Events) -> list[Change]:
+    """New topics without a birth, each in the open period that has most of it."""
+    born = {topic for _, topic, event in events if event == "born"}
+    cells = after.cells()
+    sums = frames.sum_by(cells.period, cells.sums, len(after.periods))[first_open:]
+    return [
+        Change("late", first_open + int(sums[:, topic].argmax()), topic)
+        for topic in range(before.n_topics, after.n_topics)
+        if topic not in born
+    ]
+
+
+def _surges(before: Fitted, census: Census, first_open: int, events: _Events) -> Iterator[Change]:
+    """Surges by topic, but for those told by a birth or a return, or by an earlier update."""
+    after = census.fitted
+    appearing = {(period, topic) for period, topic, event in events if event != "dormant"}
+    for position in range(max(first_open, 1), len(after.periods)):
+        words, shares = surging_words(census, position), surging_topics(after, position)
+        if (words or shares) and position == first_open and len(before.periods) > 1:
+            told_words, told_topics = _told(before, appearing)
+            words = [word for word in words if word not in told_words]
+            shares = {topic: own for topic, own in shares.items() if topic not in told_topics}
+        by_topic = _by_topic(after, position, words)
+        for topic in by_topic.keys() | shares.keys():
+            if (after.periods[position], topic) not in appearing:
+                own = tuple(by_topic.get(topic, ()))
+                yield Change("surge", position, topic, words=own, shares=shares.get(topic))
+
+
+def _told(before: Fitted, appearing: set[tuple[str, int]]) -> tuple[set[int], set[int]]:
+    """The words and topics that surged in the latest period before the update.
+
+    Those put down to an appearance that is now withdrawn have not been told as surges.
+    """
+    latest, period = len(before.periods) - 1, before.periods[-1]
+    appeared = np.flatnonzero(before.active[-1] & ~before.active[-2]).tolist()
+    untold = {topic for topic in appeared if (period, topic) not in appearing}
+    by_topic = _by_topic(before, latest, surging_words(Census(before), latest))
+    words = {word for topic, own in by_topic.items() if topic not in untold for word in own}
+    return words, surging_topics(before, latest).keys() - untold
+
+
+def _by_topic(fitted: Fitted, position: int, words: list[int]) -> dict[int, list[int]]:
+    """Give each word to the topic that has most of it in the period."""
+    by_topic = defaultdict(list)
+    if words:
+        owners = fitted.counts(position)[:, words].toarray().argmax(axis=0)
+        for word, topic in zip(words, owners.tolist(), strict=True):
+            by_topic[topic].append(word)
+    return by_topic
+
+
+def _names(fitted: Fitted) -> dict[int, int]:
+    """The word that names each topic; in a model without profiles, its most distinctive."""
+    if names := fitted.names():
+        return names
+    index = {word: number for number, word in enumerate(fitted.catalog.vocabulary)}
+    return {
+        topic: index[description.distinctive[0]] if description.distinctive else 0
+        for topic, description in enumerate(describe_topics(fitted))
+    }
+
+
+def _with_evidence(change: Change, census: Census, name: int) -> Item:
+    position, past = change.position, recent_past(change.position)
+    word = change.words[0] if change.words else name
+    # An earlier document shows what went dormant, and that a topic is not new.
+    event = change.event["event"] if change.event else None
+    looks_back = change.kind == "late" or (event == "dormant") != (change.kind == "withdrawn")
+    places = [*reversed(past), position] if looks_back else [position]
+    examples = (instance(census, change.topic, word, place) for place in places)
+    return Item(
+        change,
+        census.fitted.catalog.vocabulary[word],
+        census.tally(word, range(position, position + 1)),
+        census.tally(word, past) if past else None,
+        next(filter(None, examples), None),
+    )
