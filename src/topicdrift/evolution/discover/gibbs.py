@@ -6,6 +6,7 @@ from scipy import sparse
 from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.infer.reader import Reader
 from topicdrift.evolution.infer.tuning import INFER
+from topicdrift.evolution.matrices import column_sums
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
 
@@ -32,6 +33,7 @@ def sampled_counts(
     table = flat_table(len(start), width, DISCOVER.beta)
     if prior is not None:
         table[:, :width] += prior
+    table[:, width - 1] += DISCOVER.anchor * column_sums(passages)
     totals = table.sum(axis=0, dtype=np.float64)
     borrowed = totals.copy()
     chain.join(table, totals)
