@@ -63,10 +63,28 @@ def test_prevalence_is_the_mean_of_the_documents_mixtures(model, by_group):
     assert set(prevalence.filter("provisional")["period"]) == {"2011"}
 
 
-def test_only_an_active_topic_has_an_interval(model):
+@pytest.mark.parametrize("by_group", [False, True])
+def test_an_absent_topic_has_a_small_share_and_an_interval_too(model, by_group):
+    prevalence = model.prevalence(by_group=by_group)
+    assert (prevalence["high"] > prevalence["low"]).all()
+    assert 0 <= prevalence.filter(active=False)["share"].max() < 0.02
+    assert prevalence["unknown"].null_count() == 0
+
+
+def test_prevalence_and_events_agree_with_active(model):
     prevalence = model.prevalence()
     assert (prevalence["active"].to_numpy() == model.active_.T.ravel()).all()
-    assert ((prevalence["high"] > prevalence["low"]) == prevalence["active"]).all()
+    assert not prevalence["unknown"].any()
+    told = model.events().select("period", "topic", "event")
+    assert told.equals(events_from(model.periods_, model.active_))
+
+
+def test_a_plain_event_is_firm_and_dated_exactly(model):
+    for event in model.events().to_dicts():
+        assert (event["firm"], event["caveat"]) == (True, None)
+        assert event["earliest"] == event["period"] == event["latest"]
+        assert 0.9 <= event["confidence"] <= 1
+        assert 10 < event["documents"] < table().height
 
 
 @pytest.mark.parametrize("by_group", [False, True])

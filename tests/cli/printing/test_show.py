@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import topicdrift as td
-from tests.analysis.corpora import COLUMNS, fitted_model, speeches, topic_ids
+from tests.analysis.corpora import COLUMNS, EVENTS, fitted_model, speeches, topic_ids
 from tests.analysis.mixed import mixed_model
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
@@ -14,11 +14,21 @@ def test_the_overview_tells_each_topics_words_share_and_events(run, folder):
     out = run("show", folder).out
     assert "6 topics in 1,440 documents, 12 periods (2000 to 2011), 2 groups" in out
     assert max(map(len, out.splitlines())) <= 80
-    entries = out.split("\n\n")
+    entries = out.split("\n\n")[2:]
     weather = next(entry for entry in entries if "climate change" in entry)
     assert re.search(r"\d\.\d%  ·{12}[▁-█]{12}\n", weather)
     assert "born 2006" in weather
     assert "dormant 2003, returned 2007" in next(entry for entry in entries if "vaccine" in entry)
+
+
+def test_the_overview_leads_with_the_firm_events_by_date(run, folder):
+    heading, *lines = run("show", folder).out.split("\n\n")[1].splitlines()
+    ids = topic_ids(fitted_model())
+    expected = sorted((period, ids[theme], event) for period, theme, event in EVENTS)
+    assert heading == "Firm events"
+    assert [line.split()[:4] for line in lines] == [
+        [period, event, "topic", str(topic)] for period, topic, event in expected
+    ]
 
 
 def test_a_topic_shows_its_periods_groups_and_documents(run, folder):

@@ -59,7 +59,8 @@ def test_methods_give_the_real_settings():
     default = methods(fitted_model()._fitted)
     for fact in ("1,440 documents", "2 groups", "12 periods", "2 rows", "seed 0", "adapts"):
         assert fact in default["paragraph"]
-    assert "Unlike in the published method" in default["paragraph"]
+    for step in ("5 such runs", "background topic", "hidden Markov model"):
+        assert step in default["paragraph"]
     assert "Yurochkin" in default["references"][0]
     paper = methods(fit("group", preset="paper")._fitted)["paragraph"]
     assert "Streaming Dynamic Matching (τ₀ = 2, τ₁ = 1, γ₀ = 1)" in paper
