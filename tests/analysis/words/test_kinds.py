@@ -33,6 +33,7 @@ def judge(monkeypatch):
         fitted = SimpleNamespace(
             n_topics=len(topics),
             catalog=catalog,
+            snapshot={},
             cells=lambda: cells,
             total_counts=lambda: csr_matrix(counts),
         )

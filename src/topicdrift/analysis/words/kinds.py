@@ -12,6 +12,7 @@ from scipy import sparse
 from topicdrift.analysis.words import word_traits
 from topicdrift.analysis.words.cues import COURTESIES
 from topicdrift.analysis.words.describe import top_columns
+from topicdrift.analysis.words.own_words import own_counts
 from topicdrift.analysis.words.samples import sampled_passages
 from topicdrift.analysis.words.tuning import TUNING
 
@@ -43,7 +44,7 @@ def topic_kinds(fitted: Fitted) -> list[str]:
     met = {
         # Many syllables are some language's function words, so short words must show more.
         "language": evidence.foreign() >= np.where(short, TUNING.most, TUNING.foreign),
-        "boilerplate": evidence.stock() >= TUNING.most,
+        "boilerplate": evidence.stock() >= TUNING.stock,
         "fragments": short,
         "names": evidence.names() >= TUNING.named,
         "formalities": (evidence.courtesy() >= TUNING.courteous)
@@ -58,7 +59,7 @@ def topic_kinds(fitted: Fitted) -> list[str]:
 
 
 class _Evidence:
-    """Each method gives one number per topic, from the topic's commonest words."""
+    """Each method gives one number per topic, from the commonest of its own words."""
 
     def __init__(self, fitted: Fitted, words: pl.Series) -> None:
         self.fitted, self.words = fitted, words
@@ -68,7 +69,8 @@ class _Evidence:
         self.languages = word_traits.own_languages(fitted.catalog, words, self.frequency)
         # The corpus's own function words, if the fit kept any, say nothing about a topic.
         self.content = ~word_traits.among(words, word_traits.function_words(self.languages))
-        self.tops = top_columns(self.counts.multiply(self.content).tocsr(), TUNING.top_words)
+        own = own_counts(fitted).astype(np.float64).multiply(self.content).tocsr()
+        self.tops = top_columns(own, TUNING.top_words)
         self.judged = np.array([len(columns) > 0 for columns, _ in self.tops])
         self.passages = sampled_passages(fitted.catalog)
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_matrix
 
 from topicdrift.analysis.words.describe import describe
 from topicdrift.analysis.words.kinds import SUBJECT
+from topicdrift.analysis.words.own_words import own_counts
 from topicdrift.analysis.words.related import similarities
 from topicdrift.analysis.words.samples import sampled_mixtures
 from topicdrift.runtime.errors import check_whole
@@ -85,12 +86,14 @@ def theme_labels(
     naming = np.flatnonzero(subject | (np.bincount(themes, subject) == 0)[themes])
     shape = (themes.max() + 1, fitted.n_topics)
     members = csr_matrix((np.ones(len(naming)), (themes[naming], naming)), shape)
-    catalog = fitted.catalog
-    descriptions = describe(members @ fitted.total_counts(), catalog.vocabulary, catalog.phrases())
+    vocabulary, phrases = fitted.catalog.vocabulary, fitted.catalog.phrases()
+    # Only the full counts can be set against those of the phrases.
+    descriptions = describe(members @ fitted.total_counts(), vocabulary, phrases)
+    telling = describe(members @ own_counts(fitted), vocabulary, phrases.clear())
     names: list[str] = []
     for theme, description in enumerate(descriptions):
         own = members[theme].indices
-        terms = description.terms(description.distinctive)
+        terms = description.terms(telling[theme].distinctive)
         name = labels[own[0]] if len(own) == 1 else ", ".join(terms[:_TERMS])
         names.append(name if name and name not in names else f"{name}, theme {theme}".lstrip(", "))
     return names

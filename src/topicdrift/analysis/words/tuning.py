@@ -9,8 +9,8 @@ class Tuning:
 
     # Words judged of each topic, its commonest. A reader sees no more than these.
     top_words: int = 30
-    # What "most" means: of a topic's tokens, for stock text; of a word's uses, for a name; and of
-    # a corpus, for a trait that is its norm and so marks nothing.
+    # What "most" means: of a word's uses, for a name; and of a corpus, for a trait that is its norm
+    # and so marks nothing.
     most: float = 0.5
 
     # Part of the corpus's tokens that are a language's function words, for it to be the corpus's
@@ -20,6 +20,8 @@ class Tuning:
     # "car" and "war", stay under half of this.
     foreign: float = 0.33
 
+    # Share in lockstep. A subject with a regular writer's signature in it reaches a quarter.
+    stock: float = 0.33
     # Of the passages that hold either of two words, the part that hold both equally often. Words
     # drawn at random reach 0.3 at most.
     lockstep: float = 0.6
