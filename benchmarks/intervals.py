@@ -4,6 +4,7 @@ With the yardstick on PYTHONPATH: python benchmarks/intervals.py [--quick] [--pa
 """
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from machine import describe
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from yardstick import corpora
-from yardstick.planted import plant
+from yardstick.planted import Planted, plant
 
 import topicdrift as td
 
@@ -20,16 +21,19 @@ CASES = {
     "150 documents a period": {"documents": 150},
     "by group, 30 groups": {"groups": 30},
     "short texts, 30 words": {"length": 30},
+    "periods of 25 documents, between full ones": {"thin": 25},
 }
 # Enough documents a period that their mean mixture stands for the population's.
 POPULATION = 20_000
 
 
-def coverage(seed: int, case: dict, preset: str) -> pl.DataFrame:
+def coverage(seed: int, case: dict, preset: str, jobs: int) -> pl.DataFrame:
     """One row per interval of a truly present topic. A topic that was not found misses."""
-    truth = plant(seed, **case)
+    case = dict(case)
+    thin = case.pop("thin", None)
+    truth = thinned(plant(seed, **case), thin) if thin else plant(seed, **case)
     by_group = "groups" in case
-    model = td.TopicEvolution(period=1, preset=preset, random_state=seed)
+    model = td.TopicEvolution(period=1, preset=preset, random_state=seed, n_jobs=jobs)
     model.fit(truth.counts, time=truth.period, group=truth.group if by_group else None)
     found = model.documents(mixtures=True).select("^topic_.*$").to_numpy()
     true_ids, found_ids = linear_sum_assignment(truth.doc_topic.T @ found, maximize=True)
@@ -46,13 +50,22 @@ def coverage(seed: int, case: dict, preset: str) -> pl.DataFrame:
     return (
         mean_mixtures(truth, "sample")
         .join(mean_mixtures(population, "population"), on=keys)
-        .filter(pl.col("population") > 0)
+        .filter(pl.col("population") > 0, pl.col("period") % 2 == 1 if thin else True)
         .join(intervals, on=keys, how="left")
         .select(
             pl.col("population", "sample").is_between("low", "high").fill_null(False),
+            found=pl.col("low").is_not_null(),
             width=(pl.col("high") - pl.col("low")) / pl.col("population"),
         )
     )
+
+
+def thinned(planted: Planted, size: int) -> Planted:
+    """Keep only `size` documents of every other period."""
+    place = np.arange(len(planted.period)) - np.searchsorted(planted.period, planted.period)
+    kept = (planted.period % 2 == 0) | (place < size)
+    fields = ("counts", "period", "group", "doc_topic")
+    return replace(planted, **{name: getattr(planted, name)[kept] for name in fields})
 
 
 def mean_mixtures(planted, name: str) -> pl.DataFrame:
@@ -66,15 +79,19 @@ def mean_mixtures(planted, name: str) -> pl.DataFrame:
     )
 
 
-def print_coverage(quick: bool, seeds: int, preset: str) -> None:
-    print("| Planted corpus | Intervals | Population covered | Worst seed | Sample | Width/share |")
-    print("|---|---|---|---|---|---|")
+def print_coverage(quick: bool, seeds: int, preset: str, jobs: int) -> None:
+    print(
+        "| Planted corpus | Intervals | Population covered | Worst seed | Of topics found "
+        "| Sample | Width/share |"
+    )
+    print("|---|---|---|---|---|---|---|")
     cases = {"quick": {"topics": 10, "periods": 11, "documents": 150}} if quick else CASES
     for name, case in cases.items():
-        runs = [coverage(seed, case, preset) for seed in range(1 if quick else seeds)]
+        runs = [coverage(seed, case, preset, jobs) for seed in range(1 if quick else seeds)]
         rows, worst = pl.concat(runs), min(run["population"].mean() for run in runs)
         print(
             f"| {name} | {rows.height:,} | {rows['population'].mean():.1%} | {worst:.1%} "
+            f"| {rows.filter('found')['population'].mean():.1%} "
             f"| {rows['sample'].mean():.1%} | {rows['width'].median():.2f} |",
             flush=True,
         )
@@ -102,11 +119,12 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--preset", choices=["auto", "paper"], default="auto")
+    parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
     print(describe("polars"))
     if "coverage" in arguments.parts:
         print()
-        print_coverage(arguments.quick, arguments.seeds, arguments.preset)
+        print_coverage(arguments.quick, arguments.seeds, arguments.preset, arguments.jobs)
     if "agreement" in arguments.parts:
         print()
         print_agreement(arguments.quick)

@@ -41,6 +41,7 @@ def test_documents_of_a_period_that_the_model_lacks_can_be_read_back(own_model):
     own_model.partial_fit(speeches([1990], 10, seed=2))
     added = own_model.documents().tail(10)
     assert set(added["period"]) == {"1990"}
+    assert own_model.prevalence().filter(period="1990")["high"].max() < 1
     counted = own_model.prevalence().filter(topic=0)["documents"].sum()
     assert counted == own_model.documents()["topic"].count()
     assert -1 <= own_model.evaluate()["npmi"] <= 1

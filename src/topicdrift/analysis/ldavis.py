@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
     """Keyword arguments for `pyLDAvis.prepare`, over the words that occur in the period.
 
-    Inactive topics stay, with no share, so that pyLDAvis shows the model's own ids.
+    Inactive topics stay, so that pyLDAvis shows the model's own ids.
     """
     position = _position(fitted.periods, period)
     frequency = np.asarray(fitted.counts(position).sum(0), np.float64).ravel()

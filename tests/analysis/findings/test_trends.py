@@ -24,8 +24,8 @@ def test_a_thin_last_period_is_not_a_window_by_itself():
 
 def test_only_clear_changes_are_trends():
     model = fitted_model()
-    ids, cells = topic_ids(model), model._fitted.cells()
-    changes = trends.share_changes(cells, range(0, 3), range(8, 12))
+    ids = topic_ids(model)
+    changes = trends.share_changes(model._fitted, range(0, 3), range(8, 12))
     moved = dict(changes.drop_nulls()["topic", "trend"].rows())
     assert moved == {ids["weather"]: "rising", ids["rail"]: "fading"}
     shares = model.prevalence().filter(topic=ids["weather"])["share"]

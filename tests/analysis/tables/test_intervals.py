@@ -11,6 +11,7 @@ from topicdrift.analysis.tables.intervals import (
     pooled_dispersion,
     running_dispersion,
     share_intervals,
+    smoothed_intervals,
 )
 
 
@@ -40,6 +41,25 @@ def test_coverage_of_skewed_shares(documents):
     assert covered.min() > 0.92
     if documents == 1000:
         assert covered.mean() < 0.97
+
+
+@pytest.mark.parametrize("documents", [10, 100, 5000])
+def test_smoothed_and_misread_mixtures_still_cover_the_true_shares(documents):
+    rng, alpha = np.random.default_rng(0), np.full(20, 0.1)
+    true = rng.dirichlet(alpha, (100, documents))
+    centre = true.mean(axis=1, keepdims=True)
+    read = (centre + 0.8 * (true - centre)) * rng.lognormal(0, 0.12, (100, 1, 20))
+    read /= read.sum(axis=2, keepdims=True)
+    measures = np.full(100, documents), read.sum(1), (read**2).sum(1)
+    low, high = smoothed_intervals(*measures, pooled_dispersion(*measures), 120)
+    assert 0.92 < ((low <= 0.05) & (high >= 0.05)).mean() < 0.98
+
+
+def test_shorter_texts_widen_an_interval_and_no_share_closes_it():
+    measures = np.array([500]), np.array([[0.0, 50, 450]]), np.array([[0.0, 20, 420]])
+    (low, high), (lower, higher) = (smoothed_intervals(*measures, 0.3, n) for n in (200, 10))
+    assert lower[0, 1] < low[0, 1] < 0.1 < high[0, 1] < higher[0, 1]
+    assert low[0, 0] == 0 < high[0, 0] < 0.01
 
 
 def test_one_document_gives_a_wide_interval():

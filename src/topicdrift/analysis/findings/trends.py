@@ -11,10 +11,11 @@ from scipy.sparse import csr_matrix
 
 from topicdrift.analysis.tables.frames import sum_by
 from topicdrift.analysis.tables.intervals import pooled_dispersion, share_intervals
+from topicdrift.analysis.tables.presence import observed, unmeasured
 from topicdrift.analysis.words.describe import top_columns
 
 if TYPE_CHECKING:
-    from topicdrift.evolution.stored.fitted import Cells, Fitted
+    from topicdrift.evolution.stored.fitted import Fitted
 
 _ENOUGH_DOCUMENTS = 50
 _MOST_ERAS = 5
@@ -37,11 +38,13 @@ def recent_windows(documents: np.ndarray) -> tuple[range, range]:
     return range(solid[-2 * length], solid[-length]), range(solid[-length], len(documents))
 
 
-def share_changes(cells: Cells, earlier: range, later: range) -> pl.DataFrame:
+def share_changes(fitted: Fitted, earlier: range, later: range) -> pl.DataFrame:
     """Each topic's share in two windows of positions: topic, before, after, trend.
 
     `trend` is "rising" or "fading" where the two 95% intervals do not overlap, and else null.
+    A topic that was found late has none until both windows have measured it.
     """
+    cells = fitted.cells()
     window = np.select([np.isin(cells.period, earlier), np.isin(cells.period, later)], [0, 1], 2)
     documents, sums, squares = (
         sum_by(window, values, 3)[:2] for values in (cells.documents, cells.sums, cells.squares)
@@ -50,6 +53,7 @@ def share_changes(cells: Cells, earlier: range, later: range) -> pl.DataFrame:
     low, high = share_intervals(documents, sums, squares, pooled)
     before, after = sums / documents[:, None]
     trend = np.select([low[1] > high[0], high[1] < low[0]], ["rising", "fading"], "")
+    trend[unmeasured(fitted)[earlier].any(axis=0)] = ""
     table = {"topic": np.arange(len(before)), "before": before, "after": after, "trend": trend}
     return pl.DataFrame(table).with_columns(pl.col("trend").replace("", None))
 
@@ -70,11 +74,11 @@ def topic_eras(fitted: Fitted) -> list[list[Era]]:
 
     Single periods would mostly show noise, as words trade places at the foot of a list.
     """
-    cells, n_topics = fitted.cells(), fitted.n_topics
-    era = _cut(sum_by(cells.period, cells.sums, len(fitted.periods)), fitted.active)
+    cells, n_topics, present = fitted.cells(), fitted.n_topics, observed(fitted)
+    era = _cut(sum_by(cells.period, cells.sums, len(fitted.periods)), present)
     n_rows = n_topics * _MOST_ERAS
     counts = csr_matrix((n_rows, len(fitted.catalog.vocabulary)))
-    for position, active in enumerate(fitted.active):
+    for position, active in enumerate(present):
         topics = np.flatnonzero(active)
         rows = topics * _MOST_ERAS + era[position, topics]
         place = csr_matrix((np.ones(len(topics)), (rows, topics)), shape=(n_rows, n_topics))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.analysis.tables.frames import group_names, named
+from topicdrift.analysis.tables.presence import observed
 from topicdrift.analysis.words.describe import top_columns
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def typical_documents(fitted: Fitted, per_period: int, topic: int | None = None)
     length = catalog.documents().select(pl.col("length").fill_null(0)).collect().to_series()
     weight = (length / (length + _HALF_WEIGHT_LENGTH)).to_numpy()
     wanted = np.arange(fitted.n_topics) if topic is None else np.array([topic])
-    found = []
+    found, present = [], observed(fitted)
     for part in fitted.mixtures():
         scores = part.shares[:, wanted].T.tocsr().astype(np.float64)
         scores.data *= weight[part.rows][scores.indices]
@@ -36,7 +37,8 @@ def typical_documents(fitted: Fitted, per_period: int, topic: int | None = None)
         score = np.concatenate([values for _, values in best])
         topics = np.repeat(wanted, [len(places) for places, _ in best])
         columns = {"topic": topics, "row": rows, "score": score, "share": score / weight[rows]}
-        found.append(pl.DataFrame(columns).with_columns(period=pl.lit(part.position, pl.Int64)))
+        own = pl.DataFrame(columns).filter(present[part.position, topics])
+        found.append(own.with_columns(period=pl.lit(part.position, pl.Int64)))
     chosen = (
         pl.concat(found)
         .sort("topic", "period", "score", "row", descending=[False, False, True, False])

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from topicdrift.analysis.quality import scores
 from topicdrift.analysis.quality.diagnostics import diagnostics
+from topicdrift.analysis.tables.presence import observed
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import progress
 from topicdrift.runtime.tasks import Workers, workers
@@ -66,10 +67,10 @@ def _survey(fitted: Fitted, available: Workers) -> _Survey:
     overall = scores.top_words(fitted.total_counts().toarray(), _COHERENCE_WORDS)
     shards = _by_period(fitted, fitted.catalog.shards())
     overall_joint, frequency, n_passages = np.zeros((), np.int64), np.zeros(n_words), 0
-    npmis, diversities = [], []
+    npmis, diversities, present = [], [], observed(fitted)
     with progress("Scoring topics", len(shards)) as advance:
         for position, own in shards.items():
-            topics = fitted.topic_word(position)[fitted.active[position]]
+            topics = fitted.topic_word(position)[present[position]]
             top = scores.top_words(topics, _DIVERSITY_WORDS)
             jobs = [(shard, n_words, top[:, :_COHERENCE_WORDS], overall) for shard in own]
             joint = np.zeros((), np.int64)
@@ -105,11 +106,11 @@ def _perplexities(
 ) -> dict[str, Any]:
     """Document completion: a coin holds out each token, in input order within each period."""
     coin = np.random.default_rng(0)
-    held = np.zeros(len(unigram))
+    held, present = np.zeros(len(unigram)), observed(fitted)
 
     def jobs() -> Iterator[tuple[Any, ...]]:
         for position, own in shards.items():
-            topics = fitted.topic_word(position)[fitted.active[position]]
+            topics = fitted.topic_word(position)[present[position]]
             loaded = [shard.load(len(unigram)) for shard in own]
             order = np.argsort(np.concatenate([data.rows for data in loaded]))
             documents = sparse.vstack([_whole_documents(data) for data in loaded], format="csr")

@@ -1,5 +1,6 @@
 """The public tables: topics, themes, words, prevalence, events and documents.
 
 In: `Fitted`. Out: polars frames, as docs/tables.md describes them. Start with `topics.py`, then
-`frames.py`; `intervals.py` has the statistics of a share's interval.
+`frames.py`; `intervals.py` has the statistics of a share's interval, and `model_intervals.py`
+chooses among them.
 """

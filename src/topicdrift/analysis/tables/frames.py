@@ -11,12 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from topicdrift.analysis.tables.intervals import (
-    allowing_for_filler,
-    filler_share,
-    running_dispersion,
-    share_intervals,
-)
+from topicdrift.analysis.tables.intervals import running_dispersion
+from topicdrift.analysis.tables.model_intervals import model_intervals
+from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.evolution.activity.events import events_from
@@ -59,13 +56,12 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
 
     `documents` counts all of the period's (or the group's in it), and `leading` those whose
     largest topic this is. `unknown` is true where there is too little text to tell whether the
-    topic is present; `active` then follows the periods around.
+    topic is present; `active` then follows the periods around. It is also true before a topic that
+    was found late, whose interval there is 0 to 1.
     """
-    cells, n_periods = fitted.cells(), len(fitted.periods)
-    measures = (cells.documents, cells.sums, cells.squares, cells.leading)
+    cells, line, n_periods = fitted.cells(), fitted.timeline, len(fitted.periods)
+    measures = [cells.documents, cells.sums, cells.squares, cells.leading]
     by_period = [sum_by(cells.period, values, n_periods) for values in measures]
-    pooled = running_dispersion(*by_period[:3])
-    filler = np.array([filler_share(fitted.counts(position)) for position in range(n_periods)])
     if by_group:
         require_groups(fitted)
         keys = {"period": cells.period, "group": cells.group}
@@ -74,27 +70,19 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     else:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     documents, sums, squares, leading = measures if by_group else by_period
-    share = np.clip(sums / documents[:, None], 0, 1)
-    position = keys["period"]
-    n_active = np.maximum(fitted.active.sum(1), 1)[position, None]
-    low, high = share_intervals(documents, sums, squares, pooled[position, None])
-    low, high = allowing_for_filler(low, high, filler[position, None], n_active)
-    # Format 1 and the published method barred absent topics. Such a share is not an estimate, nor
-    # is that of the only topic.
-    line = fitted.timeline
-    barred = (line.alpha == 0) & (fitted.since <= line.keys[:, None])
-    fixed = (barred | ((~barred).sum(axis=1, keepdims=True) == 1))[position]
+    share, position = np.clip(sums / documents[:, None], 0, 1), keys["period"]
+    pooled = running_dispersion(*by_period[:3])[position, None]
+    low, high = model_intervals(fitted, position, (documents, sums, squares, pooled))
     evidence = cells.evidence if by_group else line.evidence
-    unread = fitted.since > line.keys[position, None]
-    unknown = evidence.too_thin(line.evidence.usual_rates(line.hits)) | (unread & active)
+    unknown = evidence.too_thin(line.evidence.usual_rates(line.hits)) | unmeasured(fitted)[position]
     n_rows, n_topics = share.shape
     table = pl.DataFrame(
         {
             "topic": np.repeat(np.arange(n_topics, dtype=np.int64), n_rows),
             **{name: np.tile(key, n_topics) for name, key in keys.items()},
             "share": share.T.ravel(),
-            "low": np.where(fixed, share, low).T.ravel(),
-            "high": np.where(fixed, share, high).T.ravel(),
+            "low": low.T.ravel(),
+            "high": high.T.ravel(),
             "documents": np.tile(documents, n_topics).astype(np.int64),
             "leading": leading.T.ravel().astype(np.int64),
             "active": active.T.ravel(),

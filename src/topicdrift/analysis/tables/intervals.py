@@ -18,6 +18,11 @@ _PRIOR_DOCUMENTS = 4.0
 # A larger common part comes from near-duplicate topics, not from general words.
 _MOST_FILLER = 0.5
 
+# For mixtures read with profiles; all three are calibrated on planted corpora.
+_SMOOTHED_PRIOR_DOCUMENTS = 40.0  # as above; a few smoothed shares hide most of a topic's variance
+_SMOOTHING = 1.6  # the true mixtures' variance over that of the estimated ones
+_MISREADING = 0.4  # relative standard error of a topic's level, times ⁴√(tokens of a passage)
+
 
 def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:
     """Variance of documents' shares as a fraction of its ceiling m(1 − m), over all rows.
@@ -43,14 +48,29 @@ def share_intervals(
     documents use the topic says little about its variance, and leans on `pooled`, which is
     one number or [C, 1].
     """
-    scatter, ceiling = _scatter(documents, sums, squares)
-    prior = _PRIOR_DOCUMENTS * pooled
-    dispersion = np.minimum(1.0, (scatter + prior * pooled) / (ceiling + prior))
+    dispersion = _dispersion(documents, sums, squares, pooled, _PRIOR_DOCUMENTS)
+    return _wilson(documents, sums, dispersion)
+
+
+def smoothed_intervals(
+    documents: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+    pooled: float | np.ndarray,
+    tokens: float | np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Intervals for the true shares behind mixtures that were read with profiles.
+
+    Such mixtures vary less than the true ones. And the background takes more of some topics' words
+    than of others', an error that no number of documents removes, and that grows as the `tokens`
+    of a passage, one number or [C, 1], get fewer.
+    """
+    dispersion = _dispersion(documents, sums, squares, pooled, _SMOOTHED_PRIOR_DOCUMENTS)
+    low, high = _wilson(documents, sums, _SMOOTHING * dispersion)
     mean = np.clip(sums / documents[:, None], 0, 1)
-    pull = _Z**2 * dispersion / documents[:, None]
-    centre = (mean + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * (mean * (1 - mean) + pull / 4)) / (1 + pull)
-    return np.clip(centre - reach, 0, mean), np.clip(centre + reach, mean, 1)
+    error = _Z * _MISREADING / tokens**0.25 * mean * (1 - mean)
+    below, above = np.hypot(mean - low, error), np.hypot(high - mean, error)
+    return np.maximum(mean - below, 0), np.minimum(mean + above, 1)
 
 
 def filler_share(counts: csr_matrix) -> float:
@@ -69,12 +89,34 @@ def allowing_for_filler(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Widen intervals [C, K] for the words that fit any topic; `filler` and `n_active` are [C, 1].
 
-    The data do not identify such words' topics. A fit spreads them more evenly than the rest, which
-    biases small topics up and large ones down however many documents there are. So the interval
-    also covers (share − filler / n_active) / (1 − filler), the shares without an even spread.
+    A fit without a background spreads such words more evenly than the rest, which biases small
+    topics up and large ones down however many documents there are. So the interval also covers
+    (share − filler / n_active) / (1 − filler), the shares without an even spread.
     """
     without = [np.clip((end - filler / n_active) / (1 - filler), 0, 1) for end in (low, high)]
     return np.minimum(low, without[0]), np.maximum(high, without[1])
+
+
+def _dispersion(
+    documents: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+    pooled: float | np.ndarray,
+    weight: float,
+) -> np.ndarray:
+    scatter, ceiling = _scatter(documents, sums, squares)
+    prior = weight * pooled
+    return np.asarray((scatter + prior * pooled) / (ceiling + prior))
+
+
+def _wilson(
+    documents: np.ndarray, sums: np.ndarray, dispersion: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    mean = np.clip(sums / documents[:, None], 0, 1)
+    pull = _Z**2 * np.minimum(1.0, dispersion) / documents[:, None]
+    centre = (mean + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * (mean * (1 - mean) + pull / 4)) / (1 + pull)
+    return np.clip(centre - reach, 0, mean), np.clip(centre + reach, mean, 1)
 
 
 def _scatter(

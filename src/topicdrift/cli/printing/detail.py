@@ -12,6 +12,7 @@ from rich.cells import cell_len
 from topicdrift.analysis.findings.groups import group_shares, group_words
 from topicdrift.analysis.findings.typical import typical_documents
 from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import KINDS, SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
@@ -93,8 +94,7 @@ def _print_periods(fitted: Fitted, topic: int) -> None:
         f"{'period':<{width}} {'share':>5} {'':<{_BAR}} {'95% range':<9}  {_WORDS_HEADING}",
         bold=True,
     )
-    since = fitted.position(int(fitted.since[topic]))
-    states = [_state(row, position < since) for position, row in enumerate(rows)]
+    states = list(map(_state, rows, unmeasured(fitted)[:, topic]))
     for state, group in groupby(zip(states, rows, strict=True), key=lambda pair: pair[0]):
         run = [row for _, row in group]
         if state:
@@ -118,9 +118,9 @@ def _print_periods(fitted: Fitted, topic: int) -> None:
         say(f"{layout.UNKNOWN} too little text to tell whether the topic is present")
 
 
-def _state(row: dict[str, Any], unread: bool) -> str:
+def _state(row: dict[str, Any], missing: bool) -> str:
     """Why a period's share is not shown, with a place for "until"; empty if it is."""
-    if unread and (row["active"] or row["unknown"]):
+    if missing:
         return "unknown{}: the topic was found later"
     if row["active"]:
         return ""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from topicdrift.analysis.tables.frames import sum_by
+from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.cli.printing import layout
 
 if TYPE_CHECKING:
@@ -59,5 +60,4 @@ def _unknown(fitted: Fitted) -> np.ndarray | None:
     evidence = line.evidence.summed(column, n_columns)
     thin = evidence.too_thin(line.evidence.usual_rates(line.hits))
     seen = sum_by(column, line.hits * fitted.active, n_columns) > 0
-    unread = (fitted.since > line.keys[:, None]) & fitted.active
-    return np.asarray((thin & ~seen) | (sum_by(column, 1 * ~unread, n_columns) == 0))
+    return np.asarray((thin & ~seen) | (sum_by(column, 1 * ~unmeasured(fitted), n_columns) == 0))

@@ -9,6 +9,7 @@ import polars as pl
 
 from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.contrasts import group_contrasts
+from topicdrift.analysis.tables.topics import themes
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import KINDS
 from topicdrift.analysis.words.related import predecessors, related_topics
@@ -45,6 +46,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "thinLimit": findings.thin_limit,
         "topics": _topics(findings),
         "kinds": KINDS,
+        "themes": themes(fitted).unique("theme").sort("theme")["label"].to_list(),
         "byAge": findings.by_age,
         "shares": packed(columns(findings.shares)),
         "change": _change(findings) if findings.timed else None,
@@ -80,7 +82,8 @@ def _charts(findings: Findings) -> dict[str, Any]:
 
 def _topics(findings: Findings) -> list[dict[str, Any]]:
     fitted = findings.fitted
-    topics = findings.topics.select("topic", "label", "share", "leading", "kind").to_dicts()
+    facts = ("topic", "label", "share", "leading", "stability", "kind", "theme")
+    topics = findings.topics.select(facts).to_dicts()
     for topic, description in zip(topics, describe_topics(fitted), strict=True):
         topic["terms"] = description.terms(description.frequent)[:_TERMS]
         topic["distinctive"] = description.distinctive[:8]
@@ -97,7 +100,7 @@ def _change(findings: Findings) -> dict[str, Any]:
     return {
         "earlier": findings.timeline.span(earlier[0], earlier[-1]),
         "later": findings.timeline.span(later[0], later[-1]),
-        "topics": columns(trends.share_changes(findings.cells, earlier, later)),
+        "topics": columns(trends.share_changes(findings.fitted, earlier, later)),
     }
 
 

@@ -1,0 +1,59 @@
+"""The interval that suits each share of a model, by the method that read its period."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from topicdrift.analysis.tables import intervals
+from topicdrift.analysis.tables.presence import observed, unmeasured
+from topicdrift.evolution.stored import part_names
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Fitted
+
+Measures = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+
+def model_intervals(
+    fitted: Fitted, position: np.ndarray, measures: Measures
+) -> tuple[np.ndarray, np.ndarray]:
+    """Low and high ends, rows x topics, for rows in the periods at `position`.
+
+    `measures` are the rows' documents, sums, squares and pooled dispersion.
+    """
+    ends = np.array(intervals.smoothed_intervals(*measures, _tokens(fitted)[position, None]))
+    sampled = _sampled(fitted)[position, None]
+    if sampled.any():
+        ends = np.where(sampled, _with_filler(fitted, position, measures), ends)
+    # Format 1 and the published method barred absent topics. Such a share is not an estimate, nor
+    # is that of the only topic.
+    barred = (fitted.timeline.alpha == 0) & (fitted.since <= fitted.period_keys[:, None])
+    fixed = (barred | ((~barred).sum(axis=1, keepdims=True) == 1))[position]
+    low, high = np.where(fixed, np.clip(measures[1] / measures[0][:, None], 0, 1), ends)
+    missing = unmeasured(fitted)[position]
+    return np.where(missing, 0, low), np.where(missing, 1, high)
+
+
+def _sampled(fitted: Fitted) -> np.ndarray:
+    """Per period: whether it was read without profiles, in format 1 or by the published method."""
+    cells = fitted.cells()
+    weighed = np.bincount(cells.period, cells.evidence.exposure[:, 0], len(fitted.periods)) > 0
+    return np.asarray(~(weighed & (part_names.PROFILES in fitted.snapshot)))
+
+
+def _with_filler(fitted: Fitted, position: np.ndarray, measures: Measures) -> np.ndarray:
+    counts = map(fitted.counts, range(len(fitted.periods)))
+    filler = np.array([intervals.filler_share(own) for own in counts])[position, None]
+    n_active = np.maximum(observed(fitted).sum(1), 1)[position, None]
+    low, high = intervals.share_intervals(*measures)
+    return np.array(intervals.allowing_for_filler(low, high, filler, n_active))
+
+
+def _tokens(fitted: Fitted) -> np.ndarray:
+    """The mean length of each period's passages."""
+    listed = np.array([shard[1:5] for shard in fitted.snapshot.meta["corpus"]["shards"]])
+    key, _, passages, tokens = listed.T
+    position = np.searchsorted(fitted.period_keys, key)
+    return np.asarray(np.bincount(position, tokens) / np.bincount(position, passages))

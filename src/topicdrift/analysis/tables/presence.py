@@ -1,0 +1,22 @@
+"""A topic found late has no share or words in earlier periods. Arrays are periods x topics."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from topicdrift.evolution.stored.fitted import Fitted
+
+
+def unmeasured(fitted: Fitted) -> np.ndarray:
+    """Where a topic is taken to be present, though the documents were read before it was found."""
+    # Late documents may fill a period before the first, and those are read with its topics.
+    keys = np.maximum(fitted.period_keys, fitted.since.min())
+    return np.asarray(fitted.active & (fitted.since > keys[:, None]))
+
+
+def observed(fitted: Fitted) -> np.ndarray:
+    """Where a topic is present, and has a share and words to show for it."""
+    return np.asarray(fitted.active & ~unmeasured(fitted))
