@@ -11,7 +11,12 @@ from topicdrift.evolution.matrices import read_matrix, summed, write_matrix
 from topicdrift.evolution.record.cells import write_cells
 from topicdrift.evolution.record.outcome import Outcome
 from topicdrift.evolution.record.past_sums import write_past
-from topicdrift.evolution.record.top_words import matched_words, smoothed_words, write_words
+from topicdrift.evolution.record.top_words import (
+    matched_words,
+    smoothed_words,
+    with_every_topic,
+    write_words,
+)
 from topicdrift.evolution.smooth.word_prior import Past
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.history import History
@@ -53,7 +58,9 @@ def record(
     if outcome.matched_topics:
         words = matched_words(counts, outcome.matched_topics, line)
     else:
+        profiles = outcome.parts.get(part_names.PROFILES) or snapshot.path(part_names.PROFILES)
         words = smoothed_words(counts, past, line, tasks.workers)
+        words = with_every_topic(words, snapshot, keys[0], profiles)
     add |= write_words(words, keys, directory)
     meta = outcome.meta | {"latest": _latest_size(snapshot, outcome)}
     return snapshot.changed(meta=meta, add={**add, **outcome.parts}, drop=[part_names.GROUP_ODDS])

@@ -10,9 +10,11 @@ from scipy import sparse
 from topicdrift.evolution.matrices import grown, read_matrix
 from topicdrift.evolution.smooth.word_prior import Past
 from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import write_table
+from topicdrift.store.snapshot import Snapshot
 
 _KEPT = 30
 # These bound a task's memory, and change no result.
@@ -48,6 +50,25 @@ def matched_words(counts: Sequence[Path], matched: Sequence[Path], line: Timelin
                 yield topic, key, *_best(words, table[words, topic])
 
     return _table(ranked())
+
+
+def with_every_topic(
+    words: pl.DataFrame, snapshot: Snapshot, key: int, profiles: Path
+) -> pl.DataFrame:
+    """Add to the `words` of the step that begins at `key` those of topics that have none anywhere.
+
+    A topic that was found late may be active only in closed periods, whose rows have to stay. It is
+    listed under `key`, with the words of its profile.
+    """
+    counts = Profiles.read(profiles).counts[:, :-1]
+    missing = set(range(counts.shape[1])) - set(words["topic"])
+    for name in reversed(snapshot.names(part_names.WORDS)):
+        if missing:
+            closed = snapshot.table(name, ["topic", "key"]).filter(pl.col("key") < key)
+            missing -= set(closed["topic"])
+    columns = ((topic, counts[:, topic].tocoo()) for topic in sorted(missing))
+    ranked = ((topic, key, *_best(own.row, own.data / own.data.sum())) for topic, own in columns)
+    return pl.concat([words, _table(ranked)])
 
 
 def write_words(words: pl.DataFrame, keys: Sequence[int], directory: Path) -> dict[str, Path]:
