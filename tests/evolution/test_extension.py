@@ -9,7 +9,7 @@ from scipy import sparse
 
 import topicdrift as td
 from tests.evolution.truth import draw, lifelines
-from topicdrift.evolution.presets import top_up
+from topicdrift.evolution.presets import carry_over, top_up
 from topicdrift.evolution.stored import part_names
 
 both_presets = pytest.mark.parametrize("preset", ["auto", "paper"])
@@ -127,16 +127,18 @@ def test_without_lookahead_later_documents_change_nothing(truth, preset, n_topic
         assert np.allclose(long.topic_word(period)[:known], short.topic_word(period), rtol=1e-9)
 
 
-def test_an_update_reads_only_the_recent_past(truth, tmp_path):
-    big = draw(np.ones((6, 4), bool), per_period=2600)
-    started(big, 5).save(tmp_path)
+@pytest.mark.parametrize("lookahead", [True, False])
+def test_an_update_reads_only_the_recent_past(lookahead, tmp_path, monkeypatch):
+    monkeypatch.setattr(carry_over, "PRESETS", replace(carry_over.PRESETS, context_passages=50))
+    truth = draw(np.ones((6, 4), bool))
+    started(truth, 5, lookahead=lookahead).save(tmp_path)
     model = td.load(tmp_path)
     stored = model._fitted.snapshot.parts
-    model.partial_fit(**big.rows(big.time == 5))
+    model.partial_fit(**truth.rows(truth.time == 5))
     read = {name for name, part in stored.items() if part.verified}
-    assert {name for name in read if name.startswith(part_names.COUNTS)} == {
-        f"{part_names.COUNTS}4.npz"
-    }
+    # With lookahead the latest period is fitted again, so not even its counts are needed.
+    counts = set() if lookahead else {f"{part_names.COUNTS}4.npz"}
+    assert {name for name in read if name.startswith(part_names.COUNTS)} == counts
     shards = model._fitted.catalog.shards()
     assert {shard.period for shard in shards if shard.name in read} <= {3, 4}
 

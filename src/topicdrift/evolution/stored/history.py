@@ -33,10 +33,12 @@ class History:
         """Return the latest shards of closed periods, as few as hold `n_passages`."""
         shards: list[Shard] = []
         for key in self.closed.keys[::-1].tolist():
+            # Listing a period checks its files, so stop before one that is not needed.
             for shard in self.earlier.catalog.shards(key):
-                if sum(own.n_passages for own in shards) >= n_passages:
-                    return shards
                 shards.append(shard)
+                n_passages -= shard.n_passages
+                if n_passages <= 0:
+                    return shards
         return shards
 
 
