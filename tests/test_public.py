@@ -25,7 +25,7 @@ PUBLIC = {
     "topicdrift": {
         "TopicEvolution": {
             "": "n_topics * period preset random_state n_jobs executor language stop_words "
-            "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0",
+            "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0 runs",
             "fit": f"data y * folder overwrite {SOURCE}",
             "partial_fit": f"data y * folder {SOURCE}",
             "transform": f"data * {SOURCE}",
