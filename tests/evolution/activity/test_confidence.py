@@ -1,0 +1,63 @@
+"""Confidence and caveats, from counts that are written out by hand."""
+
+from itertools import groupby
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from polars import col
+
+from tests.evolution.counted import evidence_of
+from topicdrift.evolution.activity.confidence import weigh_events, with_firmness
+from topicdrift.evolution.activity.present_or_absent import decide_periods
+
+
+def events_of(hits, documents, stable=True):
+    """The events of one topic. A steady topic keeps it company."""
+    documents = np.array(documents)
+    evidence = evidence_of(np.column_stack([hits, documents // 5]), documents)
+    decided = decide_periods(evidence, np.zeros((0, 2), bool))
+    keys = np.arange(len(documents))
+    return with_firmness(weigh_events(decided, keys, documents, np.array([stable, True])))
+
+
+def test_as_the_earlier_periods_grow_a_birth_is_first_untold_then_doubted_then_firm():
+    verdicts = []
+    for size in range(5, 200, 5):
+        events = events_of([0, 0, 50, 50, 50], [size, size, 500, 500, 500])
+        if events.is_empty():
+            verdicts.append("untold")
+        elif events["caveat"].item() == f"earlier periods hold {2 * size} documents":
+            verdicts.append("doubted")
+        elif events["firm"].item():
+            verdicts.append("firm")
+    assert [verdict for verdict, _ in groupby(verdicts)] == ["untold", "doubted", "firm"]
+
+
+def test_an_event_of_a_few_documents_says_how_few():
+    events = events_of([0] * 8 + [6], [5000] * 8 + [20])
+    assert events.select("firm", "caveat").rows() == [(False, "it rests on 6 documents")]
+
+
+def test_no_event_of_a_topic_that_the_runs_dispute_is_firm():
+    counts = [0, 0, 0, 80, 80, 80], [500] * 6
+    assert events_of(*counts)["firm"].item()
+    disputed = events_of(*counts, stable=False)
+    assert not disputed["firm"].item()
+    assert "runs disagree" in disputed["caveat"].item()
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(2, 12))
+def test_whatever_the_counts_a_date_lies_in_its_range(seed, n_periods):
+    rng = np.random.default_rng(seed)
+    documents = rng.choice([5, 60, 500, 5000], n_periods)
+    hits = rng.binomial(documents, np.repeat(rng.choice([0, 0.02, 0.2], 4), 3)[:n_periods])
+    events = events_of(hits, documents)
+    sound = (
+        col("key").is_between("earliest", "latest")
+        & (col("earliest") > 0)
+        & col("confidence").is_between(0, 1)
+        & (col("documents") <= hits.sum())
+        & (~col("firm") | col("caveat").is_null())
+    )
+    assert events.filter(~sound).is_empty()

@@ -1,0 +1,73 @@
+"""Folding in by CVB0, against a plain twin and against results that are known exactly."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from topicdrift.static.kernels.cvb0 import expected_counts
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def plain(counts, probabilities, alpha, n_passes):
+    """One document, with n summed afresh for every word."""
+    words = np.flatnonzero(counts)
+    gamma = probabilities[words] * alpha
+    gamma /= gamma.sum(axis=1, keepdims=True)
+    for _ in range(n_passes):
+        for at, word in enumerate(words):
+            weights = probabilities[word] * (alpha + counts[words] @ gamma - gamma[at])
+            gamma[at] = weights / weights.sum()
+    return counts[words] @ gamma
+
+
+def problem(seed, n_topics, n_words=12):
+    """Documents of all lengths, the first of them empty."""
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(np.array([0, 0.1, 0.5, 3, 0.2])[:, None], (5, n_words))
+    probabilities = rng.dirichlet(np.full(n_words, 0.5), n_topics).T + 1e-4
+    return counts, probabilities, rng.uniform(0.05, 2, n_topics)
+
+
+@given(seeds, st.integers(1, 19), st.integers(0, 6))
+def test_the_kernel_equals_its_twin_and_keeps_every_token(seed, n_topics, n_passes):
+    counts, probabilities, alpha = problem(seed, n_topics)
+    found = expected_counts(sparse.csr_matrix(counts), probabilities, alpha, n_passes)
+    expected = [plain(row, probabilities, alpha, n_passes) for row in counts]
+    np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
+    np.testing.assert_allclose(found.sum(axis=1), counts.sum(axis=1), rtol=1e-5)
+    assert (found >= 0).all()
+
+
+def test_a_lone_token_gets_its_exact_posterior():
+    _, probabilities, alpha = problem(0, 4)
+    found = expected_counts(sparse.identity(12, format="csr"), probabilities, alpha, 5)
+    joint = probabilities * alpha
+    np.testing.assert_allclose(found, joint / joint.sum(axis=1, keepdims=True), rtol=1e-5)
+
+
+def test_a_word_of_two_topics_follows_the_rest_of_its_document():
+    probabilities = np.array([[0.5, 0], [0, 0.5], [0.5, 0.5]])
+    counts = sparse.csr_matrix([[9, 0, 1], [0, 9, 1]])
+    found = expected_counts(counts, probabilities, np.array([0.5, 0.5]), 3)
+    np.testing.assert_allclose(found, [[9.95, 0.05], [0.05, 9.95]], rtol=1e-4)
+
+
+def test_a_topic_without_prior_weight_gets_nothing():
+    counts, probabilities, alpha = problem(1, 3)
+    found = expected_counts(sparse.csr_matrix(counts), probabilities, alpha * [1, 0, 1], 5)
+    assert not found[:, 1].any()
+
+
+def test_no_documents_give_no_rows():
+    _, probabilities, alpha = problem(0, 3)
+    assert expected_counts(sparse.csr_matrix((0, 12)), probabilities, alpha, 2).shape == (0, 3)
+
+
+@pytest.mark.parametrize(("n_words", "n_topics"), [(11, 3), (12, 2)])
+def test_shapes_that_disagree_never_reach_the_kernel(n_words, n_topics):
+    counts, probabilities, alpha = problem(0, 3)
+    with pytest.raises(ValueError, match="do not fit together"):
+        expected_counts(sparse.csr_matrix(counts), probabilities[:n_words], alpha[:n_topics], 1)
