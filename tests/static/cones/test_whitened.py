@@ -19,8 +19,16 @@ def test_the_rank_is_one_less_than_the_number_of_topics(n_topics):
     assert spectrum(truth.counts, 48, np.random.default_rng(0)).rank == n_topics - 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_documents_of_one_rare_word_hide_no_topic(seed):
+    counts = draw(np.ones((1, 12), bool), per_period=800).counts
+    lone = sparse.csr_matrix(np.repeat(np.eye(20, dtype=np.int32), 3, axis=0))
+    rank = spectrum(sparse.block_diag([counts, lone], "csr"), 48, np.random.default_rng(seed)).rank
+    assert 11 <= rank <= 12
+
+
 def test_the_leading_values_are_those_of_an_exact_svd():
-    matrix, weights = _whiten(draw(np.ones((1, 6), bool), per_period=300).counts)
+    matrix, weights, _ = _whiten(draw(np.ones((1, 6), bool), per_period=300).counts)
     centred = matrix.toarray() - np.outer(weights, weights @ matrix.toarray())
     values, _ = _leading(matrix, weights, 32, np.random.default_rng(0))
     assert np.allclose(values[:5], np.linalg.svd(centred, compute_uv=False)[:5], rtol=1e-3)

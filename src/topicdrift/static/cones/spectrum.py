@@ -24,18 +24,18 @@ class Spectrum:
 
 def spectrum(counts: sparse.csr_matrix, n_directions: int, rng: np.random.Generator) -> Spectrum:
     """Project the documents, none of them empty, on at most `n_directions` directions."""
-    whitened, weights = _whiten(counts)
+    whitened, weights, scales = _whiten(counts)
     values, vectors = _leading(whitened, weights, n_directions, rng)
-    noise, _ = _leading(_shuffled(whitened, weights, rng), weights, TUNING.noise_directions, rng)
+    noise, _ = _leading(_shuffled(whitened, scales, rng), weights, TUNING.noise_directions, rng)
     margins = TUNING.signal_margin, TUNING.faint_margin
     rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in margins)
     return Spectrum(vectors * values, int(rank), int(rank - clear))
 
 
-def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray]:
+def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
     """Scale so that sampling noise is about equal in every word and every document.
 
-    Also returns the unit vector of document weights, along which the mean document lies.
+    Also returns the unit vector along which the mean document lies, and each document's divisor.
     """
     damped = sparse.csr_matrix(counts, dtype=np.float32, copy=True)
     # Words are bursty, so a repeat is weaker evidence than a second word.
@@ -45,17 +45,18 @@ def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray]:
     damped = damped[:, np.flatnonzero(holders >= min(TUNING.least_word_documents, holders.max()))]
     frequency = np.asarray(damped.sum(axis=0)).ravel()
     damped.data /= np.sqrt(frequency + TUNING.frequency_floor)[damped.indices]
-    damped.data /= np.repeat(np.sqrt(lengths), np.diff(damped.indptr))
-    return damped, np.sqrt(lengths / lengths.sum())
+    scales = np.sqrt(np.maximum(lengths, TUNING.length_floor * lengths.mean()))
+    damped.data /= np.repeat(scales, np.diff(damped.indptr))
+    return damped, lengths / scales / np.linalg.norm(lengths / scales), scales
 
 
 def _shuffled(
-    matrix: sparse.csr_matrix, weights: np.ndarray, rng: np.random.Generator
+    matrix: sparse.csr_matrix, scales: np.ndarray, rng: np.random.Generator
 ) -> sparse.csr_matrix:
     """Permute the entries among the documents, keeping each word's frequency and burstiness."""
-    row_weights = np.repeat(weights, np.diff(matrix.indptr))
+    divisors = np.repeat(scales, np.diff(matrix.indptr))
     order = rng.permutation(matrix.nnz)
-    values = (matrix.data * row_weights)[order] / row_weights
+    values = (matrix.data * divisors)[order] / divisors
     return sparse.csr_matrix((values, matrix.indices[order], matrix.indptr), shape=matrix.shape)
 
 

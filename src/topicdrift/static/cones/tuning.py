@@ -24,6 +24,9 @@ class Tuning:
     # Damped counts added to a word's frequency before scaling by it. Without them, two rare words
     # that co-occur once would outweigh a topic.
     frequency_floor: int = 10
+    # Share of the mean length, to which a shorter document's is raised for the same reason: a rare
+    # word alone in its document would set the noise edge.
+    length_floor: float = 0.25
     # Steps of subspace iteration. Each sharpens the directions, for two sparse products.
     power_steps: int = 3
     # Directions computed of the permuted matrix. Only its largest singular value is used.
