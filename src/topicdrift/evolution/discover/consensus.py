@@ -9,9 +9,8 @@ from math import log, sqrt
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from topicdrift.evolution.discover.eras import are_eras
+from topicdrift.evolution.discover.eras import joined
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.discover.runs import Probe, Run
 from topicdrift.evolution.discover.tuning import DISCOVER
@@ -42,7 +41,7 @@ def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Pr
     kept = best[: n_topics or max(1, (2 * support > len(runs)).sum())]
     counts = sparse.hstack([pooled[kept].T, background]).toarray().astype(np.float32)
     if n_topics is None:
-        counts = _joined(counts, probe)
+        counts = joined(counts, probe.use(counts), probe.period)
         agreement = agreements(probe.use(counts), runs).mean(axis=0)
         counts = counts[:, np.append(agreement >= min(DISCOVER.same, agreement.max()), True)]
     order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
@@ -59,11 +58,3 @@ def stability(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
     if len(runs) == 1:
         return np.full(len(use), np.nan)
     return np.asarray(np.quantile(agreements(use, runs), 0.25, axis=0).clip(0, 1))
-
-
-def _joined(counts: np.ndarray, probe: Probe) -> np.ndarray:
-    """Join topics that are the same, and those that are eras of one topic."""
-    use = probe.use(counts)
-    one = (use @ use.T >= DISCOVER.same) | are_eras(counts, use, probe.period)
-    _, ids = connected_components(one, directed=False)
-    return np.asarray(sum_rows(counts.T, np.append(ids, ids.max() + 1), ids.max() + 2).T)

@@ -1,9 +1,17 @@
 """Recognise the eras of a topic whose wording drifts, which runs without dates find apart."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.matrices import sum_rows
+
+
+def joined(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """Add up the topics that are the same, and those that are eras of one."""
+    one = (use @ use.T >= DISCOVER.same) | are_eras(counts, use, period)
+    _, ids = connected_components(one, directed=False)
+    return np.asarray(sum_rows(counts.T, np.append(ids, ids.max() + 1), ids.max() + 2).T)
 
 
 def are_eras(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndarray:

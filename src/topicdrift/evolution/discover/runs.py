@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from topicdrift.evolution.discover.eras import joined
 from topicdrift.evolution.discover.gibbs import sampled_counts, total_alpha
 from topicdrift.evolution.discover.local_topics import local_counts
 from topicdrift.evolution.discover.tuning import DISCOVER
@@ -98,8 +99,13 @@ def _fit_run(
     scale = background.sum() / start.sum()
     start = np.column_stack([scale * start, background]).astype(np.float32)
     n_sweeps = int(np.clip(DISCOVER.run_tokens / background.sum(), *DISCOVER.run_sweeps))
-    found = sampled_counts(passages, start, None, n_sweeps, rng)[0]
-    write_matrix(out, found, use=Probe.of(sample, seed).use(found.toarray()))
+    found = sampled_counts(passages, start, None, n_sweeps, rng)[0].toarray()
+    probe = Probe.of(sample, seed)
+    use = probe.use(found)
+    # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
+    if n_topics is None and (fewer := joined(found, use, probe.period)).shape != found.shape:
+        found, use = fewer, probe.use(fewer)
+    write_matrix(out, sparse.csr_matrix(found), use=use)
     return out
 
 
