@@ -35,7 +35,7 @@ def weigh_events(
     caveats = {
         "the change may lie in a closed period": series.closed[earliest]
         & (np.where(appears, 1, -1) * (found.present[row - 1, topic] - 0.5) > 0),
-        "{side} periods hold {without}": expected < ACTIVITY.few_hits,
+        "{side} periods hold {without}": expected < 2 * ACTIVITY.few_hits,
         "it rests on {hits}": hits < ACTIVITY.few_hits,
         "it follows a gap in the documents": gaps > 2 * _usual_gap(keys),
         "the runs disagree on this topic": ~stable[topic],
@@ -46,7 +46,13 @@ def weigh_events(
         words.format(side=side, without=_counted(few), hits=_counted(n_hits)) or None
         for words, side, few, n_hits in zip(wordings, sides, without, hits, strict=True)
     ]
-    chance = np.where(appears, found.appears[row, topic], found.vanishes[row, topic])
+    chance = np.mean(
+        [
+            np.where(appears, own.appears[row, topic], own.vanishes[row, topic])
+            for own in (found, decided.wary)
+        ],
+        axis=0,
+    )
     return pl.DataFrame(
         {
             "row": row,

@@ -4,12 +4,12 @@ Moving between levels is cheaper than vanishing unless the fall is steep, so a s
 decline is no event. The floor is not known, and each series averages over several.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from topicdrift.evolution.activity.tuning import ACTIVITY
-from topicdrift.evolution.stored.evidence import Evidence
 from topicdrift.runtime.compile import kernel
 
 
@@ -21,22 +21,33 @@ class Posterior:
     appears: np.ndarray  # absent in the row before, present in this one
     vanishes: np.ndarray
 
+    @classmethod
+    def mixed(cls, parts: Sequence["Posterior"], weights: np.ndarray) -> "Posterior":
+        """Add up `parts` by `weights`, which are parts x topics."""
+        stacked = np.array([list(vars(part).values()) for part in parts])
+        return cls(*np.einsum("pkrt,pt->krt", stacked, weights))
+
 
 def posterior(
-    evidence: Evidence, starts: np.ndarray, usual: np.ndarray, bias: np.ndarray
-) -> Posterior:
+    counts: np.ndarray,
+    expected: np.ndarray,
+    bias: np.ndarray,
+    starts: np.ndarray,
+    move_cost: float = ACTIVITY.move_cost,
+) -> tuple[Posterior, np.ndarray]:
     """Run forward-backward on each series: rows starts[s]:starts[s + 1] of one topic.
 
-    `usual` is the rate of hits, series x topics; where it is 0 the topic is taken to be absent.
-    `bias`, rows x topics, is further evidence for presence as log odds.
+    Arrays are rows x topics. `expected` is the count at the usual rate; a series in which it is
+    always 0 is taken to be absent. `bias` is the log odds by which other evidence speaks against
+    absence. Also returns the log likelihoods, series x topics.
     """
-    out = np.zeros((3, *evidence.hits.shape))
-    hits, exposure, bias = (1.0 * own for own in (evidence.hits, evidence.exposure, bias))
-    _forward_backward(hits, exposure, bias, starts, usual, *chains(), ACTIVITY.shape, out)
-    return Posterior(*out)
+    out, fit = np.zeros((3, *counts.shape)), np.zeros((len(starts) - 1, counts.shape[1]))
+    given = (np.ascontiguousarray(own, np.float64) for own in (counts, expected, bias))
+    _forward_backward(*given, starts, *chains(move_cost), ACTIVITY.shape, out, fit)
+    return Posterior(*out), fit
 
 
-def chains() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def chains(move_cost: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return the floors, the levels, and each floor's first and transition probabilities.
 
     State 0 is absence, and state 1 + j is presence at level j.
@@ -47,7 +58,7 @@ def chains() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     )
     allowed = 2**doublings >= ACTIVITY.margin * floors[:, None]
     distance = np.abs(doublings[:, None] - doublings)
-    moves = np.where(distance > 0, np.exp(-ACTIVITY.move_cost * (1 + distance)), 1)
+    moves = np.where(distance > 0, np.exp(-move_cost * (1 + distance)), 1)
     near = np.exp(-ACTIVITY.entry_cost * np.abs(doublings))
     entered = allowed * near / (allowed * near).sum(axis=1, keepdims=True)
     switch = np.exp(-ACTIVITY.switch_cost)
@@ -70,17 +81,17 @@ def log_likelihood(count: float, mean: float, shape: float) -> float:
 
 @kernel
 def _forward_backward(
-    hits: np.ndarray,
-    exposure: np.ndarray,
+    counts: np.ndarray,
+    expected: np.ndarray,
     bias: np.ndarray,
     starts: np.ndarray,
-    usual: np.ndarray,
     floors: np.ndarray,
     levels: np.ndarray,
     first: np.ndarray,
     steps: np.ndarray,
     shape: float,
     out: np.ndarray,
+    fit: np.ndarray,
 ) -> None:
     n_floors, longest = len(floors), np.diff(starts).max()
     rates = np.concatenate((floors, levels))
@@ -89,15 +100,16 @@ def _forward_backward(
     weights = np.empty(n_floors)
     for series in range(len(starts) - 1):
         start, n_rows = starts[series], starts[series + 1] - starts[series]
-        for topic in range(hits.shape[1]):
-            if usual[series, topic] == 0:
+        for topic in range(counts.shape[1]):
+            if not expected[start : start + n_rows, topic].any():
                 continue
             for row in range(n_rows):
-                own, expected = fits[row], exposure[start + row, topic] * usual[series, topic]
+                own, usual = fits[row], expected[start + row, topic]
                 for at in range(len(rates)):
-                    own[at] = log_likelihood(hits[start + row, topic], expected * rates[at], shape)
-                    own[at] += bias[start + row, topic] * (at >= n_floors)
+                    own[at] = log_likelihood(counts[start + row, topic], usual * rates[at], shape)
+                    own[at] -= bias[start + row, topic] * (at < n_floors)
                 best = own.max()
+                fit[series, topic] += best
                 for at in range(len(rates)):
                     own[at] = np.exp(max(own[at] - best, -200.0))
                     if at >= n_floors:
@@ -112,6 +124,7 @@ def _forward_backward(
             for floor in range(n_floors):
                 weights[floor] = np.exp(weights[floor] - likeliest)
                 total += weights[floor]
+            fit[series, topic] += likeliest + np.log(total / n_floors)
             for floor in range(n_floors):
                 for kind in range(3):
                     for row in range(n_rows):

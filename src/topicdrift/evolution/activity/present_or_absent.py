@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicdrift.evolution.activity.hidden_chain import Posterior, log_likelihood, posterior
+from topicdrift.evolution.activity.hidden_chain import Posterior, posterior
+from topicdrift.evolution.activity.readings import CERTAIN, is_small, weigh_periods
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.stored.evidence import Evidence
 from topicdrift.runtime.compile import kernel
-
-_IMPOSSIBLE = -1e6  # log odds
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Decided:
     series: Series
     active: np.ndarray
     posterior: Posterior
+    wary: Posterior  # of a chain that sooner takes a change for a swell or a decline
     usual: np.ndarray  # rates of hits, series x topics
 
 
@@ -50,19 +50,18 @@ def decide_periods(evidence: Evidence, closed: np.ndarray) -> Decided:
         evidence, np.array([0, n_periods]), is_closed, published, np.outer(is_closed, seen)
     )
     usual = evidence.usual_rates(evidence.hits)[None]
-    bias = _name_in_use(evidence, evidence.usual_rates(evidence.mentions))
     first = max(0, n_closed - ACTIVITY.remembered)
-    recent = evidence.rows(slice(first, None))
-    found = posterior(recent, np.array([0, n_periods - first]), usual, bias[first:])
-    found = Posterior(*(np.pad(own, ((first, 0), (0, 0))) for own in vars(found).values()))
-    active = _states(series, found)
+    found, wary = (
+        weigh_periods(evidence, first, cost) for cost in (ACTIVITY.move_cost, ACTIVITY.wary_cost)
+    )
+    active = _states(series, found, evidence.hits + evidence.traces * is_small(evidence))
     if n_closed:
         active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
     # Every topic lives somewhere, and every period's documents need some topic.
     active[:, ~active.any(axis=0)] = True
     empty = np.flatnonzero(~active.any(axis=1) & ~is_closed)
     active[empty, found.present[empty].argmax(axis=1)] = True
-    return Decided(series, active, found, usual)
+    return Decided(series, active, found, wary, usual)
 
 
 def decide_groups(series: Series, possible: np.ndarray, periods: Evidence) -> Decided:
@@ -72,22 +71,14 @@ def decide_groups(series: Series, possible: np.ndarray, periods: Evidence) -> De
     # Against the rate of all groups, a group that has only strays is without the topic.
     usual = np.maximum(periods.usual_rates(periods.hits), hits / (exposure + 1))
     usual *= (hits > 0) | np.logical_or.reduceat(series.active & series.fixed, firsts)
-    found = posterior(evidence, series.starts, usual, np.where(possible, 0, _IMPOSSIBLE))
-    return Decided(series, _states(series, found), found, usual)
+    expected = evidence.exposure * np.repeat(usual, np.diff(series.starts), axis=0)
+    found, _ = posterior(evidence.hits, expected, np.where(possible, 0, -CERTAIN), series.starts)
+    return Decided(series, _states(series, found, evidence.hits), found, found, usual)
 
 
-def _name_in_use(evidence: Evidence, usual: np.ndarray) -> np.ndarray:
-    """Return the log odds against absence where the topic's name is too common for it."""
-    most = np.minimum(ACTIVITY.name_rate * usual * evidence.exposure, evidence.mentions)
-    seen = 1.0 * evidence.mentions
-    return np.asarray(
-        log_likelihood(seen, seen, ACTIVITY.shape) - log_likelihood(seen, most, ACTIVITY.shape)
-    )
-
-
-def _states(series: Series, found: Posterior) -> np.ndarray:
+def _states(series: Series, found: Posterior, documents: np.ndarray) -> np.ndarray:
     active, evidence = series.active.copy(), series.evidence
-    marks = series.fixed, evidence.hits > 0, evidence.mentions > 0
+    marks = series.fixed, documents > 0, evidence.mentions > 0
     _follow(found.present, *marks, series.starts, ACTIVITY.sure, active)
     return active
 

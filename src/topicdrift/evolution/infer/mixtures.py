@@ -13,6 +13,7 @@ from topicdrift.evolution.infer.shard_files import (
     count_documents,
     exposure,
     leading_marks,
+    trace_marks,
     write_documents,
 )
 from topicdrift.evolution.infer.tuning import INFER
@@ -43,8 +44,8 @@ def survey(
         for keys in bundles(sizes, INFER.task_tokens / INFER.period_steps)
     ]
     rows = [row for own in tasks.workers.map(_survey, jobs, "Measuring shares") for row in own]
-    alpha, hits, mentions, exposures = map(np.array, zip(*rows, strict=True))
-    evidence = Evidence(hits, mentions, exposures * np.ones(hits.shape))
+    alpha, hits, traces, mentions, exposures = map(np.array, zip(*rows, strict=True))
+    evidence = Evidence(hits, traces, mentions, exposures * np.ones(hits.shape))
     return dict(zip(samples, alpha, strict=True)), evidence
 
 
@@ -90,7 +91,8 @@ def _survey(
             own = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
             mean = own + reader.n_topics * reader.overall_shares
         one = np.zeros(drawn.document[-1] + 1, np.int64)
-        marks = _marks(passages, found, profiles, reader)
+        hits, mentions = _marks(passages, found, profiles, reader)
+        marks = hits, trace_marks(found), mentions
         counted = [count_documents(own, drawn.document, one)[0] for own in marks]
         rows.append((reader.alpha * mean / mean.sum(), *counted, exposure(drawn.document, one)))
     return rows

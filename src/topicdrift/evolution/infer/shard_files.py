@@ -74,6 +74,7 @@ def write_documents(
         squares=sum_rows(np.square(shares), cell, len(groups)),
         leading=leading,
         hits=count_documents(hits, data.document, cell),
+        traces=count_documents(trace_marks(passage_topic), data.document, cell),
         mentions=count_documents(mentions, data.document, cell),
         exposure=exposure(data.document, cell),
         active=np.zeros(leading.shape, bool),  # decided later, across periods
@@ -95,6 +96,12 @@ def count_documents(marks: sparse.csr_matrix, document: np.ndarray, into: np.nda
 def exposure(document: np.ndarray, into: np.ndarray) -> np.ndarray:
     """Add up the documents' chances of a hit. Passages are not independent, so m weigh √m."""
     return np.bincount(into, np.sqrt(np.bincount(document)))
+
+
+def trace_marks(passage_topic: np.ndarray) -> sparse.csr_matrix:
+    """Mark the topics that have a fair share of each passage, whether or not they lead it."""
+    fair = INFER.trace_share * passage_topic.sum(axis=1, keepdims=True)
+    return sparse.csr_matrix(passage_topic >= fair)
 
 
 def leading_marks(passage_topic: np.ndarray, marked: np.ndarray | bool = True) -> sparse.csr_matrix:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -50,12 +49,11 @@ def joined_cells(
 def cell_evidence(cells: Mapping[str, np.ndarray]) -> Evidence:
     """Return the evidence among what `joined_cells` gives."""
     exposure = np.broadcast_to(cells["exposure"][:, None], cells["hits"].shape)
-    return Evidence(cells["hits"], cells["mentions"], exposure)
+    return Evidence(cells["hits"], cells["traces"], cells["mentions"], exposure)
 
 
 def _from_format_1(piece: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Format 1 counted hits in another way, so its cells are read as holding no evidence."""
     none = np.zeros(piece["hits"].shape, np.int32)
-    blank: dict[str, Any] = {"hits": none, "mentions": none, "exposure": np.zeros(len(none))}
-    blank["judged"] = piece["active"].any(axis=1)
-    return {**piece, **blank}
+    blank = dict.fromkeys(("hits", "traces", "mentions"), none)
+    return {**piece, **blank, "exposure": np.zeros(len(none)), "judged": piece["active"].any(1)}

@@ -15,6 +15,7 @@ class Evidence:
     """Arrays are rows x topics, a row being a period or a cell."""
 
     hits: np.ndarray  # documents with a passage that the topic leads and that is typical of it
+    traces: np.ndarray  # documents with a passage in which the topic has a fair share
     mentions: np.ndarray  # documents with the word that names the topic
     exposure: np.ndarray  # documents read, by weight; 0 where none were read for this topic
 

@@ -17,7 +17,8 @@ class Timeline:
     keys: np.ndarray
     active: np.ndarray
     alpha: np.ndarray  # the prior on a document's mixture
-    hits: np.ndarray  # this and the next two make the Evidence
+    hits: np.ndarray  # this and the next three make the Evidence
+    traces: np.ndarray
     mentions: np.ndarray
     exposure: np.ndarray
     masses: np.ndarray  # tokens
@@ -38,7 +39,7 @@ class Timeline:
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(self.hits, self.mentions, self.exposure)
+        return Evidence(self.hits, self.traces, self.mentions, self.exposure)
 
     @property
     def n_topics(self) -> int:
@@ -79,6 +80,7 @@ class Timeline:
         at = int(np.searchsorted(self.keys, key))
         grown = self.rows(np.insert(np.arange(len(self.keys)), at, self.position(key)))
         grown.keys[at] = key
-        grown.hits[at] = grown.mentions[at] = grown.exposure[at] = grown.masses[at] = 0
+        for counts in (*vars(grown.evidence).values(), grown.masses):
+            counts[at] = 0
         grown.forward[at] = grown.backward[at] = 1
         return replace(grown, sight=np.maximum(grown.sight, grown.keys))
