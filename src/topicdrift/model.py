@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from topicdrift.analysis.findings.news import announce_withdrawals
 from topicdrift.analysis.results import Results
 from topicdrift.analysis.words.labels import pin_labels
 from topicdrift.corpus.readers.source import Source
@@ -55,8 +56,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
     excerpts : bool, default True
         Whether to store the opening of each document.
     local_model : str or estimator, optional
-        What finds the topics of one group in one period in place of CoSAC: "lda", "variational",
-        "mixture", or an estimator whose `fit(counts)` sets `components_`.
+        What starts each run's topics in place of CoSAC: "lda", "variational", "mixture",
+        or an estimator whose `fit(counts)` sets `components_`.
     lookahead : bool, default True
         With False, nothing that is said of a period depends on later documents.
     tau0, tau1, gamma0 : float, optional
@@ -222,7 +223,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
     ) -> Self:
         """Add documents. Topics keep their ids, and closed periods their words and events.
 
-        The stored settings apply. A model that is not yet fitted is fitted.
+        A notice names any provisional event that is withdrawn. The stored settings apply. A model
+        that is not yet fitted is fitted.
 
         Parameters
         ----------
@@ -253,7 +255,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         source = passed_on(Source, locals())
         if y is not None or not self.__sklearn_is_fitted__():
             return self.fit(data, y, folder=folder, **source)
-        base = self._fitted.snapshot
+        before, base = self._fitted, self._fitted.snapshot
         settings = Settings(**base.meta["settings"])
         name = settings.local_model
         if name not in (None, *LOCAL_MODELS) and self.local_model is None:
@@ -270,8 +272,11 @@ class TopicEvolution(Results, Display, BaseEstimator):
         reading = self._fitted.catalog.reading(self.tokenizer)
         fitting = self._fitting(Source.of(data, source), reading, settings)
         if folder is None:
-            return self._replace(fitting.in_memory(base))
-        return self._replace(fitting.in_folder(base, folder, overwrite=False))
+            self._replace(fitting.in_memory(base))
+        else:
+            self._replace(fitting.in_folder(base, folder, overwrite=False))
+        announce_withdrawals(before, self._fitted)
+        return self
 
     @hides_unknown
     def transform(
@@ -290,7 +295,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         sheet: str | None = None,
         **unknown: Any,
     ) -> np.ndarray:
-        """Give each document its mixture of the topics of its period, leaving the model as it is.
+        """Give each document its mixture of the topics, leaving the model as it is.
 
         Parameters
         ----------

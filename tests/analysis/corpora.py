@@ -1,12 +1,15 @@
 """A small corpus of texts whose topics, events and groups are known, and its model."""
 
+from copy import copy
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import topicdrift as td
 
+RELEASED = Path(__file__).parents[1] / "released" / "format-1"
 THEMES = {
     "farm": "harvest wheat barley tractor cattle orchard plough meadow dairy silo fodder acre",
     "sea": "harbour vessel anchor sailor tide cargo lighthouse mast voyage dock keel reef",
@@ -15,6 +18,7 @@ THEMES = {
     "rail": "railway locomotive steam carriage platform timetable sleeper junction tunnel coal",
     "health": "vaccine hospital nurse fever clinic surgeon epidemic ward patient dose pulse virus",
 }
+SPACE = {"space": "rocket orbit satellite astronaut launch lunar comet telescope probe capsule"}
 YEARS = range(2000, 2012)
 ABSENT = {"weather": range(2000, 2006), "rail": range(2007, 2100), "health": range(2003, 2007)}
 COLUMNS = {"text": "text", "time": "year", "group": "party", "id": "id"}
@@ -63,6 +67,24 @@ def table():
 def fitted_model():
     """Shared by all tests, which must not change it."""
     return td.TopicEvolution(period="year", n_jobs=1).fit(table(), **COLUMNS)
+
+
+def fit_years(table):
+    return td.TopicEvolution(period="year", n_jobs=1).fit(table, **COLUMNS)
+
+
+def with_space(year, size, n_space):
+    """A year's speeches, of which `n_space` are about space and nothing else."""
+    rng, rows = np.random.default_rng(year), speeches([year], size, seed=year)
+    texts = [" ".join(_draw(rng, SPACE["space"], 40)) for _ in range(n_space)]
+    return rows.with_columns(text=pl.Series([*texts, *rows["text"][n_space:]]))
+
+
+@cache
+def found_late():
+    """A model and its update. Space is one speech in 25 throughout, too few to be seen at first."""
+    before = fit_years(pl.concat([with_space(2010, 25, 1), with_space(2011, 25, 1)]))
+    return before, copy(before).partial_fit(with_space(2012, 1000, 40))
 
 
 def topic_ids(model):

@@ -2,9 +2,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.analysis.corpora import THEMES, speeches
-
-SPACE = {"space": "rocket orbit satellite astronaut launch lunar comet telescope probe capsule"}
+from tests.analysis.corpora import SPACE, THEMES, found_late, speeches
 
 
 def closed(model):

@@ -13,6 +13,7 @@ import polars as pl
 from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.groups import group_shares, group_words
 from topicdrift.analysis.tables import frames, topics
+from topicdrift.analysis.tables.presence import observed, unmeasured
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.kinds import SUBJECT
 from topicdrift.report.charts.time_axis import Timeline
@@ -66,7 +67,8 @@ class Findings:
     @cached_property
     def by_age(self) -> list[int]:
         """Topics by their first period, and then by when they were most used."""
-        weight = self.shares["share"].to_numpy().reshape(self.fitted.n_topics, -1) * ~self.thin
+        shares = self.shares["share"].fill_null(0).to_numpy().reshape(self.fitted.n_topics, -1)
+        weight = shares * ~self.thin * self.fitted.active.T
         centre = weight @ np.arange(len(self.thin)) / np.maximum(weight.sum(1), 1e-12)
         return np.lexsort((centre, self.fitted.active.argmax(0), self.other_kind)).tolist()
 
@@ -82,14 +84,25 @@ class Findings:
 
     @cached_property
     def shares(self) -> pl.DataFrame:
-        """Every topic in every period, topic by topic."""
-        events = frames.events(self.fitted).select("topic", "period", "event")
+        """Every topic in every period, topic by topic, with any event and its evidence.
+
+        A share that was never measured is null. `event_from` and `event_to` are the positions of
+        `earliest` and `latest`.
+        """
+        keys = dict(zip(self.timeline.periods, self.timeline.keys, strict=True))
+        events = frames.events(self.fitted).drop("provisional")
+        events = events.rename({"documents": "event_documents"}).with_columns(
+            event_from=pl.col("earliest").replace_strict(keys, default=None, return_dtype=pl.Int64),
+            event_to=pl.col("latest").replace_strict(keys, default=None, return_dtype=pl.Int64),
+        )
+        measured = pl.Series(~unmeasured(self.fitted).T.ravel())
+        last = ["unknown", *events.drop("topic", "period", "event").columns]
         return (
             frames.prevalence(self.fitted)
+            .with_columns(self._label(), pl.when(measured).then(pl.col("share", "low", "high")))
             .join(events, on=["topic", "period"], how="left", maintain_order="left")
             .join(self.periods.drop("documents"), on="period", maintain_order="left")
-            .with_columns(self._label())
-            .drop("leading", "provisional", "partly_covered")
+            .select(pl.exclude("leading", "provisional", "partly_covered", *last), *last)
         )
 
     def shares_of(self, topics: Sequence[int]) -> pl.DataFrame:
@@ -112,7 +125,7 @@ class Findings:
         """word, period, position, probability, for the leading words of each era in turn."""
         ranks = zip_longest(*(era.leading for era in self.eras[topic]))
         words = [word for word in dict.fromkeys(chain(*ranks)) if word is not None][:_CURVES]
-        active = self.fitted.active[:, topic]
+        active = observed(self.fitted)[:, topic]
         # In a thin period most words happen not to occur.
         shown = ~self.thin if (active & ~self.thin).any() else np.ones_like(active)
         lit = active & shown
@@ -173,6 +186,7 @@ class Findings:
             share, documents = np.full(len(overall), np.nan), np.zeros(len(overall), np.int64)
             documents[cells.period[own]] = cells.documents[own]
             share[cells.period[own]] = cells.sums[own, topic] / cells.documents[own]
+            share[unmeasured(self.fitted)[:, topic]] = np.nan
             table = {"share": share, "documents": documents, "overall": overall}
             tables.append(
                 self.timeline.frame()

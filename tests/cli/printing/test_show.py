@@ -34,7 +34,9 @@ def test_the_overview_leads_with_the_firm_events_by_date(run, folder):
 def test_a_topic_shows_its_periods_groups_and_documents(run, folder):
     out = run("show", folder, topic_ids(fitted_model())["health"]).out
     assert max(map(len, out.splitlines())) <= 80
-    assert re.search(r"^2002 .*%.*vaccine.*\n2003 +not active until 2006\n2007 ", out, re.M)
+    assert re.search(
+        r"^2002 .*%.*vaccine.*\n2003 +not active until 2006( \(.*%\))?\n2007 ", out, re.M
+    )
     assert re.search(r"^2011\* ", out, re.M)
     assert re.search(r"^Inland .*% +720  vaccine", out, re.M)
     assert len(re.findall(r"^ ?\d+%  0-20\d\d-\d+ \(20", out, re.M)) == 5

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import topicdrift as td
-from tests.analysis.corpora import COLUMNS, fitted_model, speeches
+from tests.analysis.corpora import COLUMNS, RELEASED, fitted_model, speeches
 from tests.report.models import MARKUP, by_theme, data_of, fit, hostile
 from topicdrift.cli.commands.report import report
 from topicdrift.report.findings import Findings
@@ -67,7 +67,14 @@ def test_methods_give_the_real_settings():
     assert "Unlike" not in paper
     static = methods(fit("time", "group", "id", n_topics=1)._fitted)["paragraph"]
     assert "We set the number of topics to 1." in static
-    assert "Matching" not in static
+    assert not [word for word in ("Markov", "period's", "event") if word in static]
+
+
+def test_a_format_1_model_is_described_by_its_own_method():
+    told = methods(td.load(RELEASED / "auto" / "model")._fitted)
+    assert "Unlike in the published method" in told["paragraph"]
+    assert not [word for word in ("runs", "firm", "stability") if word in str(told)]
+    assert "tentative" in " ".join(methods(fitted_model()._fitted)["cautions"])
 
 
 def test_the_command_writes_beside_the_model(tmp_path, capsys):

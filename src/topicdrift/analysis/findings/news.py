@@ -14,6 +14,8 @@ from topicdrift.analysis.findings.instances import Instance, instance
 from topicdrift.analysis.findings.surges import recent_past, surging_topics, surging_words
 from topicdrift.analysis.tables import frames
 from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.runtime.progress import notice
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -60,6 +62,14 @@ def news(before: Fitted, after: Fitted) -> list[Item]:
     ]
     changes.sort(key=lambda change: (change.position, change.topic))
     return [_with_evidence(change, census, names[change.topic]) for change in changes]
+
+
+def announce_withdrawals(before: Fitted, after: Fitted) -> None:
+    """Give notice of the events that an update took back, as someone may have cited them."""
+    labels, standing = topic_labels(after), _events(after)
+    for period, topic, event in _events(before):
+        if (period, topic, event) not in standing:
+            notice(f"Withdrawn: topic {topic} ({labels[topic]}), {event} in {period}.")
 
 
 _Events = dict[tuple[str, int, str], dict[str, Any]]  # rows, by period, topic and event

@@ -99,7 +99,7 @@ def _print_periods(fitted: Fitted, topic: int) -> None:
         run = [row for _, row in group]
         if state:
             until = f" until {run[-1]['period']}" if len(run) > 1 else ""
-            say(f"{run[0]['period']:<{width}} {state.format(until)}")
+            say(f"{run[0]['period']:<{width}} {state.format(until)}{_small_shares(run)}")
             continue
         for row in run:
             period = (
@@ -125,6 +125,14 @@ def _state(row: dict[str, Any], missing: bool) -> str:
     if row["active"]:
         return ""
     return "unknown{}: too little text to tell" if row["unknown"] else "not active{}"
+
+
+def _small_shares(run: list[dict[str, Any]]) -> str:
+    """The range of the shares that an absent topic keeps, if it has any."""
+    shares = sorted(row["share"] for row in run)
+    if shares[-1] == 0 or run[0]["active"]:
+        return ""
+    return f" ({' to '.join(dict.fromkeys(map(layout.percent, (shares[0], shares[-1]))))})"
 
 
 def _period_words(fitted: Fitted, topic: int) -> dict[str, tuple[list[str], list[str]]]:

@@ -45,7 +45,7 @@ function comparisonRows(topic, cellShares, names) {
   return names.flatMap((group) =>
     topic.rows.map(({ period, position, share: overall, thin }, at) => {
       const cell = groupNamed.get(group).cells.get(at);
-      const share = cell ? cellShares[cell.at] / DATA.groups.units : null;
+      const share = cell && overall !== null ? cellShares[cell.at] / DATA.groups.units : null;
       return {
         group,
         period,

@@ -6,13 +6,16 @@ const totalDocuments = periods.reduce((sum, period) => sum + period.documents, 0
 const changes = DATA.change ? rowsOf(DATA.change.topics) : [];
 
 for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
-  const solid = rows.filter((row) => row.active && !row.thin);
+  // A topic that an update found late has no share in the periods before.
+  const measured = rows.filter((row) => row.share !== null);
+  const solid = measured.filter((row) => row.active && !row.thin);
   Object.assign(topics[id], changes[id], {
     rows,
+    measured,
     name: rows[0].label,
     events: rows.filter((row) => row.event),
     birth: rows.find((row) => row.event === "born"),
-    peak: largest(solid.length ? solid : rows, (row) => row.share)[0],
+    peak: largest(solid.length ? solid : measured, (row) => row.share)[0],
   });
 }
 
@@ -28,10 +31,13 @@ const moving = (trend) =>
     (topic) => Math.abs(Math.sqrt(topic.after) - Math.sqrt(topic.before)),
   );
 const [rising, fading] = [moving("rising"), moving("fading")];
-const newest = ranked(
+// Events without evidence, of format 1 or the published method, are neither firm nor tentative.
+const isTentative = (event) => event.firm === false;
+const byBirth = largest(
   bySize.filter((topic) => topic.birth),
   (topic) => topic.birth.position,
 );
+const newest = ranked(byBirth, (topic) => !isTentative(topic.birth));
 
 const sharesOf = (some) => some.flatMap((topic) => topic.rows);
 const addressOf = (row) => Number.isInteger(row.topic) && `#topic-${row.topic}`;
@@ -48,8 +54,10 @@ const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}
 
 function sparkline(topic) {
   const solid = topic.rows.filter((row) => !row.thin);
-  const rows = solid.length > 1 ? solid : topic.rows;
-  const [first, last] = [rows[0].position, rows.at(-1).position];
+  const span = solid.length > 1 ? solid : topic.rows;
+  const [first, last] = [span[0].position, span.at(-1).position];
+  const rows = span.filter((row) => row.share !== null);
+  if (!rows.length) return h("svg.spark", { "aria-hidden": true });
   const top = Math.max(...rows.map((row) => row.share)) || 1;
   const x = (row) => ((100 * (row.position - first)) / (last - first)).toFixed(1);
   const line = rows.map((row) => `${x(row)},${(23 - (22 * row.share) / top).toFixed(1)}`).join("L");

@@ -44,7 +44,7 @@ function changesSection() {
       column(
         "Newest",
         newest,
-        (topic) => `born ${topic.birth.period}`,
+        ({ birth }) => `born ${birth.period}${isTentative(birth) ? " (tentative)" : ""}`,
         "No topic was born in these periods.",
       ),
       column("Rising", rising, fromTo, "No topic rose clearly."),
@@ -136,6 +136,7 @@ function overview() {
   ];
   return [
     head,
+    eventsSection(),
     section(
       "Shares over time",
       pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : innerWidth < 940 ? 8 : 9),

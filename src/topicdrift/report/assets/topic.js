@@ -4,17 +4,23 @@ const documents = rowsOf(DATA.documents);
 const LEAST_LIKENESS = 0.1;
 const titled = (chart, topic) => ({ ...chart, title: `Topic ${topic.topic}: ${chart.title}` });
 
-function lifeStory({ events, rows, peak }) {
+function lifeStory({ events, rows, measured, peak }) {
   const verbs = { born: "was born", dormant: "fell dormant", returned: "returned" };
-  const told = events.map((row) => `${verbs[row.event]} in ${row.period}`);
-  const active = rows.filter((row) => row.active);
-  let life = ["It ", listed(told)];
-  if (active.length === rows.length) life = "It is active in every period";
-  else if (!told.length)
-    life = `An update found it already under way, so it is measured from ${active[0]?.period}`;
+  const told = events.map(
+    (row) => `${verbs[row.event]} in ${row.period}${isTentative(row) ? " (tentative)" : ""}`,
+  );
+  const active = measured.filter((row) => row.active);
+  const late = measured.length < rows.length || (!told.length && active.length < rows.length);
+  let life = told.length > 0 && ["It ", listed(told), ". "];
+  if (active.length === rows.length) life = "It is active in every period. ";
   else if (told.length > 4)
-    life = `It comes and goes, and is active in ${active.length} of ${rows.length} periods`;
-  return [life, `. Its peak was ${percent(peak.share)}, in ${peak.period}.`];
+    life = `It comes and goes, and is active in ${active.length} of ${measured.length} periods. `;
+  return [
+    late &&
+      `An update found it already under way, so it is measured from ${(active[0] ?? measured[0]).period}. `,
+    life,
+    `Its peak was ${percent(peak.share)}, in ${peak.period}.`,
+  ];
 }
 
 function topicHead(topic) {
@@ -53,6 +59,11 @@ function topicHead(topic) {
       {},
       [h("dt", {}, "Commonest"), h("dd", {}, wordList(topic.terms))],
       topics.length > 1 && [h("dt", {}, "Distinctive"), h("dd", {}, wordList(topic.distinctive))],
+      hasThemes && [h("dt", {}, "Theme"), h("dd", {}, h("bdi", {}, DATA.themes[topic.theme]))],
+      topic.stability !== null && [
+        h("dt", {}, "Stability"),
+        h("dd", {}, `${topic.stability.toFixed(2)}, where 1 is full agreement between the runs`),
+      ],
     ),
   ];
 }
@@ -206,6 +217,7 @@ async function topicView(topic) {
   return [
     topicHead(topic),
     share && section(share.title, figure(titled(share, topic), topic.rows)),
+    topic.events.some(isWeighed) && section("Events", eventTable(topic.events), evidenceNote()),
     section(words.title, figure(titled(words, topic), rowsOf(words.rows))),
     details.eras?.length > 1 && erasSection(details.eras),
     DATA.groups && groupSections(topic, details),

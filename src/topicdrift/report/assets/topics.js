@@ -27,14 +27,32 @@ function topicTable(some, about = () => null) {
   return h("table.all", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, some.map(row)));
 }
 
+// Themes of one topic each would only repeat the labels.
+const hasThemes = DATA.themes.length < topics.length;
+
+function themeTables() {
+  const themes = grouped(bySize.filter(isSubject), "theme");
+  const parts = [
+    ...DATA.themes.map((name, theme) => [name, themes.get(theme) ?? []]),
+    ["Not subjects", bySize.filter((topic) => !isSubject(topic))],
+  ];
+  const total = (some) => percent(some.reduce((sum, topic) => sum + topic.share, 0));
+  return parts.map(
+    ([name, some]) =>
+      some.length > 0 && section([h("bdi", {}, name), ` (${total(some)})`], topicTable(some)),
+  );
+}
+
 function topicsView() {
   const holder = h("div", {}, topicTable(bySize));
+  const byPeak = () => ranked(bySize, (topic) => -topic.peak.position);
   const orders = [
-    ["Largest first", bySize],
-    ["By id", topics],
+    ["Largest first", () => topicTable(bySize)],
+    hasThemes && ["By theme", themeTables],
+    ["By id", () => topicTable(topics)],
+    DATA.timed && ["By peak", () => topicTable(byPeak())],
   ];
-  if (DATA.timed) orders.push(["By peak", ranked(bySize, (topic) => -topic.peak.position)]);
-  const sorter = toggle("Order", orders, (order) => fill(holder, topicTable(order)));
+  const sorter = toggle("Order", orders.filter(Boolean), (tables) => fill(holder, tables()));
   return [
     h("h1", {}, topics.length > 1 ? `All ${topics.length} topics` : "The only topic"),
     topics.length > 1 && h("div.controls", {}, sorter),

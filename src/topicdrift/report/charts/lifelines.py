@@ -24,7 +24,32 @@ EVENT_COLOURS: Spec = {
         "range": [style.ORANGE, style.INK, style.ORANGE],
     },
 }
-EVENT_MARK: Spec = {"type": "point", "size": 80, "opacity": 1, "filled": True}
+EVENT_MARK: Spec = {
+    "type": "point",
+    "size": 80,
+    "opacity": {"expr": "datum.firm === false ? 0.4 : 1"},
+    "filled": True,
+}
+DATE_RANGE: list[Spec] = [
+    {"filter": "datum.event_to > datum.event_from"},
+    {"calculate": "datum.event_from - 0.5", "as": "range_start"},
+    {"calculate": "datum.event_to - 0.5", "as": "range_end"},
+]
+
+
+def event_tips(rows: pl.DataFrame, *fields: str) -> tuple[list[Spec], list[Spec]]:
+    """The transforms and the tooltip of an event's mark, with its evidence if `rows` have any."""
+    transforms: list[Spec] = [{"filter": "datum.event"}]
+    if not has_evidence(rows):
+        return transforms, style.tips(*fields, "event")
+    standing = "datum.firm ? 'firm' : 'tentative' + (datum.caveat ? ': ' + datum.caveat : '')"
+    transforms.append({"calculate": f"isValid(datum.firm) ? ({standing}) : ''", "as": "evidence"})
+    return transforms, style.tips(*fields, "event", "earliest", "latest", "evidence")
+
+
+def has_evidence(rows: pl.DataFrame) -> bool:
+    """Whether any event was weighed. Those of graphs, format 1 and the published method are not."""
+    return "firm" in rows.columns and rows["firm"].count() > 0
 
 
 def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") -> Chart:
@@ -32,6 +57,8 @@ def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") ->
 
     Its columns are topic (a number), label, period, share, active and event (null, "born",
     "dormant" or "returned"). With a column `thin`, those periods do not set a band's scale.
+    A null share is one that was not measured. Events may come with their evidence, as in
+    `Findings.shares`.
     """
     if "position" not in rows.columns:
         rows = rows.join(timeline.frame(), on="period", maintain_order="left")
@@ -40,7 +67,11 @@ def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") ->
     tooltip = style.tips("label", "period", percents=("share",))
     band = {
         "transform": [{"filter": "datum.active"}],
-        "mark": {"type": "bar", "color": style.BAND, "orient": "horizontal"},
+        "mark": {
+            "type": "bar",
+            "color": {"expr": f"datum.unknown ? '{style.UNKNOWN}' : '{style.BAND}'"},
+            "orient": "horizontal",
+        },
         "encoding": {
             "x": x,
             "x2": {"field": "end"},
@@ -63,14 +94,20 @@ def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") ->
         "legendX": {"expr": "width - 215"},
         "legendY": -44,
     }
+    ranges = {
+        "transform": DATE_RANGE,
+        "mark": {"type": "rule", "color": style.ORANGE, "strokeWidth": 1.2},
+        "encoding": {"x": {**x, "field": "range_start"}, "x2": {"field": "range_end"}},
+    }
+    with_event, event_tooltip = event_tips(rows, "label", "period")
     events = {
-        "transform": [{"filter": "datum.event"}],
+        "transform": with_event,
         "mark": EVENT_MARK,
         "encoding": {
             "x": x,
             "shape": {**EVENT_SHAPES, "legend": legend},
             "color": {**EVENT_COLOURS, "legend": legend},
-            "tooltip": style.tips("label", "period", "event"),
+            "tooltip": event_tooltip,
         },
     }
     design = {
@@ -89,10 +126,14 @@ def lifelines(rows: pl.DataFrame, timeline: Timeline, *, noun: str = "topic") ->
             },
         ],
         "encoding": {"y": style.ROWS},
-        "layer": [asleep, band, events, style.row_labels("label")],
+        "layer": [asleep, band, ranges, events, style.row_labels("label")],
     }
     note = (
         f"A band runs while the {noun} is active, and is thickest at its own peak. "
         "A dotted line runs while it is dormant, and across periods with no data."
     )
+    if has_evidence(rows):
+        note += " A faint mark is a tentative event, and an orange line the range of its date."
+    if "unknown" in rows.columns and (rows["unknown"] & rows["active"]).any():
+        note += " A band is grey where there is too little text to tell, or no measurement."
     return Chart(f"The life of each {noun}", design, rows, note)

@@ -4,18 +4,35 @@ import polars as pl
 
 from topicdrift.report.charts import style
 from topicdrift.report.charts.chart import Chart
-from topicdrift.report.charts.lifelines import EVENT_COLOURS, EVENT_MARK, EVENT_SHAPES
+from topicdrift.report.charts.lifelines import (
+    DATE_RANGE,
+    EVENT_COLOURS,
+    EVENT_MARK,
+    EVENT_SHAPES,
+    event_tips,
+    has_evidence,
+)
 from topicdrift.report.charts.style import Spec
 from topicdrift.report.charts.time_axis import Timeline, period_edges
 
 _TOOLTIP = style.tips("period", "documents", percents=("share", "low", "high"))
-_SOLID = {"filter": "!datum.thin"}
+_SOLID = {"filter": "!datum.thin && isValid(datum.share)"}
+_DOUBT = "(datum.firm === false ? '?' : '')"
 
 
 def prevalence(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     """A panel for each topic. Rows: topic, label, period, position, share, low, high, ..."""
     timeline = timeline.around(rows.filter(~pl.col("thin"))["position"])
     layers = _curve(timeline.x(width=200), ticks=2, stroke=1.6)
+    # A line needs two points, and a topic that an update has just found has only one.
+    lone = [_SOLID, {"joinaggregate": [{"op": "count", "as": "points"}], "groupby": ["topic"]}]
+    layers.append(
+        {
+            "transform": [*lone, {"filter": "datum.points == 1"}],
+            "mark": {"type": "circle", "size": 18, "color": style.BLUE, "opacity": 1},
+            "encoding": {"x": timeline.x(width=200), "y": style.percent_axis("share", ticks=2)},
+        }
+    )
     layers.append(_hover(timeline.x("start", width=200)))
     design = style.panels("topic", "label", layers, height=84, narrowest=290, own_scales=True)
     note = "Share of the average document, with its 95% interval. Each panel has its own scale."
@@ -29,12 +46,14 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     x, y = timeline.x(zoom=True), style.percent_axis("shown", ticks=5)
     dot = {"x": x, "y": y, "tooltip": _TOOLTIP}
     dots = {
-        "transform": [_SOLID, {"filter": "datum.active"}],
+        "transform": [_SOLID, {"filter": "datum.active && !datum.unknown"}],
         "mark": {"type": "circle", "size": 18, "color": style.BLUE, "opacity": 1},
         "encoding": dot,
     }
     thin = {
-        "transform": [{"filter": "datum.thin && datum.active"}],
+        "transform": [
+            {"filter": "isValid(datum.share) && (datum.thin ? datum.active : datum.unknown)"}
+        ],
         "mark": {
             "type": "point",
             "size": 26,
@@ -44,14 +63,20 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
         },
         "encoding": dot,
     }
+    ranges = {
+        "transform": DATE_RANGE[:1],
+        "mark": {"type": "rect", "color": style.ORANGE, "opacity": 0.1},
+        "encoding": {"x": {**x, "field": "event_from"}, "x2": {"field": "event_to"}},
+    }
+    with_event, event_tooltip = event_tips(rows, "period")
     events = {
-        "transform": [{"filter": "datum.event"}],
+        "transform": with_event,
         "mark": EVENT_MARK,
         "encoding": {
             **dot,
             "shape": {**EVENT_SHAPES, "legend": None},
             "color": {**EVENT_COLOURS, "legend": None},
-            "tooltip": style.tips("period", "event"),
+            "tooltip": event_tooltip,
         },
     }
     # Where events crowd, only those with room are named.
@@ -63,7 +88,7 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
             "filter": "!isValid(datum.previous) || "
             f"(datum.position - datum.previous) * {style.ROOM} > {apart}"
         },
-        {"calculate": "datum.event + ' ' + datum.period", "as": "caption"},
+        {"calculate": f"datum.event + ' ' + datum.period + {_DOUBT}", "as": "caption"},
     ]
     middle = (timeline.keys[0] + timeline.keys[-1]) / 2
     side = f"datum.position > {2 * timeline.keys[-1] / 3 + middle / 3} ? 'right' : 'center'"
@@ -86,6 +111,7 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
             {"calculate": "min(datum.share, datum.top * 1.1 || 1)", "as": "shown"},
         ],
         "layer": [
+            ranges,
             *marks,
             *_curve(x, 5, 2),
             _hover(timeline.x("start", zoom=True)),
@@ -95,8 +121,10 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
         ],
     }
     note = "Share of the average document, with its 95% interval."
-    if rows["thin"].any():
-        note += " Hollow marks are thin periods; a triangle lies above the scale."
+    if rows["thin"].any() or rows["unknown"].any():
+        note += " Hollow marks are periods with little text; a triangle lies above the scale."
+    if has_evidence(rows):
+        note += " Shading is the range of an event's date, and ? marks a tentative event."
     return Chart("Share over time", design, rows, note)
 
 

@@ -13,6 +13,7 @@ BLUE = "#1f66a8"
 BAND = "#6f9fcd"
 PALE = "#a9c6e2"
 ORANGE = "#c2570c"
+UNKNOWN = "#c9ced4"
 
 # Whoever draws a chart sets this parameter to the width at hand.
 ROOM = "room"

@@ -6,6 +6,9 @@ from importlib.metadata import version
 from math import exp
 from typing import TYPE_CHECKING, Any
 
+from topicdrift.evolution.activity.tuning import ACTIVITY
+from topicdrift.report.pages.cautions import cautions
+
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
 
@@ -38,7 +41,7 @@ def methods(fitted: Fitted) -> dict[str, Any]:
     sentences = [*_corpus(fitted), *_text(fitted), *_model(fitted), *_reporting(fitted)]
     paragraph = " ".join(sentences)
     references = [_PAPER, _COSAC] if _CONES in paragraph else [_PAPER]
-    return {"paragraph": paragraph, "references": references, "cautions": _cautions(fitted)}
+    return {"paragraph": paragraph, "references": references, "cautions": cautions(fitted)}
 
 
 def _corpus(fitted: Fitted) -> list[str]:
@@ -157,7 +160,7 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
         sentences.append(
             f"We made {settings['n_runs']} such runs, each with its own seed and sample, matched "
             f"their topics by Distributed Matching ({_prior(settings)}), and kept those on which "
-            "the runs agreed best."
+            "the runs agreed best. A topic's stability measures that agreement."
         )
     sentences.append(
         "Documents' mixtures were estimated by collapsed variational inference "
@@ -168,8 +171,10 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
         sentences += [
             "Each period's words were estimated by Gibbs sampling, borrowing counts from "
             f"{neighbours} periods.",
-            "Births and dormancies were decided by a hidden Markov model of the number of "
-            "documents typical of each topic.",
+            "Births, dormancies and returns were decided by a hidden Markov model of the number of "
+            "documents typical of each topic, and do not constrain its share.",
+            "We call an event firm if the probability of its date is at least "
+            f"{ACTIVITY.firm} and it has no caveat, such as few documents or a change of sources.",
         ]
     return sentences
 
@@ -207,28 +212,14 @@ def _departures(fitted: Fitted) -> list[str]:
 
 def _reporting(fitted: Fitted) -> list[str]:
     own = f", except for {len(fitted.labels)} that we named" if fitted.labels else ""
+    less, error = "", ""
+    if "n_runs" in fitted.settings:
+        less, error = ", less the background", ", and allows for error in the mixtures"
     return [
-        "A topic's share is the mean of the documents' mixtures; its 95% interval treats the "
-        "document as the unit and the topics as known.",
+        f"A topic's share is the mean of the documents' mixtures{less}; its 95% interval treats "
+        f"the document as the unit and the topics as known{error}.",
         f"Labels are generated from frequent and exclusive words and phrases{own}.",
     ]
-
-
-def _cautions(fitted: Fitted) -> list[str]:
-    cautions = [
-        "Intervals leave out doubt about the topics themselves. Another seed can split or merge "
-        "topics, so fit several before you rest a claim on a small one.",
-        "Intervals take documents to be independent. Reprints, or many texts by one author, make "
-        "them too narrow. Of a hundred intervals, about five miss.",
-        "A label is a summary. Read some typical documents before you name a topic in print.",
-    ]
-    if len(fitted.periods) > 1:
-        cautions += [
-            "A birth is the first period in which the model finds the topic in these documents. "
-            "Where earlier periods are thin, the subject may be older.",
-            "A period's shares sum to 100%, so a topic can fade just because others grow.",
-        ]
-    return cautions
 
 
 def _count(number: int, noun: str) -> str:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SCRIPTS = (
     "controls.js",
     "model.js",
+    "events.js",
     "overview.js",
     "topics.js",
     "search.js",
