@@ -7,12 +7,12 @@ Each of these imports only from those above it:
 
     matrices, tasks, timing   sparse counts; where tasks run; seconds per stage
     smooth/     how one period's counts inform another's words
-    stored/     the fitted model and its parts
     plan/       which documents are fitted together
-    discover/   local topics, matched into candidates
-    refine/     Gibbs sweeps, and the number of topics
-    activity/   in which periods each topic is present or absent
+    stored/     the fitted model and its parts
     infer/      documents' mixtures
+    discover/   the topics on which several runs agree
+    activity/   in which periods each topic is present or absent
+    refine/     each period's words
     record/     a step's outcome as parts of the model
     presets/    the default and the published method
     pipeline, provenance      the steps of one batch; the tuned numbers that it used

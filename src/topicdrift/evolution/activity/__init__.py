@@ -1,5 +1,5 @@
 """Decide in which periods, and for which groups, each topic is present or absent.
 
-In: refined topics, and a sample of each period. Out: periods x topics `active`, its log odds, and
-the events that follow. Start with `present_or_absent.py`; `evidence.py` counts what it weighs.
+In: the `Evidence` of each cell. Out: `Judged`, with the states and the evidence for each event.
+Start with `judging.py`; `hidden_chain.py` has the model.
 """

@@ -24,7 +24,9 @@ def weigh_periods(evidence: Evidence, first: int, move_cost: float) -> Posterior
 
 def is_small(evidence: Evidence) -> np.ndarray:
     """Mark the topics that usually have too few hits in a period for those alone to tell."""
-    return np.asarray(evidence.usual_rates(evidence.hits) * _mean_exposure(evidence) < ACTIVITY.small)
+    return np.asarray(
+        evidence.usual_rates(evidence.hits) * _mean_exposure(evidence) < ACTIVITY.small
+    )
 
 
 class _Reading:

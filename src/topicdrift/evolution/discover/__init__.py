@@ -1,5 +1,5 @@
-"""Fit local topics in each pool, and match them across pools.
+"""Find the topics on which several runs agree. This sets the number of topics.
 
-In: stretches of pools, and the topics that the model already has. Out: `Candidates`, the rough
-topics that refinement starts from. Start with `local_topics.py`, then `candidates.py`.
+In: shards, and the topics that the model already has. Out: `Profiles`, and each new topic's
+stability. Start with `discovery.py`, then `runs.py` and `consensus.py`.
 """

@@ -1,5 +1,5 @@
-"""Refine the candidates by collapsed Gibbs sampling, and choose the number of topics.
+"""Follow each topic's words through time by collapsed Gibbs sampling.
 
-In: spans, and `Candidates`. Out: `Refined`, each span's counts of words by topic, with the learned
-smoothing. Start with `refinement.py`; `selection.py` merges and drops topics.
+In: spans and `Profiles`. Out: each shard's counts of words by topic, and the learned smoothing.
+Start with `refinement.py`, then `word_counts.py`.
 """
