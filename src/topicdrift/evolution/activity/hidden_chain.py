@@ -42,8 +42,10 @@ def posterior(
     absence. Also returns the log likelihoods, series x topics.
     """
     out, fit = np.zeros((3, *counts.shape)), np.zeros((len(starts) - 1, counts.shape[1]))
-    given = (np.ascontiguousarray(own, np.float64) for own in (counts, expected, bias))
-    _forward_backward(*given, starts, *chains(move_cost), ACTIVITY.shape, out, fit)
+    counts, expected, bias = (
+        np.ascontiguousarray(own, np.float64) for own in (counts, expected, bias)
+    )
+    _forward_backward(counts, expected, bias, starts, *chains(move_cost), ACTIVITY.shape, out, fit)
     return Posterior(*out), fit
 
 

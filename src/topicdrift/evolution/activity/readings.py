@@ -39,8 +39,10 @@ class _Reading:
         """Run the chain on the counts of that `name`. Also returns each topic's log likelihood."""
         counts = getattr(self.evidence, name)
         bias = bias + self.too_common(self.evidence.mentions, ACTIVITY.name_rate)
-        recent = [own[self.first :] for own in (counts, self._expected(counts), bias)]
-        found, fit = posterior(*recent, np.array([0, len(counts) - self.first]), self.move_cost)
+        counts, expected, bias = (
+            own[self.first :] for own in (counts, self._expected(counts), bias)
+        )
+        found, fit = posterior(counts, expected, bias, np.array([0, len(counts)]), self.move_cost)
         return found, fit[0]
 
     def too_common(self, counts: np.ndarray, rate: float) -> np.ndarray:

@@ -56,4 +56,5 @@ def _from_format_1(piece: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Format 1 counted hits in another way, so its cells are read as holding no evidence."""
     none = np.zeros(piece["hits"].shape, np.int32)
     blank = dict.fromkeys(("hits", "traces", "mentions"), none)
-    return {**piece, **blank, "exposure": np.zeros(len(none)), "judged": piece["active"].any(1)}
+    judged = np.asarray(piece["active"].any(axis=1))
+    return {**piece, **blank, "exposure": np.zeros(len(none)), "judged": judged}
