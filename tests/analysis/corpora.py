@@ -87,6 +87,20 @@ def found_late():
     return before, copy(before).partial_fit(with_space(2012, 1000, 40))
 
 
+def contradicting_space():
+    """More of 2012, and late speeches which show that space was a subject for years before."""
+    rows = pl.concat([with_space(year, 100, 40) for year in range(2007, 2013)])
+    return rows.with_columns(id="more-" + pl.col("id"))
+
+
+def with_outbreak(seed):
+    """Speeches of 2012, of which those on health have a word that none had before."""
+    rows = speeches([2012], seed=seed)
+    return rows.with_columns(
+        text=pl.when(theme="health").then("ebola " + pl.col("text")).otherwise("text")
+    )
+
+
 def topic_ids(model):
     """The id of each theme's topic."""
     leaders = [words.split(", ")[0] for words in model.topics()["words"]]

@@ -2,7 +2,14 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.analysis.corpora import SPACE, THEMES, found_late, speeches
+from tests.analysis.corpora import (
+    SPACE,
+    THEMES,
+    contradicting_space,
+    found_late,
+    speeches,
+    with_space,
+)
 
 
 def closed(model):
@@ -28,7 +35,33 @@ def test_an_update_keeps_labels_and_the_rows_of_closed_periods(own_model):
     assert hill["share"].sum() == pytest.approx(1)
 
 
-def test_a_topic_found_after_it_began_has_no_birth(own_model, ids):
+def test_a_topic_found_late_has_no_birth_and_an_unknown_past():
+    before, after = found_late()
+    (topic,) = after.topics().filter(pl.col("words").str.contains("rocket"))["topic"]
+    assert topic >= before.topics().height
+    for by_group in (False, True):
+        assert after.events(by_group=by_group).filter(topic=topic).is_empty()
+    own = after.prevalence().filter(topic=topic)
+    assert own["active"].all()
+    assert own.select("unknown", "low", "high").row(0) == (True, 0, 1)
+    unknown, low, high = own.select("unknown", "low", "high").row(-1)
+    assert not unknown
+    assert 0 < low < 0.04 < high < 0.1
+
+
+def test_an_update_gives_notice_of_a_birth_that_it_withdraws(own_model, caplog):
+    own_model.partial_fit(with_space(2012, 30, 15))
+    (birth,) = own_model.events().filter("provisional").to_dicts()
+    assert birth["event"] == "born"
+    assert "Withdrawn" not in caplog.text
+    own_model.partial_fit(contradicting_space())
+    assert own_model.events().filter(topic=birth["topic"]).is_empty()
+    label = own_model.topics()["label"][birth["topic"]]
+    withdrawn = [message for message in caplog.messages if "Withdrawn" in message]
+    assert withdrawn == [f"Withdrawn: topic {birth['topic']} ({label}), born in 2012."]
+
+
+def test_a_topic_that_format_1_lists_as_found_late_has_no_birth(own_model, ids):
     own_model._fitted.found_late = [ids["weather"]]
     for by_group in (False, True):
         events = own_model.events(by_group=by_group)
