@@ -92,7 +92,7 @@ def _fit_run(
     counts = sample.read(size, rng).counts
     passages = damped(counts)
     if local_model in (None, "cosac"):
-        start = _cones(passages, n_topics, rng)
+        start = _cones(passages, n_topics, sample.shortness, rng)
     else:
         start = local_counts(counts, local_model, n_topics, int(rng.integers(2**31))).T.toarray()
     background = column_sums(passages)
@@ -110,7 +110,7 @@ def _fit_run(
 
 
 def _cones(
-    passages: sparse.csr_matrix, n_topics: int | None, rng: np.random.Generator
+    passages: sparse.csr_matrix, n_topics: int | None, shortness: float, rng: np.random.Generator
 ) -> np.ndarray:
     """Return rough topics, words x topics, by whitened CoSAC."""
     # Without the cap, one word repeated in a short passage would set the noise edge.
@@ -120,8 +120,9 @@ def _cones(
     found = spectrum(capped, padded((n_topics or resolved) + TUNING.extra_directions), rng)
     if not n_topics and not found.faint and found.rank >= resolved:
         found = spectrum(capped, TUNING.most_directions, rng)
-    # Directions just above the noise suggest as many topics just below it.
-    clear, likely = found.rank - found.faint, found.rank + found.faint
+    # Directions just above the noise suggest as many topics just below it. In short passages they
+    # are mostly phrases, and seeking more topics would only break up the weak subjects.
+    clear, likely = found.rank - found.faint, found.rank + int(found.faint / shortness)
     wanted = n_topics or 1 + max(clear, min(likely, resolved))
     scanned = slice(max(DISCOVER.run_passages, wanted))
     members = cone_members(replace(found, coordinates=found.coordinates[scanned]), wanted, rng)
