@@ -20,8 +20,8 @@ _MOST_FILLER = 0.5
 
 # For mixtures read with profiles; all three are calibrated on planted corpora.
 _SMOOTHED_PRIOR_DOCUMENTS = 40.0  # as above; a few smoothed shares hide most of a topic's variance
-_SMOOTHING = 1.3  # times the estimated mixtures' variance, which is less than the true ones'
-_MISREADING = 0.42  # relative standard error of a topic's level, times ⁴√(tokens of a passage)
+_SMOOTHING = 1.4  # times the estimated mixtures' variance, which is less than the true ones'
+_MISREADING = 0.4  # relative standard error of a topic's level, times ⁴√(tokens of a passage)
 
 
 def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:
