@@ -25,9 +25,9 @@ def test_every_level_has_its_number_of_themes_and_lies_in_the_next(n_topics, see
         assert len(set(zip(themes, levels[max(n - 2, 0)], strict=True))) == n
 
 
-def test_co_use_is_the_correlation_of_root_shares():
+def test_co_use_is_the_correlation_of_shares():
     shares = np.random.default_rng(0).dirichlet([0.3] * 4, 50)
-    assert np.allclose(co_use(csr_matrix(shares)), np.corrcoef(np.sqrt(shares).T))
+    assert np.allclose(co_use(csr_matrix(shares)), np.corrcoef(shares.T))
     assert np.isfinite(co_use(csr_matrix([[1.0, 0], [1, 0]]))).all()
 
 

@@ -34,7 +34,7 @@ def topic_themes(fitted: Fitted, kinds: list[str], n: int | None = None) -> np.n
     if n is None:
         n = min(n_topics, max(_FEW, ceil(_READABLE * sqrt(n_topics))))
     n = check_whole("n (--n), the number of themes,", n, most=n_topics)
-    counts = fitted.total_counts()
+    counts = own_counts(fitted)
     frequency = np.asarray(counts.sum(0)).ravel()
     counts = counts[:, np.argsort(-frequency, kind="stable")[:_MOST_WORDS]]
     likeness = _WORDS * similarities(counts, counts) + (1 - _WORDS) * co_use(
@@ -45,10 +45,10 @@ def topic_themes(fitted: Fitted, kinds: list[str], n: int | None = None) -> np.n
 
 
 def co_use(mixtures: csr_matrix) -> np.ndarray:
-    """Correlations of topics' √shares over documents. The root gives minor shares a say."""
-    roots = mixtures.astype(np.float64).sqrt()
-    mean = np.asarray(roots.mean(0)).ravel()
-    covariance = (roots.T @ roots).toarray() / roots.shape[0] - np.outer(mean, mean)
+    """Correlations of topics' shares over documents."""
+    shares = mixtures.astype(np.float64)
+    mean = np.asarray(shares.mean(0)).ravel()
+    covariance = (shares.T @ shares).toarray() / shares.shape[0] - np.outer(mean, mean)
     deviation = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
     return np.clip(covariance / np.outer(deviation, deviation), -1, 1)
 
