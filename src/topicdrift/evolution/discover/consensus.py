@@ -57,4 +57,5 @@ def stability(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
     """Return the lower quartile of each topic's `agreements`, or NaN for a lone run."""
     if len(runs) == 1:
         return np.full(len(use), np.nan)
-    return np.asarray(np.quantile(agreements(use, runs), 0.25, axis=0).clip(0, 1))
+    quartile = np.quantile(agreements(use, runs).astype(np.float64), 0.25, axis=0)
+    return np.asarray(quartile.clip(0, 1).round(3))

@@ -16,7 +16,7 @@ class DiscoverTuning:
     run_tokens: int = 4_000_000  # tokens sampled per run; a small sample needs more sweeps
     run_sweeps: tuple[int, int] = (5, 25)  # their range; few, since the chain starts near a mode
     beta: float = 0.05  # tokens per word while sampling; large, so that the chain mixes
-    anchor: float = 0.25  # of all counts, lent to the background so that it becomes no subject
+    anchor: float = 1.0  # times all counts, lent to the background so that it becomes no subject
     local_lda_iterations: int = 50  # for local_model="lda" or "variational"
 
     # The consensus

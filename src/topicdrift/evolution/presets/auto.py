@@ -45,7 +45,7 @@ class AutoPreset(Preset):
             context = context_of(step, history) if history else []
             known = known_topics(step, history, context) if history else None
             found = discover_topics([*context, *step.shards], step.n_words, known, search, tasks)
-            stability = np.append(before.stability if before else [], found.stability.round(3))
+            stability = np.append(before.stability if before else [], found.stability)
             since = np.append(before.since if before else [], [step.key] * len(found.stability))
 
         with timed(timings, "assign"):
