@@ -5,7 +5,8 @@ import csv
 import polars as pl
 import pytest
 
-from tests.analysis.corpora import fitted_model, topic_ids
+import topicdrift as td
+from tests.analysis.corpora import EVENTS, RELEASED, fitted_model, topic_ids
 from tests.analysis.mixed import mixed_model
 from tests.report.browser import chromium, settle, tab
 from tests.report.models import FORMULA, MARKUP, by_theme, fit, hostile
@@ -43,6 +44,33 @@ def saved(page, place, kind):
 
 def saved_rows(page, place):
     return list(csv.DictReader(saved(page, place, "CSV").decode().splitlines()))
+
+
+def test_the_overview_leads_with_the_firm_events_latest_first(browser, report):
+    with tab(browser, report) as page:
+        assert page.locator("h2").first.inner_text() == "4 firm events"
+        dates = page.locator("table.events tbody td:first-child").all_inner_texts()
+        assert dates == sorted((period for period, _, _ in EVENTS), reverse=True)
+
+
+def test_topics_are_listed_by_theme_with_other_kinds_last(browser, tmp_path):
+    model = mixed_model()
+    subjects = model.themes().filter(model.topics()["kind"] == "subject").sort("theme")
+    with tab(browser, model.report(tmp_path / "report.html"), address="#topics") as page:
+        page.get_by_text("By theme").click()
+        names = [text.rpartition(" (")[0] for text in page.locator("h2").all_inner_texts()]
+        assert names == [*subjects["label"].unique(maintain_order=True), "Not subjects"]
+        assert page.locator("tbody tr").count() == model.topics().height
+
+
+def test_a_format_1_model_shows_its_events_and_claims_no_evidence(browser, tmp_path):
+    model = td.load(RELEASED / "auto" / "model")
+    (topic,) = model.events()["topic"]
+    with tab(browser, model.report(tmp_path / "report.html")) as page:
+        assert page.locator("table.events").count() == 0
+        go(page, f"#topic-{topic}", label_of(model, topic))
+        assert "It was born in 2008." in page.inner_text(".lede")
+        assert "Stability" not in page.inner_text("main")
 
 
 def test_a_reader_searches_and_opens_a_topic_by_keyboard(browser, report):

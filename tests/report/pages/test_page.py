@@ -77,6 +77,13 @@ def test_a_format_1_model_is_described_by_its_own_method():
     assert "tentative" in " ".join(methods(fitted_model()._fitted)["cautions"])
 
 
+def test_an_updated_format_1_model_tells_of_both_methods():
+    model = td.load(RELEASED / "auto" / "model")
+    model.partial_fit(["tax budget deficit debt"] * 20, time=[2010] * 20, group=["Whig"] * 20)
+    assert "begun with an earlier one" in methods(model._fitted)["paragraph"]
+    assert "earlier one" not in methods(fitted_model()._fitted)["paragraph"]
+
+
 def test_the_command_writes_beside_the_model(tmp_path, capsys):
     fit("time").save(tmp_path / "my.model")
     report(tmp_path / "my.model")

@@ -14,7 +14,7 @@ function eventTable(events, withTopics = false) {
     h(
       "tr",
       {},
-      h("td", {}, date(event.period), event.period === periods.at(-1).period && "*"),
+      h("td", {}, date(event.period + (event.period === periods.at(-1).period ? "*" : ""))),
       h(
         "td",
         {},

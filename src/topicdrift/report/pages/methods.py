@@ -131,6 +131,12 @@ def _model(fitted: Fitted) -> list[str]:
         sentences.append(
             f"The model was extended by {updates}, which left earlier topics' ids as they were."
         )
+    # Only format 1 wrote this key, and an update keeps it.
+    if "n_runs" in settings and "found_late" in fitted.snapshot.meta:
+        sentences.append(
+            "This method applies only to the later updates: the model was begun with an earlier "
+            "one, which matched local topics across periods and gave inactive topics no share."
+        )
     return sentences
 
 
