@@ -18,10 +18,11 @@ _PRIOR_DOCUMENTS = 4.0
 # A larger common part comes from near-duplicate topics, not from general words.
 _MOST_FILLER = 0.5
 
-# For mixtures read with profiles; all three are calibrated on planted corpora.
+# For mixtures read with profiles; these are calibrated on planted corpora.
 _SMOOTHED_PRIOR_DOCUMENTS = 40.0  # as above; a few smoothed shares hide most of a topic's variance
 _SMOOTHING = 1.4  # times the estimated mixtures' variance, which is less than the true ones'
-_MISREADING = 0.4  # relative standard error of a topic's level, times ⁴√(tokens of a passage)
+_MISREADING = 0.82  # relative standard error of a topic's level, if a passage had one token
+_MISREADING_FALL = 0.4  # the power of a passage's tokens by which that error falls
 
 
 def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:
@@ -68,7 +69,7 @@ def smoothed_intervals(
     dispersion = _dispersion(documents, sums, squares, pooled, _SMOOTHED_PRIOR_DOCUMENTS)
     low, high = _wilson(documents, sums, _SMOOTHING * dispersion)
     mean = np.clip(sums / documents[:, None], 0, 1)
-    error = _Z * _MISREADING / tokens**0.25 * mean * (1 - mean)
+    error = _Z * _MISREADING / tokens**_MISREADING_FALL * mean * (1 - mean)
     below, above = np.hypot(mean - low, error), np.hypot(high - mean, error)
     return np.maximum(mean - below, 0), np.minimum(mean + above, 1)
 
