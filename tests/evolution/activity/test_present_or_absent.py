@@ -11,11 +11,11 @@ from topicdrift.evolution.activity.present_or_absent import decide_periods
 seeds = st.integers(0, 2**32 - 1)
 
 
-def states(hits, exposure=1000, mentions=None, closed=""):
+def states(hits, exposure=1000, mentions=None, echoes=None, closed=""):
     """One topic's states, as "#" and ".". A steady topic keeps it company."""
     steady = np.broadcast_to(exposure, len(hits)) // 5
-    named = np.column_stack([hits if mentions is None else mentions, steady])
-    evidence = evidence_of(np.column_stack([hits, steady]), exposure, named)
+    words = (np.column_stack([hits if own is None else own, steady]) for own in (mentions, echoes))
+    evidence = evidence_of(np.column_stack([hits, steady]), exposure, *words)
     published = np.array([[mark == "#", True] for mark in closed], bool).reshape(-1, 2)
     return "".join(".#"[int(on)] for on in decide_periods(evidence, published).active[:, 0])
 
@@ -40,10 +40,10 @@ def test_a_fourfold_change_or_a_slow_decline_is_no_event(hits, scale):
     assert states(scale * np.array(hits), scale * 1000) == "########"
 
 
-def test_a_topic_with_few_documents_is_absent_only_if_its_name_is_missing_too():
+def test_a_topic_with_few_documents_is_absent_only_if_its_wording_is_missing_too():
     hits = [3] * 4 + [100] * 4
-    assert states(hits, mentions=[3] * 4 + [150] * 4) == "....####"
-    assert states(hits, mentions=[150] * 8) == "########"
+    assert states(hits, echoes=[3] * 4 + [150] * 4) == "....####"
+    assert states(hits, echoes=[150] * 8) == "########"
 
 
 def test_a_topic_is_not_born_before_its_name_occurs():

@@ -21,11 +21,15 @@ def wording(shared):
     return counts
 
 
-def eras(shared, first, second):
-    """List the pairs that are eras, when topics 0 and 1 have passages in the periods given."""
+def eras(shared, first, second, both=0.25):
+    """List the pairs that are eras, when topics 0 and 1 lead passages in the periods given.
+
+    Each of the two has a share of `both` in the other's passages.
+    """
     lives = [first, second] + [ALWAYS] * (N_TOPICS - 2)
     topic, period = np.array([(own, key) for own, life in enumerate(lives) for key in life]).T
     use = np.eye(N_TOPICS)[:, topic]
+    use[:2] = (1 - both) * use[:2] + both * use[1::-1]
     use -= use.mean(axis=1, keepdims=True)
     use /= np.linalg.norm(use, axis=1, keepdims=True)
     return np.argwhere(are_eras(wording(shared), use, period)).tolist()
@@ -39,6 +43,10 @@ def test_much_the_same_words_one_after_the_other_are_eras(lives):
 @pytest.mark.parametrize("life", [ALWAYS, EARLY, [2]])
 def test_related_subjects_at_the_same_time_are_not(life):
     assert eras(14, life, life) == []
+
+
+def test_a_like_subject_that_follows_in_other_passages_is_not():
+    assert eras(14, EARLY, LATE, both=0) == []
 
 
 def test_a_subject_that_replaces_an_unrelated_one_is_not():

@@ -1,6 +1,6 @@
 """Decide in which periods, and in which groups' cells, each topic is present or absent.
 
-Absent means that the documents typical of the topic are missing, and so is the word that names it.
+Absent means that the documents typical of the topic are missing, and so is its wording.
 """
 
 from dataclasses import dataclass

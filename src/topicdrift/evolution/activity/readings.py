@@ -38,7 +38,7 @@ class _Reading:
     def chain(self, name: str, bias: np.ndarray | float = 0) -> tuple[Posterior, np.ndarray]:
         """Run the chain on the counts of that `name`. Also returns each topic's log likelihood."""
         counts = getattr(self.evidence, name)
-        bias = bias + self.too_common(self.evidence.mentions, ACTIVITY.name_rate)
+        bias = bias + self.too_common(self.evidence.echoes, ACTIVITY.echo_rate)
         counts, expected, bias = (
             own[self.first :] for own in (counts, self._expected(counts), bias)
         )

@@ -17,7 +17,7 @@ class ActivityTuning:
     switch_cost: float = 5.0  # to appear or vanish, so that one odd period is no event
     entry_cost: float = 1.0  # per doubling from the usual rate, of the level entered or left
     shape: float = 40.0  # of the negative binomial: real rates wander by a sixth even in large data
-    name_rate: float = 0.75  # of its usual rate; a topic whose name is commoner is not absent
+    echo_rate: float = 0.5  # of the usual rate; a topic whose wording is commoner is not absent
     hit_rate: float = 0.3  # the same for its hits, where traces are weighed
     small: int = 8  # usual hits in a period, below which traces are weighed too
     most_evened: float = 8.0  # times its size that a period may count for; a tiny one says little

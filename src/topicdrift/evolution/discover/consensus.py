@@ -54,8 +54,8 @@ def agreements(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
 
 
 def stability(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
-    """Return the lower quartile of each topic's `agreements`, or NaN for a lone run."""
+    """Return the lowest decile of each topic's `agreements`, or NaN for a lone run."""
     if len(runs) == 1:
         return np.full(len(use), np.nan)
-    quartile = np.quantile(agreements(use, runs).astype(np.float64), 0.25, axis=0)
-    return np.asarray(quartile.clip(0, 1).round(3))
+    least = np.quantile(agreements(use, runs).astype(np.float64), 0.1, axis=0)
+    return np.asarray(least.clip(0, 1).round(3))

@@ -17,9 +17,11 @@ def joined(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndarra
 def are_eras(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndarray:
     """Mark the pairs of topics that share much wording, and of which one follows the other.
 
-    Related subjects, such as two sports, share as much, but at the same time.
+    Related subjects, such as two sports, share as much, but at the same time. Two wars do so one
+    after the other, but no passages between them use both.
     """
-    return np.asarray(shared_wording(counts, counts) * _succession(use, period) >= DISCOVER.era)
+    follows = shared_wording(counts, counts) * _succession(use, period) >= DISCOVER.era
+    return np.asarray(follows & (use @ use.T >= DISCOVER.handover))
 
 
 def shared_wording(counts: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -47,12 +47,14 @@ def fit_profiles(
     own[:, :-1] += whole * _k_means(passages, leading, held)
     reader = Reader(held + gain.astype(np.float32) * own, n_passages, alpha)
 
-    core, names = _core_scores(passages, reader), _names(reader.counts)
+    core = _core_scores(passages, reader)
+    names = _own_words(reader.counts, 1, 1)[:, 0]
+    wording = _own_words(reader.counts, 2, DISCOVER.n_own_words)
     if before:
         added = (gain * own.sum(axis=0) / np.maximum(reader.counts.sum(axis=0), 1))[:n_known]
         core[:n_known] = added * core[:n_known] + (1 - added) * before.core
-        names[:n_known] = before.names
-    return Profiles(sparse.csr_matrix(reader.counts), n_passages, alpha, core, names)
+        names[:n_known], wording[:n_known] = before.names, before.wording
+    return Profiles(sparse.csr_matrix(reader.counts), n_passages, alpha, core, names, wording)
 
 
 def _k_means(passages: sparse.csr_matrix, cluster: np.ndarray, held: np.ndarray) -> np.ndarray:
@@ -75,7 +77,11 @@ def _core_scores(passages: sparse.csr_matrix, reader: Reader) -> np.ndarray:
     )
 
 
-def _names(counts: np.ndarray) -> np.ndarray:
-    """Name each topic by the word with the largest count times its share of that word's count."""
-    overall = np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
-    return np.asarray((np.square(counts[:, :-1]) / overall).argmax(axis=0))
+def _own_words(counts: np.ndarray, power: int, n_words: int) -> np.ndarray:
+    """Return topics x words, the best by count times the topic's share of that word to `power`."""
+    own = counts[:, :-1].T
+    scores = own * (own / np.maximum(counts.sum(axis=1), 1e-9)) ** power
+    last = min(n_words, len(counts)) - 1
+    best = np.argpartition(-scores, last, axis=1)
+    # A tiny vocabulary repeats its last word, so that the width is the same after any update.
+    return np.asarray(best[:, np.arange(n_words).clip(max=last)])

@@ -24,6 +24,7 @@ class DiscoverTuning:
     tie: float = 0.6  # correlation at which the matcher pools two runs' topics; a little below
     tau: float = 128.0  # von Mises-Fisher concentration; so large that popularity only breaks ties
     era: float = 0.4  # shared wording × succession, from which two topics are eras of one
+    handover: float = 0.35  # correlation of two eras, from the passages between them that use both
     probe_passages: int = 6_000  # passages on which topics are compared; gives about ±0.02
 
     # The profiles
@@ -31,6 +32,7 @@ class DiscoverTuning:
     k_means_passes: int = 3  # of spherical k-means on TF-IDF
     whole_tokens: float = 15.0  # passage length at which whole passages weigh as much as tokens
     core_share: float = 0.5  # of the passages that a topic leads, which count as typical of it
+    n_own_words: int = 10  # words that make a topic's wording
 
     # Updates
     surprise: float = 3.0  # times as many of its words as the known topics predict, for a new topic

@@ -20,7 +20,7 @@ from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.plan.bundles import bundles
 from topicdrift.evolution.plan.sampling import Slice, by_period, draw, thinned
-from topicdrift.evolution.stored.evidence import Evidence
+from topicdrift.evolution.stored.evidence import COUNTS, Evidence
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.runtime.seeds import derive
@@ -44,8 +44,10 @@ def survey(
         for keys in bundles(sizes, INFER.task_tokens / INFER.period_steps)
     ]
     rows = [row for own in tasks.workers.map(_survey, jobs, "Measuring shares") for row in own]
-    alpha, hits, traces, mentions, exposures = map(np.array, zip(*rows, strict=True))
-    evidence = Evidence(hits, traces, mentions, exposures * np.ones(hits.shape))
+    alpha, *counts, exposures = map(np.array, zip(*rows, strict=True))
+    evidence = Evidence(
+        **dict(zip(COUNTS, counts, strict=True)), exposure=exposures * np.ones(alpha.shape)
+    )
     return dict(zip(samples, alpha, strict=True)), evidence
 
 
@@ -71,10 +73,19 @@ def _opened(path: Path, n_words: int) -> tuple[Profiles, Reader]:
 
 def _marks(
     passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, reader: Reader
-) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
-    """Mark the passages that are hits for each topic, and those that have its name."""
+) -> dict[str, sparse.csr_matrix]:
+    """Mark, as passages x topics, what each of `Evidence`'s counts is made of."""
     typical = reader.typicality(passages, found) >= profiles.core[found.argmax(axis=1)]
-    return leading_marks(found, typical), passages[:, profiles.names]
+    topics = np.repeat(np.arange(profiles.n_topics), profiles.wording.shape[1])
+    entries = np.ones(len(topics), np.int32), (profiles.wording.ravel(), topics)
+    wording = sparse.csr_matrix(entries, (passages.shape[1], profiles.n_topics))
+    return {
+        "hits": leading_marks(found, typical),
+        "traces": trace_marks(found),
+        "mentions": passages[:, profiles.names],
+        # One word may have another sense; two together seldom do.
+        "echoes": passages.sign() @ wording > 1,
+    }
 
 
 def _survey(
@@ -91,9 +102,8 @@ def _survey(
             own = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
             mean = own + reader.n_topics * reader.overall_shares
         one = np.zeros(drawn.document[-1] + 1, np.int64)
-        hits, mentions = _marks(passages, found, profiles, reader)
-        marks = hits, trace_marks(found), mentions
-        counted = [count_documents(own, drawn.document, one)[0] for own in marks]
+        marks = _marks(passages, found, profiles, reader)
+        counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
         rows.append((reader.alpha * mean / mean.sum(), *counted, exposure(drawn.document, one)))
     return rows
 
@@ -107,4 +117,4 @@ def _assign(outputs: Sequence[AssignedShard], path: Path, alpha: Mapping[int, np
         data = output.shard.load(len(reader.counts))
         passages = damped(data.counts)
         found = reader.topic_counts(passages, widened(alpha[output.shard.period], reader.n_topics))
-        write_documents(output, data, found, *_marks(passages, found, profiles, reader))
+        write_documents(output, data, found, _marks(passages, found, profiles, reader))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from topicdrift.evolution.infer.shard_files import AssignedShard, leading_marks, write_documents
+from topicdrift.evolution.stored.evidence import COUNTS
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
 from topicdrift.store.files import read_arrays
@@ -23,7 +24,7 @@ def sample_mixtures(
     data = output.shard.load(len(table))
     chain = Chain.over(*tokens(data.counts), alpha[None], None, seed)
     found = chain.fold_in(table, *sweeps)[:, : len(alpha)]
-    write_documents(output, data, found, leading_marks(found), leading_marks(found))
+    write_documents(output, data, found, dict.fromkeys(COUNTS, leading_marks(found)))
 
 
 def fold_in_shard(output: AssignedShard, topic_word: Path, alpha: np.ndarray, seed: int) -> None:

@@ -1,6 +1,6 @@
 """What is written of each shard: its documents' mixtures, and their sums by cell."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,10 +46,9 @@ def write_documents(
     output: AssignedShard,
     data: ShardData,
     passage_topic: np.ndarray,
-    hits: sparse.csr_matrix,
-    mentions: sparse.csr_matrix,
+    marks: Mapping[str, sparse.csr_matrix],
 ) -> None:
-    """Join passages into documents. `hits` and `mentions` mark passages x topics."""
+    """Join passages into documents. `marks` are passages x topics, named as in `Evidence`."""
     shares = sum_rows(passage_topic, data.document, len(data.rows))
     least = np.minimum(INFER.negligible_share * shares.sum(axis=1), shares.max(axis=1))
     shares[shares < least[:, None]] = 0
@@ -73,9 +72,7 @@ def write_documents(
         sums=sum_rows(shares, cell, len(groups)),
         squares=sum_rows(np.square(shares), cell, len(groups)),
         leading=leading,
-        hits=count_documents(hits, data.document, cell),
-        traces=count_documents(trace_marks(passage_topic), data.document, cell),
-        mentions=count_documents(mentions, data.document, cell),
+        **{name: count_documents(own, data.document, cell) for name, own in marks.items()},
         exposure=exposure(data.document, cell),
         active=np.zeros(leading.shape, bool),  # decided later, across periods
         judged=np.zeros(len(groups), bool),

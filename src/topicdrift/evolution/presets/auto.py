@@ -57,7 +57,7 @@ class AutoPreset(Preset):
             ledger = Ledger.of(step_cells(assigned, len(since)), history, self.has_groups)
             evidence = with_context_read(ledger, context, found.profiles, step.n_words, tasks)
             closed = history.closed.active if history else np.zeros((0, 0), bool)
-            stable = ~(stability < DISCOVER.same)
+            stable = ~(stability < DISCOVER.tie)
             judged = judge(replace(ledger, evidence=evidence), closed, since, stable)
 
         with timed(timings, "refine"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.stored.evidence import Evidence
+from topicdrift.evolution.stored.evidence import COUNTS, Evidence
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ def joined_cells(
 def cell_evidence(cells: Mapping[str, np.ndarray]) -> Evidence:
     """Return the evidence among what `joined_cells` gives."""
     exposure = np.broadcast_to(cells["exposure"][:, None], cells["hits"].shape)
-    return Evidence(cells["hits"], cells["traces"], cells["mentions"], exposure)
+    return Evidence(*(cells[name] for name in COUNTS), exposure)
 
 
 def _from_format_1(piece: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Format 1 counted hits in another way, so its cells are read as holding no evidence."""
     none = np.zeros(piece["hits"].shape, np.int32)
-    blank = dict.fromkeys(("hits", "traces", "mentions"), none)
+    blank = dict.fromkeys(COUNTS, none)
     judged = np.asarray(piece["active"].any(axis=1))
     return {**piece, **blank, "exposure": np.zeros(len(none)), "judged": judged}

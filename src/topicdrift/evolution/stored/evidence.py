@@ -9,6 +9,8 @@ from topicdrift.evolution.matrices import sum_rows, widened
 # Below this many expected hits, finding none is no surprise: e⁻³ is 5%.
 _TELLING_HITS = 3
 
+COUNTS = ("hits", "traces", "mentions", "echoes")
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -17,6 +19,7 @@ class Evidence:
     hits: np.ndarray  # documents with a passage that the topic leads and that is typical of it
     traces: np.ndarray  # documents with a passage in which the topic has a fair share
     mentions: np.ndarray  # documents with the word that names the topic
+    echoes: np.ndarray  # documents with a passage that has two words of its wording
     exposure: np.ndarray  # documents read, by weight; 0 where none were read for this topic
 
     def rows(self, index: slice | np.ndarray) -> "Evidence":

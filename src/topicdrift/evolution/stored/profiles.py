@@ -21,6 +21,7 @@ class Profiles:
     alpha: float  # the total of the prior on a passage's topics
     core: np.ndarray  # the score from which a passage is typical of the topic that leads it
     names: np.ndarray  # the word that names the topic
+    wording: np.ndarray  # topics x a few words that are most its own
 
     @property
     def n_topics(self) -> int:
@@ -36,7 +37,7 @@ class Profiles:
         """Read what `write` wrote."""
         held = read_arrays(path)
         sizes = float(held["n_passages"]), float(held["alpha"])
-        return cls(matrix_of(held), *sizes, held["core"], held["names"])
+        return cls(matrix_of(held), *sizes, held["core"], held["names"], held["wording"])
 
     def with_words(self, n_words: int) -> "Profiles":
         """Make room for a vocabulary that has grown."""

@@ -17,9 +17,10 @@ class Timeline:
     keys: np.ndarray
     active: np.ndarray
     alpha: np.ndarray  # the prior on a document's mixture
-    hits: np.ndarray  # this and the next three make the Evidence
+    hits: np.ndarray  # this and the next four make the Evidence
     traces: np.ndarray
     mentions: np.ndarray
+    echoes: np.ndarray
     exposure: np.ndarray
     masses: np.ndarray  # tokens
     forward: np.ndarray  # this and the next two make a Smoother
@@ -39,7 +40,7 @@ class Timeline:
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(self.hits, self.traces, self.mentions, self.exposure)
+        return Evidence(self.hits, self.traces, self.mentions, self.echoes, self.exposure)
 
     @property
     def n_topics(self) -> int:
