@@ -49,7 +49,7 @@ def joined_cells(
 def cell_evidence(cells: Mapping[str, np.ndarray]) -> Evidence:
     """Return the evidence among what `joined_cells` gives."""
     exposure = np.broadcast_to(cells["exposure"][:, None], cells["hits"].shape)
-    return Evidence(*(cells[name] for name in COUNTS), exposure)
+    return Evidence(**{name: cells[name] for name in COUNTS}, exposure=exposure)
 
 
 def _from_format_1(piece: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
