@@ -18,7 +18,10 @@ SUBJECTS = [words.replace("_", " ").split() for words in THEMES.values()]
 def judge(monkeypatch):
     """Judge topics, each given as its words, beside six subjects. Nothing is fitted."""
 
-    def judge(*topics, excerpts=(), phrases=(), language="en", subjects=SUBJECTS, passages=None):
+    def judge(
+        *topics, excerpts=(), phrases=(), language="en", subjects=SUBJECTS, passages=None, held=(1,)
+    ):
+        """`held` is the part of each period's documents that use the last topic."""
         topics = [*subjects, *(topic.lower().split() for topic in topics)]
         vocabulary = sorted({word for topic in topics for word in topic})
         counts = np.array([[topic.count(word) for word in vocabulary] for topic in topics])
@@ -28,8 +31,14 @@ def judge(monkeypatch):
             describe=lambda: {"language": language},
             phrases=lambda: pl.DataFrame(pairs, {"first": int, "second": int}, orient="row"),
         )
-        even = np.full((1, len(topics)), 100 / len(topics))
-        cells = SimpleNamespace(documents=np.array([100]), sums=even, squares=even**2 / 100)
+        holders = np.full((len(held), len(topics)), 100.0)
+        holders[:, -1] *= held
+        cells = SimpleNamespace(
+            period=np.arange(len(held)),
+            documents=np.full(len(held), 100),
+            sums=holders / len(topics),
+            squares=holders / len(topics) ** 2,
+        )
         fitted = SimpleNamespace(
             n_topics=len(topics),
             catalog=catalog,
@@ -118,11 +127,14 @@ def test_given_names_and_their_surnames_are_known_without_excerpts(judge):
 
 
 @pytest.mark.parametrize("end", [0, 2])
-def test_what_opens_or_closes_most_documents_is_a_formality(judge, end):
+@pytest.mark.parametrize(
+    ("held", "kind"), [([1], "formalities"), ([0, 0, 1, 0], "formalities"), ([0.25] * 4, "subject")]
+)
+def test_what_opens_or_closes_most_documents_of_its_time_is_a_formality(judge, end, held, kind):
     place = np.tile([0, 1, 2], 30)
     rows = np.where(place == end, 6, np.arange(90) // 3 % 6)
     passages = (rows, place, [3] * 90)
-    assert judge("zdravim vazeni pritomni", passages=passages) == ["formalities"]
+    assert judge("zdravim vazeni pritomni", passages=passages, held=held) == [kind]
 
 
 def test_words_that_every_topic_uses_are_general(judge):

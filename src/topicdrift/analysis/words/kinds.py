@@ -15,6 +15,7 @@ from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.own_words import own_counts
 from topicdrift.analysis.words.samples import sampled_passages
 from topicdrift.analysis.words.tuning import TUNING
+from topicdrift.evolution.matrices import sum_rows
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -121,9 +122,13 @@ class _Evidence:
             return np.zeros(len(self.tops))
         at_an_end = np.maximum(rates[first].mean(0), rates[last].mean(0))
         lift = at_an_end / np.maximum(rates[middle].mean(0), 1e-12)
-        # A subject too may open its documents, but it does not open most of the corpus's.
-        holders = cells.sums.sum(0) ** 2 / np.maximum(cells.squares.sum(0), 1e-300)
-        return lift * (holders >= TUNING.most * cells.documents.sum())
+        # A subject too may open its documents, but it does not open most of those of its time.
+        sums, squares, documents = (
+            sum_rows(1.0 * own, cells.period, cells.period.max() + 1)
+            for own in (cells.sums, cells.squares, cells.documents[:, None])
+        )
+        holders = sums**2 / np.maximum(squares * documents, 1e-300)
+        return lift * ((holders * sums).sum(0) >= TUNING.most * sums.sum(0))
 
     def information(self) -> np.ndarray:
         """What a word tells about its topic, as a multiple of the corpus's mean.

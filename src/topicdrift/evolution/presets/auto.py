@@ -17,7 +17,8 @@ from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.presets.top_up import is_top_up, top_up
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.record.outcome import Outcome
-from topicdrift.evolution.refine.refinement import Refinement, sorting_concentration
+from topicdrift.evolution.refine.refinement import Refinement
+from topicdrift.evolution.refine.sorting_prior import sorting_priors
 from topicdrift.evolution.refine.word_counts import count_spans
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.stored import part_names
@@ -63,9 +64,10 @@ class AutoPreset(Preset):
         with timed(timings, "refine"):
             spans, past = plan_spans(step.shards), history.past if history else None
             smoothing = Smoothing(**(before.settings["smoothing"] if before else {}))
-            refinement = Refinement(spans, found.profiles, alpha, past, step.n_words, tasks)
+            sorting = sorting_priors(alpha, judged.active, step.shards)
+            refinement = Refinement(spans, found.profiles, sorting, past, step.n_words, tasks)
             counts = refinement.refine(smoothing)
-            count_spans(spans, counts, alpha, sorting_concentration(step.shards), tasks)
+            count_spans(spans, counts, sorting, tasks)
 
         learned = {
             "matcher": "DM",

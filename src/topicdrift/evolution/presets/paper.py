@@ -26,6 +26,7 @@ from topicdrift.evolution.plan.tuning import PLAN
 from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.record.outcome import Outcome
+from topicdrift.evolution.refine.sorting_prior import evened
 from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, WordPrior
@@ -205,5 +206,6 @@ def _assign(
 
 
 def _assign_shard(done: AssignedShard, fixed: WordPrior, alpha: np.ndarray, seed: int) -> None:
-    count_words([done], fixed, fixed, {done.shard.period: alpha}, alpha.sum(), seed)
+    sorting = alpha.sum() * evened(alpha, alpha > 0, PRESETS.even_alpha)
+    count_words([done], fixed, fixed, {done.shard.period: sorting}, seed)
     sample_mixtures(done, fixed.probabilities(), alpha, FITTED_SWEEPS, seed)

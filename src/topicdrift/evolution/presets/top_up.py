@@ -6,7 +6,7 @@ from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.plan.steps import Step
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.record.outcome import Outcome
-from topicdrift.evolution.refine.refinement import sorting_concentration
+from topicdrift.evolution.refine.sorting_prior import sorting_priors
 from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, SpanCounts
@@ -37,10 +37,8 @@ def top_up(step: Step, history: History, tasks: Tasks) -> Outcome:
     held = CountFile.write(tasks.directory / "latest.npz", counts, step.key)
     smoothing = Smoothing(**earlier.settings["smoothing"])
     prior = SpanCounts([held], history.past, smoothing, step.n_words).prior(0, own=1)
-    sorting = sorting_concentration(step.fresh)
-    jobs = [
-        ([done], prior, prior, alpha, sorting, tasks.seed("top up", done.stem)) for done in assigned
-    ]
+    sorting = sorting_priors(alpha, earlier.active, step.fresh)
+    jobs = [([done], prior, prior, sorting, tasks.seed("top up", done.stem)) for done in assigned]
     list(tasks.workers.map(count_words, jobs, "Counting words"))
 
     stored = earlier.snapshot.arrays(f"{part_names.CELLS}{step.key}.npz")

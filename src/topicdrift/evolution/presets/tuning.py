@@ -16,6 +16,7 @@ class PresetTuning:
     # Mixtures under the published method
     fixed_mass: float = 1e7  # tokens that a topic weighs, so that documents cannot move it
     floor: float = 1e-3  # of a topic's mass spread over all words, as matched topics have zeros
+    even_alpha: float = 0.25  # share of alpha spread evenly when words are counted, for rare topics
 
 
 PRESETS = PresetTuning()

@@ -10,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.plan.sampling import mean_length
 from topicdrift.evolution.plan.spans import Span
 from topicdrift.evolution.refine.drift import learn_smoothing
 from topicdrift.evolution.refine.sweeps import open_span, sweep_span
@@ -25,7 +23,7 @@ from topicdrift.store.files import read_arrays, write_arrays
 
 @dataclass(frozen=True)
 class Refinement:
-    """Starts from a file of `Profiles`. `alpha` has each period's shares of the topics, by key."""
+    """Starts from a file of `Profiles`. `alpha` has each period's sorting prior, by key."""
 
     spans: Sequence[Span]
     profiles: Path
@@ -111,19 +109,9 @@ class Refinement:
         return [span.n_tokens for span in self.spans]
 
     def _alpha(self, span: Span) -> np.ndarray:
-        """Hold each topic near its share of the documents, so that its words stay theirs."""
-        shares = sum(piece.n_tokens * self.alpha[piece.shard.period] for piece in span.slices)
-        mean = (1 - REFINE.even_alpha) * shares / np.sum(shares)
-        total = sorting_concentration([shard for own in self.spans for shard in own.shards])
-        return np.asarray(total * (mean + REFINE.even_alpha / np.size(shares)))
+        priors = [self.alpha[piece.shard.period] for piece in span.slices]
+        sizes = [piece.n_tokens for piece in span.slices]
+        return np.asarray(np.average(priors, axis=0, weights=sizes))
 
     def _file(self, name: str, span: int) -> Path:
         return self.tasks.directory / f"{name}-{span}.npz"
-
-
-def sorting_concentration(shards: Sequence[Shard]) -> float:
-    """Return the total alpha under which words are sorted into topics.
-
-    It is generous. Under a small one, a topic also takes its passages' general words.
-    """
-    return float(np.clip(REFINE.alpha_per_token * mean_length(shards), *REFINE.alpha_range))

@@ -21,11 +21,7 @@ from topicdrift.store.files import write_table
 
 
 def count_spans(
-    spans: Sequence[Span],
-    counts: SpanCounts,
-    alpha: Mapping[int, np.ndarray],
-    sorting: float,
-    tasks: Tasks,
+    spans: Sequence[Span], counts: SpanCounts, alpha: Mapping[int, np.ndarray], tasks: Tasks
 ) -> None:
     """Share the spans' shards among tasks of `count_words`, which explains the arguments."""
     sampled = any(piece.fraction != 1 for span in spans for piece in span.slices)
@@ -43,7 +39,6 @@ def count_spans(
                     counts.leave_one_out(at),
                     counts.prior(at, own=others),
                     {shard.period: alpha[shard.period] for shard in shards},
-                    sorting,
                     tasks.seed("settle", at, span.shards.index(shards[0])),
                     n_averaged,
                 )
@@ -56,26 +51,21 @@ def count_words(
     guess: WordPrior,
     prior: WordPrior,
     alpha: Mapping[int, np.ndarray],
-    sorting: float,
     seed: int,
     n_averaged: int = REFINE.few_averaged_sweeps,
 ) -> None:
     """Average counts over collapsed sweeps that start from `guess`, under the word prior `prior`.
 
-    The prior on passages has the total `sorting`, and follows each period's `alpha`, by key.
+    `alpha` is each period's prior on a passage's topics, by key.
     """
     if all(output.group_counts.exists() for output in outputs):
         return
     n_topics = prior.n_topics
     loaded = [output.shard.load(prior.n_words) for output in outputs]
     sizes = [len(data.document) for data in loaded]
-    priors = np.array([alpha[output.shard.period] for output in outputs])
-    even = (priors > 0) / (priors > 0).sum(axis=1, keepdims=True)
-    mean = (1 - REFINE.even_alpha) * priors / priors.sum(axis=1, keepdims=True)
-    mean += REFINE.even_alpha * even
     chain = Chain.over(
         *tokens(sparse.vstack([data.counts for data in loaded], format="csr")),
-        sorting * mean,
+        np.array([alpha[output.shard.period] for output in outputs]),
         np.repeat(np.arange(len(outputs)), sizes),
         seed,
     )
