@@ -7,6 +7,7 @@ from scipy import sparse
 import topicdrift as td
 from tests.evolution.news import STEADY, articles, fit, topic_of
 from tests.speeches import exports
+from topicdrift.evolution.discover.admission import new_topics
 from topicdrift.evolution.discover.consensus import consensus, run_prior, stability
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.discover.runs import Probe, Run
@@ -116,3 +117,12 @@ def test_a_bad_number_of_runs_is_named(table, runs):
 def test_the_paper_preset_refuses_several_runs(table):
     with pytest.raises(td.TopicdriftError, match="single run"):
         fit(table, preset="paper", runs=3)
+
+
+@pytest.mark.parametrize("room", [-1, 0, 1, 2])
+def test_parts_of_a_known_topic_join_only_while_there_is_room(probe, room):
+    known = run_of(probe, [0, 1, 2, 3], 4, 5, 6, 7).counts.toarray()
+    found = run_of(probe, *range(N_SUBJECTS)).counts.toarray()
+    joined = new_topics(found, known, probe, room)
+    assert len(joined) == max(room, 0)
+    assert set(joined) <= {0, 1, 2, 3}

@@ -51,8 +51,8 @@ def discover_topics(
         start = known.counts.astype(np.float32)
         if runs:
             found = consensus(runs, probe, None, search.prior)
-            n_awake = np.broadcast_to(known.awake, known.n_topics).sum()
-            room = 0 if search.n_topics else found.shape[1] - 1 - n_awake
+            # Dormant topics count too, as they would in one fit of everything.
+            room = 0 if search.n_topics else found.shape[1] - start.shape[1]
             new = new_topics(found, start, probe, room)
             new = new[: search.most_topics - known.n_topics]
             start = np.hstack([start[:, :-1], found[:, new], start[:, -1:]])
