@@ -126,3 +126,9 @@ def test_parts_of_a_known_topic_join_only_while_there_is_room(probe, room):
     joined = new_topics(found, known, probe, room)
     assert len(joined) == max(room, 0)
     assert set(joined) <= {0, 1, 2, 3}
+
+
+def test_a_topic_unlike_all_known_ones_needs_no_room_even_if_its_words_are_common(probe):
+    known = run_of(probe, 0, 1, 2).counts.toarray()
+    found = run_of(probe, 0, 1, 7).counts.toarray()
+    assert new_topics(found, known, probe, 0).tolist() == [2]

@@ -12,15 +12,18 @@ from topicdrift.evolution.matrices import column_sums
 def new_topics(found: np.ndarray, known: np.ndarray, probe: Probe, room: int) -> np.ndarray:
     """Return the columns of `found` to add to `known`; both are words x topics and a background.
 
-    A topic whose words the known ones fail to predict joins. Any other is a part of a known
-    topic, and at most `room` such join, or every update would cut the topics finer.
+    A topic joins if the known ones fail to predict its words, or share none of its wording. Any
+    other is a part of a known topic, and at most `room` such join, or every update would cut the
+    topics finer.
     """
     likeness = probe.use(found) @ probe.use(known).T
     rows, columns = linear_sum_assignment(likeness, maximize=True)
     matched = rows[likeness[rows, columns] >= DISCOVER.same]
+    wording = shared_wording(found, known)
     # New words beside an old topic's own are its next era.
-    drifted = (shared_wording(found, known) * likeness).max(axis=1) >= DISCOVER.era
-    unforeseen = np.flatnonzero((_surprise(found, known, probe) > DISCOVER.surprise) & ~drifted)
+    drifted = (wording * likeness).max(axis=1) >= DISCOVER.era
+    surprising = (_surprise(found, known, probe) > DISCOVER.surprise) & ~drifted
+    unforeseen = np.flatnonzero(surprising | (wording.max(axis=1) < DISCOVER.unrelated))
     least_alike_first = np.argsort(likeness.max(axis=1), kind="stable")
     parts = least_alike_first[~np.isin(least_alike_first, [*matched, *unforeseen])]
     return np.concatenate([unforeseen, parts[: max(0, room - len(unforeseen))]])

@@ -36,6 +36,7 @@ class DiscoverTuning:
 
     # Updates
     surprise: float = 3.0  # times as many of its words as the known topics predict, for a new topic
+    unrelated: float = 0.1  # shared wording below which a topic is no part of a known one
 
 
 DISCOVER = DiscoverTuning()
