@@ -7,7 +7,7 @@ from scipy import sparse
 import topicdrift as td
 from tests.evolution.news import STEADY, articles, fit, topic_of
 from tests.speeches import exports
-from topicdrift.evolution.discover.admission import new_topics
+from topicdrift.evolution.discover.admission import new_topics, strays
 from topicdrift.evolution.discover.consensus import consensus, run_prior, stability
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.discover.runs import Probe, Run
@@ -132,3 +132,10 @@ def test_a_topic_unlike_all_known_ones_needs_no_room_even_if_its_words_are_commo
     known = run_of(probe, 0, 1, 2).counts.toarray()
     found = run_of(probe, 0, 1, 7).counts.toarray()
     assert new_topics(found, known, probe, 0).tolist() == [2]
+
+
+@pytest.mark.parametrize(("added", "strayed"), [([4, 7, 5], [1, 2]), ([3, 4], []), ([], [])])
+def test_an_added_topic_that_most_runs_lack_is_a_stray(probe, added, strayed):
+    runs = [run_of(probe, *topics) for topics in FOUND]
+    use = run_of(probe, *range(N_SUBJECTS)).use[added]
+    assert strays(use, runs).tolist() == strayed

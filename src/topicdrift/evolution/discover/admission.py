@@ -1,10 +1,13 @@
 """Decide which of the topics that an update's runs agree on are new to the model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from topicdrift.evolution.discover.consensus import agreements
 from topicdrift.evolution.discover.eras import shared_wording
-from topicdrift.evolution.discover.runs import Probe
+from topicdrift.evolution.discover.runs import Probe, Run
 from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.matrices import column_sums
 
@@ -27,6 +30,15 @@ def new_topics(found: np.ndarray, known: np.ndarray, probe: Probe, room: int) ->
     least_alike_first = np.argsort(likeness.max(axis=1), kind="stable")
     parts = least_alike_first[~np.isin(least_alike_first, [*matched, *unforeseen])]
     return np.concatenate([unforeseen, parts[: max(0, room - len(unforeseen))]])
+
+
+def strays(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
+    """Return the added topics that, once fitted beside the known ones, most runs do not have.
+
+    A part that loses its passages to its parent is left with the words that no known topic has
+    seen. Those are only in recent documents, so it would pass for newborn.
+    """
+    return np.flatnonzero(np.median(agreements(use, runs), axis=0) < DISCOVER.tie)
 
 
 def _surprise(found: np.ndarray, known: np.ndarray, probe: Probe) -> np.ndarray:

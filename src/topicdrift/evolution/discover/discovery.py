@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.discover.admission import new_topics
+from topicdrift.evolution.discover.admission import new_topics, strays
 from topicdrift.evolution.discover.consensus import consensus, stability
 from topicdrift.evolution.discover.profile_fit import Known, fit_profiles
 from topicdrift.evolution.discover.runs import Probe, fit_runs
@@ -57,7 +57,13 @@ def discover_topics(
             new = new[: search.most_topics - known.n_topics]
             start = np.hstack([start[:, :-1], found[:, new], start[:, -1:]])
     rng = generator(tasks.seed("profiles"))
-    profiles = fit_profiles(damped(sample.read(sample.n_passages, rng).counts), start, known, rng)
-    added = probe.use(profiles.counts.toarray())[known.n_topics if known else 0 :]
+    passages = damped(sample.read(sample.n_passages, rng).counts)
+    n_known = known.n_topics if known else 0
+    while True:
+        profiles = fit_profiles(passages, start, known, rng)
+        added = probe.use(profiles.counts.toarray())[n_known:]
+        if not (known and runs and len(strayed := strays(added, runs))):
+            break
+        start = np.delete(start, n_known + strayed, axis=1)
     path = profiles.write(tasks.directory / "profiles.npz")
     return Discovered(path, stability(added, runs) if runs else np.zeros(0))
