@@ -78,7 +78,7 @@ def _marks(
     typical = reader.typicality(passages, found) >= profiles.core[found.argmax(axis=1)]
     topics = np.repeat(np.arange(profiles.n_topics), profiles.wording.shape[1])
     entries = np.ones(len(topics), np.int32), (profiles.wording.ravel(), topics)
-    wording = sparse.csr_matrix(entries, (passages.shape[1], profiles.n_topics))
+    wording = sparse.csr_matrix(entries, (passages.shape[1], profiles.n_topics)).sign()
     return {
         "hits": leading_marks(found, typical),
         "traces": trace_marks(found),
