@@ -46,7 +46,12 @@ def test_related_subjects_at_the_same_time_are_not(life):
 
 
 def test_a_like_subject_that_follows_in_other_passages_is_not():
-    assert eras(14, EARLY, LATE, both=0) == []
+    assert eras(11, EARLY, LATE, both=0) == []
+    assert eras(11, EARLY, LATE) == [[0, 1], [1, 0]]
+
+
+def test_mostly_the_same_words_need_no_passages_in_common():
+    assert eras(16, EARLY, LATE, both=0) == [[0, 1], [1, 0]]
 
 
 def test_a_subject_that_replaces_an_unrelated_one_is_not():

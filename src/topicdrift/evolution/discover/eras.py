@@ -18,10 +18,12 @@ def are_eras(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndar
     """Mark the pairs of topics that share much wording, and of which one follows the other.
 
     Related subjects, such as two sports, share as much, but at the same time. Two wars do so one
-    after the other, but no passages between them use both.
+    after the other, but no passages between them use both. Mostly the same wording, as in
+    the greetings of two decades, needs no such passages.
     """
-    follows = shared_wording(counts, counts) * _succession(use, period) >= DISCOVER.era
-    return np.asarray(follows & (use @ use.T >= DISCOVER.handover))
+    follows = shared_wording(counts, counts) * _succession(use, period)
+    handed_over = use @ use.T >= DISCOVER.handover
+    return np.asarray(follows >= np.where(handed_over, DISCOVER.era, DISCOVER.tie))
 
 
 def shared_wording(counts: np.ndarray, others: np.ndarray) -> np.ndarray:
