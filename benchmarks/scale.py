@@ -158,7 +158,7 @@ def print_cluster_estimate(r):
         ("Serial seconds", f"{r.serial:.1f}"),
         ("Seconds in tasks", f"{work:.1f}"),
         ("Serial share", f"{r.serial / (r.serial + work):.1%}"),
-        ("Tasks, and rounds of them", f"{len(tasks):,} in {sum(map(bool, r.batches))}"),
+        ("Tasks, and sets of them", f"{len(tasks):,} in {sum(map(bool, r.batches))}"),
         ("GB of arguments and results", f"{messages / GB:.2f}"),
         ("GB of files that tasks read and write", f"{files / GB:.2f}"),
     ]
@@ -177,8 +177,8 @@ def print_cluster_estimate(r):
 
     columns = ["Cores", "Amdahl's law", "Tasks replayed", "Replayed, at 10 Gbit/s"]
     note = (
-        "Replaying deals each round's measured tasks over the cores, and adds the serial seconds "
-        "and 1 ms a task. In the last column a round also waits for its bytes to pass one link."
+        "Replaying deals each set's measured tasks over the cores, and adds the serial seconds "
+        "and 1 ms a task. In the last column a set also waits for its bytes to pass one link."
     )
     table("Estimated seconds on a cluster, not measured", columns, rows(), note)
 
