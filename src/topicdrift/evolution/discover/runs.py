@@ -43,7 +43,7 @@ class Probe:
     @classmethod
     def of(cls, sample: StoredSample, seed: int) -> "Probe":
         """Draw the probe; one seed gives one probe."""
-        size = DISCOVER.probe_passages * sample.shortness
+        size = DISCOVER.probe_passages * sample.shortness * sample.growth
         drawn = sample.read(size, generator(seed, "probe"))
         return cls(damped(drawn.counts), drawn.period)
 
@@ -67,7 +67,7 @@ def fit_runs(
 ) -> list[Run]:
     """Fit the runs side by side. Each has `n_topics` topics, or as many as stand out from noise."""
     share = DISCOVER.run_share if n_runs > 1 else 1
-    size = min(share * sample.n_passages, DISCOVER.run_passages * sample.shortness)
+    size = min(share * sample.n_passages, DISCOVER.run_passages * sample.shortness * sample.growth)
     size = max(size, n_topics or 1)
     jobs = [
         (sample, size, n_topics, local_model, tasks.seed(), run, tasks.directory / f"run-{run}.npz")
@@ -92,7 +92,7 @@ def _fit_run(
     counts = sample.read(size, rng).counts
     passages = damped(counts)
     if local_model in (None, "cosac"):
-        start = _cones(passages, n_topics, sample.shortness, rng)
+        start = _cones(passages, n_topics, sample, rng)
     else:
         start = local_counts(counts, local_model, n_topics, int(rng.integers(2**31))).T.toarray()
     background = column_sums(passages)
@@ -110,20 +110,24 @@ def _fit_run(
 
 
 def _cones(
-    passages: sparse.csr_matrix, n_topics: int | None, shortness: float, rng: np.random.Generator
+    passages: sparse.csr_matrix,
+    n_topics: int | None,
+    sample: StoredSample,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Return rough topics, words x topics, by whitened CoSAC."""
     # Without the cap, one word repeated in a short passage would set the noise edge.
     capped = passages.minimum(DISCOVER.most_repeats)
+    most = int(DISCOVER.run_passages * sample.growth)
     # Real text has directions above the noise without end; n passages settle about √n topics.
-    resolved = isqrt(int(DISCOVER.resolution * min(capped.shape[0], DISCOVER.run_passages)))
+    resolved = isqrt(int(DISCOVER.resolution * min(capped.shape[0], most)))
     found = spectrum(capped, padded((n_topics or resolved) + TUNING.extra_directions), rng)
     if not n_topics and not found.faint and found.rank >= resolved:
         found = spectrum(capped, TUNING.most_directions, rng)
     # Directions just above the noise suggest as many topics just below it. In short passages they
     # are mostly phrases, and seeking more topics would only break up the weak subjects.
-    clear, likely = found.rank - found.faint, found.rank + int(found.faint / shortness)
+    clear, likely = found.rank - found.faint, found.rank + int(found.faint / sample.shortness)
     wanted = n_topics or 1 + max(clear, min(likely, resolved))
-    scanned = slice(max(DISCOVER.run_passages, wanted))
+    scanned = slice(max(most, wanted))
     members = cone_members(replace(found, coordinates=found.coordinates[scanned]), wanted, rng)
     return sharpened((members @ passages[scanned]).T.toarray().astype(np.float32))

@@ -23,6 +23,7 @@ class StoredSample:
     path: Path
     n_passages: int
     shortness: float
+    growth: float
 
     def read(self, n_passages: float, rng: np.random.Generator) -> Sample:
         """Return about `n_passages` passages in random order, keeping documents together."""
@@ -42,11 +43,18 @@ def shortness(shards: Sequence[Shard]) -> float:
     return float(np.clip(PLAN.ordinary_length / mean_length(shards), 1, PLAN.most_shortness))
 
 
+def growth(n_passages: float) -> float:
+    """Return how many times the usual sample so many ordinary passages get, for their topics."""
+    return float(np.clip(n_passages / PLAN.large_corpus, 1, PLAN.most_growth))
+
+
 def draw_sample(shards: Sequence[Shard], n_words: int, tasks: Tasks) -> StoredSample:
     """Sample each period by the square root of its size, so that thin ones show their topics."""
     periods = by_period(shards)
     sizes = np.array([sum(shard.n_passages for shard in own) for own in periods.values()])
-    fractions = _fractions(sizes, PLAN.sample_passages * shortness(shards))
+    short = shortness(shards)
+    grown = growth(sizes.sum() / short)
+    fractions = _fractions(sizes, PLAN.sample_passages * short * grown)
     slices = [
         s for own, f in zip(periods.values(), fractions, strict=True) for s in thinned(own, f)
     ]
@@ -61,7 +69,7 @@ def draw_sample(shards: Sequence[Shard], n_words: int, tasks: Tasks) -> StoredSa
     counts = sparse.vstack([own.counts for own in drawn], format="csr")
     period = np.concatenate([own.period for own in drawn])
     write_matrix(path := tasks.directory / "sample.npz", counts, document=document, period=period)
-    return StoredSample(path, len(document), shortness(shards))
+    return StoredSample(path, len(document), short, grown)
 
 
 def _fractions(sizes: np.ndarray, budget: float) -> np.ndarray:

@@ -11,6 +11,8 @@ class PlanTuning:
     ordinary_length: int = 80  # tokens per passage at which sizes in passages hold
     most_shortness: int = 5  # cap on how many times more passages short texts get
     sample_passages: int = 36_000  # passages; bounds the cost of discovery
+    large_corpus: int = 84_000  # passages, beyond which the sample and the runs grow in proportion
+    most_growth: int = 6  # cap on that; runs then seek about as many topics as cones can tell apart
     least_pieces: int = 100  # pieces into which the sample is cut at least, for runs to draw from
     thin_published_pool: int = 50  # passages; the published CoSAC finds no cone in so few
 

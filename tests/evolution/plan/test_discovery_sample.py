@@ -1,0 +1,30 @@
+"""The sample in which topics are sought grows with a large corpus, up to a limit."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import topicdrift as td
+from topicdrift.evolution.discover import runs
+from topicdrift.evolution.plan import discovery_sample
+
+
+@pytest.mark.parametrize(("n_documents", "growth"), [(200, 1), (900, 3), (3000, 6)])
+def test_runs_read_more_of_a_larger_corpus(monkeypatch, n_documents, growth):
+    plan = replace(discovery_sample.PLAN, sample_passages=150, large_corpus=300)
+    monkeypatch.setattr(discovery_sample, "PLAN", plan)
+    monkeypatch.setattr(runs, "DISCOVER", replace(runs.DISCOVER, run_passages=60))
+    sizes, cones = [], runs._cones
+
+    def noted(passages, *others):
+        sizes.append(passages.shape[0])
+        return cones(passages, *others)
+
+    monkeypatch.setattr(runs, "_cones", noted)
+    rng = np.random.default_rng(0)
+    words = rng.integers(30, size=(n_documents, 80)) + 30 * rng.integers(3, size=(n_documents, 1))
+    counts = sparse.csr_matrix([np.bincount(row, minlength=90) for row in words])
+    td.TopicEvolution(n_jobs=1).fit(counts)
+    assert sizes == [60 * growth] * 5
