@@ -82,6 +82,7 @@ def _own_words(counts: np.ndarray, power: int, n_words: int) -> np.ndarray:
     own = counts[:, :-1].T
     scores = own * (own / np.maximum(counts.sum(axis=1), 1e-9)) ** power
     last = min(n_words, len(counts)) - 1
+    # A tiny vocabulary repeats its last word, so that the width is the same after any update.
     best = np.argpartition(-scores, last, axis=1)[:, np.arange(n_words).clip(max=last)]
     # A topic with few words repeats one, rather than take those that are commoner elsewhere.
     even = np.outer(own.sum(axis=1) / counts.sum(), counts.sum(axis=1))
