@@ -16,13 +16,24 @@ from topicdrift.runtime.progress import notice
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from topicdrift\.([\w.]+) import", re.MULTILINE)
-# Sums may be reordered, which lets loops use vector registers; NaN and infinity keep their meaning.
-_FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile `function` on first use. It runs without the GIL and without bounds checks."""
-    compiled: Any = numba.njit(nogil=True, fastmath=_FASTMATH, error_model="numpy")(function)
+    """Compile `function` on first use. It runs without the GIL and without bounds checks.
+
+    There is no fast-math. LLVM picks a loop's scalar or vector form by how close its arrays lie in
+    memory, so a sum that it may reorder would differ from one call to the next.
+    """
+    return _compiled(function, False)
+
+
+def reduction(function: _Function) -> _Function:
+    """Like `kernel`, with sums in vector registers. Only for a function that writes to no array."""
+    return _compiled(function, {"reassoc", "contract"})
+
+
+def _compiled(function: _Function, fastmath: bool | set[str]) -> _Function:
+    compiled: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         with suppress(RuntimeError):  # Nothing is writable: compile in each process.
             compiled._cache = _KernelCache(function)
@@ -57,7 +68,7 @@ def _source_digest(file: Path) -> str:
 
 
 def _has_compiled_code(file: Path) -> bool:
-    return file.is_file() and bool(re.search(rb"@kernel|numba", file.read_bytes()))
+    return file.is_file() and bool(re.search(rb"@kernel|@reduction|numba", file.read_bytes()))
 
 
 @cache

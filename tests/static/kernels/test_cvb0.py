@@ -7,8 +7,15 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from topicdrift.static.kernels.cvb0 import expected_counts
+from topicdrift.static.kernels.dense import padded
 
 seeds = st.integers(0, 2**32 - 1)
+
+
+def folded(counts, probabilities, alpha, n_passes):
+    spare = padded(len(alpha)) - len(alpha)
+    table = np.pad(probabilities, ((0, 0), (0, spare)))
+    return expected_counts(counts, table, np.pad(alpha, (0, spare)), n_passes)[:, : len(alpha)]
 
 
 def plain(counts, probabilities, alpha, n_passes):
@@ -34,7 +41,7 @@ def problem(seed, n_topics, n_words=12):
 @given(seeds, st.integers(1, 19), st.integers(0, 6))
 def test_the_kernel_equals_its_twin_and_keeps_every_token(seed, n_topics, n_passes):
     counts, probabilities, alpha = problem(seed, n_topics)
-    found = expected_counts(sparse.csr_matrix(counts), probabilities, alpha, n_passes)
+    found = folded(sparse.csr_matrix(counts), probabilities, alpha, n_passes)
     expected = [plain(row, probabilities, alpha, n_passes) for row in counts]
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
     np.testing.assert_allclose(found.sum(axis=1), counts.sum(axis=1), rtol=1e-5)
@@ -43,7 +50,7 @@ def test_the_kernel_equals_its_twin_and_keeps_every_token(seed, n_topics, n_pass
 
 def test_a_lone_token_gets_its_exact_posterior():
     _, probabilities, alpha = problem(0, 4)
-    found = expected_counts(sparse.identity(12, format="csr"), probabilities, alpha, 5)
+    found = folded(sparse.identity(12, format="csr"), probabilities, alpha, 5)
     joint = probabilities * alpha
     np.testing.assert_allclose(found, joint / joint.sum(axis=1, keepdims=True), rtol=1e-5)
 
@@ -51,23 +58,23 @@ def test_a_lone_token_gets_its_exact_posterior():
 def test_a_word_of_two_topics_follows_the_rest_of_its_document():
     probabilities = np.array([[0.5, 0], [0, 0.5], [0.5, 0.5]])
     counts = sparse.csr_matrix([[9, 0, 1], [0, 9, 1]])
-    found = expected_counts(counts, probabilities, np.array([0.5, 0.5]), 3)
+    found = folded(counts, probabilities, np.array([0.5, 0.5]), 3)
     np.testing.assert_allclose(found, [[9.95, 0.05], [0.05, 9.95]], rtol=1e-4)
 
 
 def test_a_topic_without_prior_weight_gets_nothing():
     counts, probabilities, alpha = problem(1, 3)
-    found = expected_counts(sparse.csr_matrix(counts), probabilities, alpha * [1, 0, 1], 5)
+    found = folded(sparse.csr_matrix(counts), probabilities, alpha * [1, 0, 1], 5)
     assert not found[:, 1].any()
 
 
 def test_no_documents_give_no_rows():
     _, probabilities, alpha = problem(0, 3)
-    assert expected_counts(sparse.csr_matrix((0, 12)), probabilities, alpha, 2).shape == (0, 3)
+    assert folded(sparse.csr_matrix((0, 12)), probabilities, alpha, 2).shape == (0, 3)
 
 
-@pytest.mark.parametrize(("n_words", "n_topics"), [(11, 3), (12, 2)])
-def test_shapes_that_disagree_never_reach_the_kernel(n_words, n_topics):
-    counts, probabilities, alpha = problem(0, 3)
+@pytest.mark.parametrize(("n_words", "width", "n_priors"), [(11, 16, 16), (12, 16, 2), (12, 3, 3)])
+def test_shapes_that_disagree_never_reach_the_kernel(n_words, width, n_priors):
+    counts, probabilities, alpha = problem(0, width)
     with pytest.raises(ValueError, match="do not fit together"):
-        expected_counts(sparse.csr_matrix(counts), probabilities[:n_words], alpha[:n_topics], 1)
+        expected_counts(sparse.csr_matrix(counts), probabilities[:n_words], alpha[:n_priors], 1)

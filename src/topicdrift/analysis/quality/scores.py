@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from topicdrift.runtime.compile import kernel
+from topicdrift.static.kernels.inner import inner
 
 # Topics are blended with this much of the corpus's word frequencies, so no word is impossible.
 _BACKGROUND = 0.01
@@ -98,20 +99,12 @@ def _complete(
             for entry in range(starts[document], starts[document + 1]):
                 if seen[entry] > 0:
                     row = word_topic[words[entry]]
-                    weight = seen[entry] / _inner(row, mixture)
+                    weight = seen[entry] / inner(row, mixture)
                     for k in range(n_topics):
                         pull[k] += weight * row[k]
-            total = _inner(mixture, pull) + _PRIOR_TOKENS
+            total = inner(mixture, pull) + _PRIOR_TOKENS
             for k in range(n_topics):
                 mixture[k] = (mixture[k] * pull[k] + _PRIOR_TOKENS / n_topics) / total
         for entry in range(starts[document], starts[document + 1]):
-            log_likelihood += held[entry] * np.log(_inner(word_topic[words[entry]], mixture))
+            log_likelihood += held[entry] * np.log(inner(word_topic[words[entry]], mixture))
     return log_likelihood
-
-
-@kernel
-def _inner(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for k in range(len(left)):
-        total += left[k] * right[k]
-    return total

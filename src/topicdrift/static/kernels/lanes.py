@@ -172,6 +172,20 @@ larger = _lane_by_lane(_larger)
 
 
 @intrinsic
+def lane_sum(_: Any, values: Any) -> Any:
+    """Put the sum of all lanes in every lane, adding pairwise in a fixed order."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        total = arguments[0]
+        for bit in (8, 4, 2, 1):
+            partners = [lane ^ bit for lane in range(LANES)]
+            total = builder.fadd(total, _shuffle(builder, total, total, partners))
+        return total
+
+    return _lanes(_lanes), emit
+
+
+@intrinsic
 def choose_lanes(_: Any, vectors: Any, fractions: Any) -> Any:
     """For each of sixteen vectors in a row, find the lane where a fraction of its sum is passed.
 

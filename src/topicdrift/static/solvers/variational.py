@@ -15,6 +15,7 @@ from topicdrift.runtime.progress import progress
 from topicdrift.runtime.seeds import generator
 from topicdrift.runtime.tasks import Workers
 from topicdrift.static.counts import margins
+from topicdrift.static.kernels.inner import inner
 from topicdrift.static.kernels.priors import PRIOR_RANGE
 from topicdrift.static.solvers.problem import Fit, Plan, first_topics
 
@@ -158,9 +159,8 @@ def _settle(
                 theta[k], pull[k] = math.exp(max(logs[k] - peak, -200.0)), 0.0
             shift = _digamma(total)
             for entry in range(indptr[document], indptr[document + 1]):
-                row, norm = phi[columns[entry]], 0.0
-                for k in range(n_topics):
-                    norm += theta[k] * row[k]
+                row = phi[columns[entry]]
+                norm = inner(theta, row)
                 weight = values[entry] / norm
                 if last:
                     bound += values[entry] * (math.log(norm) + peak - shift)
