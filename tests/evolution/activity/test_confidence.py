@@ -3,6 +3,7 @@
 from itertools import groupby
 
 import numpy as np
+import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 from polars import col
@@ -12,13 +13,13 @@ from topicdrift.evolution.activity.confidence import weigh_events, with_firmness
 from topicdrift.evolution.activity.present_or_absent import decide_periods
 
 
-def events_of(hits, documents, stable=True):
+def events_of(hits, documents, stability=1.0):
     """The events of one topic. A steady topic keeps it company."""
     documents = np.array(documents)
     evidence = evidence_of(np.column_stack([hits, documents // 5]), documents)
     decided = decide_periods(evidence, np.zeros((0, 2), bool))
-    keys = np.arange(len(documents))
-    return with_firmness(weigh_events(decided, keys, documents, np.array([stable, True])))
+    keys, agreed = np.arange(len(documents)), np.array([stability, 1])
+    return with_firmness(weigh_events(decided, keys, documents, agreed), agreed)
 
 
 def test_as_the_earlier_periods_grow_a_birth_is_first_untold_then_doubted_then_firm():
@@ -42,9 +43,25 @@ def test_an_event_of_a_few_documents_says_how_few():
 def test_no_event_of_a_topic_that_the_runs_dispute_is_firm():
     counts = [0, 0, 0, 80, 80, 80], [500] * 6
     assert events_of(*counts)["firm"].item()
-    disputed = events_of(*counts, stable=False)
+    disputed = events_of(*counts, stability=0.6)
     assert not disputed["firm"].item()
     assert "runs disagree" in disputed["caveat"].item()
+
+
+def test_the_less_stable_a_topic_the_surer_the_date_must_be():
+    events = pl.DataFrame({"topic": [0, 1, 2] * 2, "confidence": [0.75] * 3 + [0.97] * 3})
+    events = events.with_columns(row=1, appears=True, sharp=True, caveat=None)
+    firm = with_firmness(events, np.array([0.95, 0.7, np.nan]))["firm"]
+    assert firm.to_list() == [True, False, False, True, True, True]
+
+
+def test_a_birth_that_waits_for_its_name_takes_its_confidence_along():
+    hits = np.column_stack([[0, 0, 0, 60, 60, 60, 60], [100] * 7])
+    mentions = hits * (np.arange(7) != 3)[:, None]
+    decided = decide_periods(evidence_of(hits, 500, mentions), np.zeros((0, 2), bool))
+    events = weigh_events(decided, np.arange(7), np.full(7, 500), np.ones(2))
+    assert events.select("key", "earliest", "latest").rows() == [(4, 4, 4)]
+    assert events["confidence"].item() > 0.9
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 12))

@@ -4,27 +4,22 @@ import numpy as np
 import polars as pl
 
 from topicdrift.evolution.activity.present_or_absent import Decided
+from topicdrift.evolution.activity.switches import find_switches
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.stored.evidence import Evidence
-from topicdrift.runtime.compile import kernel
-
-# Rows from `before` up to the event's have the old state, and from there up to `end` the new one.
-_SWITCH = ("row", "topic", "series", "before", "end", "earliest", "latest")
 
 
 def weigh_events(
-    decided: Decided, keys: np.ndarray, documents: np.ndarray, stable: np.ndarray
+    decided: Decided, keys: np.ndarray, documents: np.ndarray, stability: np.ndarray
 ) -> pl.DataFrame:
     """List the switches in open rows, with the `keys` and number of `documents` of each row.
 
-    The columns are row, key, topic, appears, confidence, earliest, latest, documents and caveat.
+    The columns are row, key, topic, appears, sharp, confidence, earliest, latest, documents and
+    caveat. A sharp event has a range of one row or two.
     """
     series, found, active = decided.series, decided.posterior, decided.active
-    table = np.zeros(((active[1:] != active[:-1]).sum(), len(_SWITCH)), np.int64)
-    tail = (1 - ACTIVITY.range_mass) / 2
-    n_found = _switches(active, found.appears, found.vanishes, series.starts, tail, table)
-    table = table[:n_found][~series.closed[table[:n_found, 0]]]
-    row, topic, own, before, end, earliest, latest = table.T
+    switches = find_switches(active, found, series.starts, series.closed)
+    row, topic, own, before, end, earliest, latest = switches
     appears = active[row, topic]
     present = np.where(appears, row, before), np.where(appears, end, row)
     absent = np.where(appears, before, row), np.where(appears, row, end)
@@ -38,7 +33,7 @@ def weigh_events(
         "{side} periods hold {without}": expected < 2 * ACTIVITY.few_hits,
         "it rests on {hits}": hits < ACTIVITY.few_hits,
         "it follows a gap in the documents": gaps > 2 * _usual_gap(keys),
-        "the runs disagree on this topic": ~stable[topic],
+        "the runs disagree on this topic": stability[topic] < ACTIVITY.firm,
     }
     wordings = np.select(list(caveats.values()), list(caveats), "").tolist()
     sides = np.where(appears, "earlier", "later")
@@ -59,6 +54,7 @@ def weigh_events(
             "key": keys[row],
             "topic": topic,
             "appears": appears,
+            "sharp": latest - earliest <= 1,
             "confidence": chance.clip(0, 1).round(3),
             "earliest": keys[earliest],
             "latest": keys[latest],
@@ -100,10 +96,12 @@ def with_source_caveats(
     )
 
 
-def with_firmness(events: pl.DataFrame) -> pl.DataFrame:
-    """Add `firm`: the date is sure, and there is no caveat."""
-    firm = (pl.col("confidence") >= ACTIVITY.firm) & pl.col("caveat").is_null()
-    return events.drop("row", "appears").with_columns(firm=firm)
+def with_firmness(events: pl.DataFrame, stability: np.ndarray) -> pl.DataFrame:
+    """Add `firm`: another fit should have both the topic and the date, and there is no caveat."""
+    agreed = np.nan_to_num(stability, nan=ACTIVITY.lone_stability)[events["topic"].to_numpy()]
+    sure = pl.col("sharp") & (pl.col("confidence") * agreed >= ACTIVITY.firm)
+    firm = sure & pl.col("caveat").is_null()
+    return events.with_columns(firm=firm).drop("row", "appears", "sharp")
 
 
 def _between(
@@ -120,36 +118,3 @@ def _usual_gap(keys: np.ndarray) -> float:
 
 def _counted(n: int) -> str:
     return f"{n:,} document{'' if n == 1 else 's'}"
-
-
-@kernel
-def _switches(
-    active: np.ndarray,
-    appears: np.ndarray,
-    vanishes: np.ndarray,
-    starts: np.ndarray,
-    tail: float,
-    out: np.ndarray,
-) -> int:
-    """Fill `out` as `_SWITCH` lists it. A date's range leaves `tail` of its mass on each side."""
-    n_found = 0
-    for series in range(len(starts) - 1):
-        for topic in range(active.shape[1]):
-            before, own = starts[series], active[:, topic]
-            for row in range(starts[series] + 1, starts[series + 1]):
-                if own[row] == own[row - 1]:
-                    continue
-                end = row + 1
-                while end < starts[series + 1] and own[end] == own[row]:
-                    end += 1
-                chance = appears[:, topic] if own[row] else vanishes[:, topic]
-                spare = tail * chance[before + 1 : end].sum()
-                earliest, latest, low, high = before + 1, end - 1, 0.0, 0.0
-                while earliest < row and low + chance[earliest] <= spare:
-                    low, earliest = low + chance[earliest], earliest + 1
-                while latest > row and high + chance[latest] <= spare:
-                    high, latest = high + chance[latest], latest - 1
-                for at, value in enumerate((row, topic, series, before, end, earliest, latest)):
-                    out[n_found, at] = value
-                n_found, before = n_found + 1, row
-    return n_found

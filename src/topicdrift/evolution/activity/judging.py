@@ -68,15 +68,15 @@ class Ledger:
         return np.searchsorted(self.keys, self.cells["key"])
 
 
-def judge(ledger: Ledger, closed: np.ndarray, since: np.ndarray, stable: np.ndarray) -> Judged:
+def judge(ledger: Ledger, closed: np.ndarray, since: np.ndarray, stability: np.ndarray) -> Judged:
     """Decide the open periods, given the `closed` ones' states.
 
-    Per topic, `since` is the first key whose documents were read with it, and `stable` says whether
-    the runs agree on it.
+    Per topic, `since` is the first key whose documents were read with it, and `stability` is NaN
+    where no runs were compared.
     """
     periods = decide_periods(ledger.evidence, widened(closed, len(since)))
     documents = np.bincount(ledger.period, ledger.cells["documents"], len(ledger.keys))
-    events = weigh_events(periods, ledger.keys, documents, stable)
+    events = weigh_events(periods, ledger.keys, documents, stability)
     cells, groups, rows = _judge_cells(ledger, periods.active, since)
     tables = []
     if groups:
@@ -84,11 +84,12 @@ def judge(ledger: Ledger, closed: np.ndarray, since: np.ndarray, stable: np.ndar
         where = ledger.period, ledger.cells["group"]
         events = with_source_caveats(events, periods.active, counted, *where)
         keys, sizes = ledger.cells["key"][rows], ledger.cells["documents"][rows]
-        own = weigh_events(groups, keys, sizes, stable)
+        own = weigh_events(groups, keys, sizes, stability)
         names = ledger.cells["group"][rows][own["row"].to_numpy()]
         tables.append(own.with_columns(group=pl.Series(names, dtype=pl.Int64)))
     tables.append(events.with_columns(group=pl.lit(ALL_GROUPS, pl.Int64)))
-    return Judged(periods.active, ledger.evidence, cells, with_firmness(pl.concat(tables)))
+    events = with_firmness(pl.concat(tables), stability)
+    return Judged(periods.active, ledger.evidence, cells, events)
 
 
 def judge_groups_only(ledger: Ledger, active: np.ndarray) -> Judged:

@@ -3,10 +3,11 @@
 Absent means that the documents typical of the topic are missing, and so is its wording.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from topicdrift.evolution.activity.dating import dated_by_wording
 from topicdrift.evolution.activity.hidden_chain import Posterior, posterior
 from topicdrift.evolution.activity.readings import CERTAIN, is_small, weigh_periods
 from topicdrift.evolution.activity.tuning import ACTIVITY
@@ -54,7 +55,9 @@ def decide_periods(evidence: Evidence, closed: np.ndarray) -> Decided:
     found, wary = (
         weigh_periods(evidence, first, cost) for cost in (ACTIVITY.move_cost, ACTIVITY.wary_cost)
     )
-    active = _states(series, found, evidence.hits + evidence.traces * is_small(evidence))
+    begun = dated_by_wording(_states(series, found), found, evidence, is_closed)
+    active = _documented(series, begun, evidence.hits + evidence.traces * is_small(evidence))
+    found, wary = (_postponed(own, begun & ~active, series.starts) for own in (found, wary))
     if n_closed:
         active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
     # Every topic lives somewhere, and every period's documents need some topic.
@@ -73,25 +76,37 @@ def decide_groups(series: Series, possible: np.ndarray, periods: Evidence) -> De
     usual *= (hits > 0) | np.logical_or.reduceat(series.active & series.fixed, firsts)
     expected = evidence.exposure * np.repeat(usual, np.diff(series.starts), axis=0)
     found, _ = posterior(evidence.hits, expected, np.where(possible, 0, -CERTAIN), series.starts)
-    return Decided(series, _states(series, found, evidence.hits), found, found, usual)
+    begun = _states(series, found)
+    active = _documented(series, begun, evidence.hits)
+    found = _postponed(found, begun & ~active, series.starts)
+    return Decided(series, active, found, found, usual)
 
 
-def _states(series: Series, found: Posterior, documents: np.ndarray) -> np.ndarray:
-    active, evidence = series.active.copy(), series.evidence
-    marks = series.fixed, documents > 0, evidence.mentions > 0
-    _follow(found.present, *marks, series.starts, ACTIVITY.sure, active)
+def _states(series: Series, found: Posterior) -> np.ndarray:
+    active = series.active.copy()
+    _follow(found.present, series.fixed, series.starts, ACTIVITY.sure, active)
     return active
+
+
+def _documented(series: Series, begun: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    """A topic appears only with a document of its own, and is born only with its name."""
+    active = begun.copy()
+    _await(series.fixed, documents > 0, series.evidence.mentions > 0, series.starts, active)
+    return active
+
+
+def _postponed(found: Posterior, waiting: np.ndarray, starts: np.ndarray) -> Posterior:
+    """Pass the chance of appearing from each `waiting` row on to the next."""
+    appears, waiting = found.appears.copy(), waiting.copy()
+    waiting[starts[1:] - 1] = False
+    for row in np.flatnonzero(waiting.any(axis=1)):
+        appears[row + 1] += appears[row] * waiting[row]
+    return replace(found, appears=appears * ~waiting)
 
 
 @kernel
 def _follow(
-    present: np.ndarray,
-    fixed: np.ndarray,
-    hit: np.ndarray,
-    named: np.ndarray,
-    starts: np.ndarray,
-    sure: float,
-    active: np.ndarray,
+    present: np.ndarray, fixed: np.ndarray, starts: np.ndarray, sure: float, active: np.ndarray
 ) -> None:
     """Change state where the other one becomes `sure`, from the row at which it became likelier."""
     for series in range(len(starts) - 1):
@@ -112,9 +127,18 @@ def _follow(
                         back -= 1
                     since = row
                 own[row] = state
-            # A topic appears only with a document of its own, and is born only with its name.
-            seen = own[start : max(first, start + 1)].any()
-            for row in range(max(first, start + 1), end):
+
+
+@kernel
+def _await(
+    fixed: np.ndarray, hit: np.ndarray, named: np.ndarray, starts: np.ndarray, active: np.ndarray
+) -> None:
+    for series in range(len(starts) - 1):
+        start, end = starts[series], starts[series + 1]
+        for topic in range(active.shape[1]):
+            own, first = active[:, topic], start + max(fixed[start:end, topic].sum(), 1)
+            seen = own[start:first].any()
+            for row in range(first, end):
                 if own[row] and not own[row - 1]:
                     own[row] = hit[row, topic] and (seen or named[row, topic])
                 seen = seen or own[row]

@@ -26,7 +26,9 @@ class ActivityTuning:
     # Events
     sure: float = 0.8  # probability that a new state must reach, against flicker
     range_mass: float = 0.95  # of a date's probability, between earliest and latest
-    firm: float = 0.9  # confidence from which an event without a caveat is firm
+    gradual: int = 4  # periods from earliest to latest, from which the wording sets the date
+    firm: float = 0.65  # confidence × stability, from which an event without a caveat is firm
+    lone_stability: float = 0.7  # taken for a topic of one run, so that it needs a surer date
     few_hits: int = 8  # documents; with fewer found, or expected in the absence, there is a caveat
     source_share: float = 0.25  # of the rate left in groups on both sides; below it, sources differ
     source_periods: int = 3  # periods on each side of an event in which groups are compared

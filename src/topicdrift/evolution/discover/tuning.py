@@ -21,7 +21,7 @@ class DiscoverTuning:
 
     # The consensus
     same: float = 0.7  # correlation or cosine at which two topics share half their variance
-    # `tie` is also the bar for an added topic, a firm event's topic, and eras without a handover.
+    # `tie` is also the bar for an added topic, and for eras without a handover.
     tie: float = 0.6  # correlation at which the matcher pools two runs' topics; a little below
     tau: float = 128.0  # von Mises-Fisher concentration; so large that popularity only breaks ties
     era: float = 0.4  # shared wording × succession, from which two topics are eras of one

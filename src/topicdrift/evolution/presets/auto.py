@@ -58,16 +58,16 @@ class AutoPreset(Preset):
             ledger = Ledger.of(step_cells(assigned, len(since)), history, self.has_groups)
             evidence = with_context_read(ledger, context, found.profiles, step.n_words, tasks)
             closed = history.closed.active if history else np.zeros((0, 0), bool)
-            stable = ~(stability < DISCOVER.tie)
-            judged = judge(replace(ledger, evidence=evidence), closed, since, stable)
+            judged = judge(replace(ledger, evidence=evidence), closed, since, stability)
 
         with timed(timings, "refine"):
             spans, past = plan_spans(step.shards), history.past if history else None
             smoothing = Smoothing(**(before.settings["smoothing"] if before else {}))
             sorting = sorting_priors(alpha, judged.active, step.shards)
             refinement = Refinement(spans, found.profiles, sorting, past, step.n_words, tasks)
-            counts = refinement.refine(smoothing)
-            count_spans(spans, counts, sorting, tasks)
+            quick = self.n_runs == 1
+            counts = refinement.refine(smoothing, quick)
+            count_spans(spans, counts, sorting, quick, tasks)
 
         learned = {
             "matcher": "DM",

@@ -32,12 +32,13 @@ class Refinement:
     n_words: int
     tasks: Tasks
 
-    def refine(self, smoothing: Smoothing) -> SpanCounts:
+    def refine(self, smoothing: Smoothing, quick: bool) -> SpanCounts:
         """Start from `smoothing`, or resume from the last finished round."""
         checkpoint = self.tasks.directory / "chain.npz"
-        with progress("Refining words", REFINE.n_rounds) as advance:
+        n_rounds = REFINE.few_rounds if quick else REFINE.n_rounds
+        with progress("Refining words", n_rounds) as advance:
             done, counts = self._resumed(checkpoint) or (0, self._opened(smoothing))
-            for number in range(1, REFINE.n_rounds + 1):
+            for number in range(1, n_rounds + 1):
                 if number > done:
                     counts = self._round(counts, number)
                     self._save(counts, number, checkpoint)

@@ -8,12 +8,13 @@ class RefineTuning:
     """A round is some sweeps of every span, after which the spans exchange their counts."""
 
     # Sweeps
-    n_rounds: int = 8  # rounds; a fixed number bounds the cost
-    sweeps_per_round: int = 4  # sweeps; more would leave the other spans' counts stale
+    n_rounds: int = 10  # rounds; a fixed number bounds the cost
+    few_rounds: int = 3  # the same for runs=1, which trades the last of the wording for speed
+    sweeps_per_round: int = 3  # sweeps; more would leave the other spans' counts stale
     learning_rounds: tuple[int, ...] = (1, 3, 6)  # after these, the smoothing is learned
     alpha_per_token: float = 0.2  # total alpha per token of a passage; generous for clear topics
     alpha_range: tuple[float, float] = (0.5, 21)  # total alpha; bounds it for extreme lengths
-    even_alpha: float = 0.7  # share of alpha spread evenly, so that rare topics keep their words
+    even_alpha: float = 0.9  # share of alpha spread evenly, so that rare topics keep their words
 
     # Learning the smoothing
     n_probes: int = 20_000  # tokens predicted; enough for three parameters
@@ -29,7 +30,7 @@ class RefineTuning:
     # Counting all words
     start_sweeps: int = 2  # sweeps with fixed topics, to start the collapsed ones well
     averaged_sweeps: int = 8  # sweeps over which counts are averaged, against sampling noise
-    few_averaged_sweeps: int = 2  # the same where counts are too many to need much, or are added
+    few_averaged_sweeps: int = 2  # the same for runs=1, and where counts are many or are added
 
 
 REFINE = RefineTuning()

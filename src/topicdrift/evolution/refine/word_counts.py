@@ -21,11 +21,15 @@ from topicdrift.store.files import write_table
 
 
 def count_spans(
-    spans: Sequence[Span], counts: SpanCounts, alpha: Mapping[int, np.ndarray], tasks: Tasks
+    spans: Sequence[Span],
+    counts: SpanCounts,
+    alpha: Mapping[int, np.ndarray],
+    quick: bool,
+    tasks: Tasks,
 ) -> None:
     """Share the spans' shards among tasks of `count_words`, which explains the arguments."""
     sampled = any(piece.fraction != 1 for span in spans for piece in span.slices)
-    n_averaged = REFINE.few_averaged_sweeps if sampled else REFINE.averaged_sweeps
+    n_averaged = REFINE.few_averaged_sweeps if sampled or quick else REFINE.averaged_sweeps
     jobs, costs = [], []
     for at, span in enumerate(spans):
         sizes = {shard: shard.n_tokens for shard in span.shards}

@@ -10,7 +10,7 @@ class SmoothTuning:
     stiffness: float = 30_000.0  # tokens; only a start, as are the next two
     lasting: float = 0.05  # share of a count
     beta: float = 0.02  # tokens per word
-    averaging_gain: float = 2.0  # factor on stiffness and 1 / beta: averaged counts are less noisy
+    averaging_gain: float = 4.0  # factor on stiffness and 1 / beta: averaged counts are less noisy
 
 
 SMOOTH = SmoothTuning()

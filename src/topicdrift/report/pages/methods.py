@@ -179,8 +179,9 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
             f"{neighbours} periods.",
             "Births, dormancies and returns were decided by a hidden Markov model of the number of "
             "documents typical of each topic, and do not constrain its share.",
-            "We call an event firm if the probability of its date is at least "
-            f"{ACTIVITY.firm} and it has no caveat, such as few documents or a change of sources.",
+            "We call an event firm if it is dated to within two periods, the probability of its "
+            f"date times its topic's stability is at least {ACTIVITY.firm}, and it has no caveat, "
+            "such as few documents or a change of sources.",
         ]
     return sentences
 
