@@ -10,7 +10,6 @@ from math import log, sqrt
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.discover.eras import joined
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.discover.runs import Probe, Run
 from topicdrift.evolution.discover.tuning import DISCOVER
@@ -41,8 +40,8 @@ def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Pr
     kept = best[: n_topics or max(1, (2 * support > len(runs)).sum())]
     counts = sparse.hstack([pooled[kept].T, background]).toarray().astype(np.float32)
     if n_topics is None:
-        counts = joined(counts, probe.use(counts), probe.period)
-        agreement = agreements(probe.use(counts), runs).mean(axis=0)
+        counts, use = probe.joined(counts)
+        agreement = agreements(use, runs).mean(axis=0)
         counts = counts[:, np.append(agreement >= min(DISCOVER.same, agreement.max()), True)]
     order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
     return counts[:, np.append(order, -1)]

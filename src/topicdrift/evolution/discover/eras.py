@@ -29,12 +29,14 @@ def are_eras(counts: np.ndarray, use: np.ndarray, period: np.ndarray) -> np.ndar
 def shared_wording(counts: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Return the cosines of √counts less the corpus's direction; both have a background last."""
     centre = np.sqrt(counts.sum(axis=1) / counts.sum())
-    directions = []
-    for own in (counts, others):
-        roots = np.sqrt(np.maximum(own[:, :-1] - 1, 0))  # A lone token is noise.
-        roots -= np.outer(centre, centre @ roots)
-        directions.append(roots / np.maximum(np.linalg.norm(roots, axis=0), 1e-9))
-    return np.asarray(directions[0].T @ directions[1])
+    own = _directions(counts, centre)
+    return np.asarray(own.T @ (own if others is counts else _directions(others, centre)))
+
+
+def _directions(counts: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(np.maximum(counts[:, :-1] - 1, 0))  # A lone token is noise.
+    roots -= np.outer(centre, centre @ roots)
+    return np.asarray(roots / np.maximum(np.linalg.norm(roots, axis=0), 1e-9))
 
 
 def _succession(use: np.ndarray, period: np.ndarray) -> np.ndarray:

@@ -61,6 +61,12 @@ class Probe:
         flat = np.float32(shares.shape[1] ** -0.5)
         return np.where(lengths > 1e-4, shares / np.maximum(lengths, 1e-4), flat)
 
+    def joined(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Add up the topics that are the same or eras of one. Returns their counts and use."""
+        use = self.use(counts)
+        fewer = joined(counts, use, self.period)
+        return (counts, use) if fewer.shape == counts.shape else (fewer, self.use(fewer))
+
 
 def fit_runs(
     sample: StoredSample, n_runs: int, n_topics: int | None, local_model: Any, tasks: Tasks
@@ -101,10 +107,8 @@ def _fit_run(
     n_sweeps = int(np.clip(DISCOVER.run_tokens / background.sum(), *DISCOVER.run_sweeps))
     found = sampled_counts(passages, start, None, n_sweeps, rng)[0].toarray()
     probe = Probe.of(sample, seed)
-    use = probe.use(found)
     # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
-    if n_topics is None and (fewer := joined(found, use, probe.period)).shape != found.shape:
-        found, use = fewer, probe.use(fewer)
+    found, use = (found, probe.use(found)) if n_topics else probe.joined(found)
     write_matrix(out, sparse.csr_matrix(found), use=use)
     return out
 

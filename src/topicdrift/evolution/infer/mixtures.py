@@ -27,28 +27,40 @@ from topicdrift.runtime.seeds import derive
 from topicdrift.runtime.tasks import Workers
 
 
-def survey(
+def period_priors(
     shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks
-) -> tuple[dict[int, np.ndarray], Evidence]:
-    """Read a sample of each period. Returns its alpha by key, and the evidence in the sample.
+) -> dict[int, np.ndarray]:
+    """Return each period's alpha by key, from a sample of it.
 
     Alpha is centred on the period's own shares, or prevalence would shrink to the overall mean.
     """
+    return {key: row[0] for key, row in _surveyed(shards, profiles, n_words, False, tasks).items()}
+
+
+def survey(shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks) -> Evidence:
+    """Return the evidence in a sample of each period."""
+    rows = _surveyed(shards, profiles, n_words, True, tasks).values()
+    alpha, *counts, exposures = map(np.array, zip(*rows, strict=True))
+    return Evidence(
+        **dict(zip(COUNTS, counts, strict=True)), exposure=exposures * np.ones(alpha.shape)
+    )
+
+
+def _surveyed(
+    shards: Sequence[Shard], profiles: Path, n_words: int, counting: bool, tasks: Tasks
+) -> dict[int, list[np.ndarray]]:
+    """Return by key a period's alpha and, if `counting`, the arrays of its `Evidence`."""
     samples = {
         key: thinned(own, INFER.period_passages / sum(shard.n_passages for shard in own))
         for key, own in by_period(shards).items()
     }
     sizes = {key: sum(piece.n_tokens for piece in own) for key, own in samples.items()}
     jobs = [
-        ([samples[key] for key in keys], profiles, n_words, tasks.seed("survey"))
+        ([samples[key] for key in keys], profiles, n_words, counting, tasks.seed("survey"))
         for keys in bundles(sizes, INFER.task_tokens / INFER.period_steps)
     ]
     rows = [row for own in tasks.workers.map(_survey, jobs, "Measuring shares") for row in own]
-    alpha, *counts, exposures = map(np.array, zip(*rows, strict=True))
-    evidence = Evidence(
-        **dict(zip(COUNTS, counts, strict=True)), exposure=exposures * np.ones(alpha.shape)
-    )
-    return dict(zip(samples, alpha, strict=True)), evidence
+    return dict(zip(samples, rows, strict=True))
 
 
 def assign_documents(
@@ -89,8 +101,8 @@ def _marks(
 
 
 def _survey(
-    samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
-) -> list[tuple[np.ndarray, ...]]:
+    samples: Sequence[Sequence[Slice]], path: Path, n_words: int, counting: bool, seed: int
+) -> list[list[np.ndarray]]:
     profiles, reader = _opened(path, n_words)
     rows = []
     for slices in samples:
@@ -101,10 +113,12 @@ def _survey(
             # A thin period leans on the overall shares, with the weight of a passage per topic.
             own = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
             mean = own + reader.n_topics * reader.overall_shares
-        one = np.zeros(drawn.document[-1] + 1, np.int64)
-        marks = _marks(passages, found, profiles, reader)
-        counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
-        rows.append((reader.alpha * mean / mean.sum(), *counted, exposure(drawn.document, one)))
+        rows.append([reader.alpha * mean / mean.sum()])
+        if counting:
+            one = np.zeros(drawn.document[-1] + 1, np.int64)
+            marks = _marks(passages, found, profiles, reader)
+            counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
+            rows[-1] += [*counted, exposure(drawn.document, one)]
     return rows
 
 

@@ -8,7 +8,7 @@ from topicdrift.evolution.activity.judging import Ledger, judge
 from topicdrift.evolution.discover.consensus import run_prior
 from topicdrift.evolution.discover.discovery import Search, discover_topics
 from topicdrift.evolution.discover.tuning import DISCOVER
-from topicdrift.evolution.infer.mixtures import assign_documents, survey
+from topicdrift.evolution.infer.mixtures import assign_documents, period_priors
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.plan.spans import plan_spans
 from topicdrift.evolution.plan.steps import Step
@@ -50,7 +50,7 @@ class AutoPreset(Preset):
             since = np.append(before.since if before else [], [step.key] * len(found.stability))
 
         with timed(timings, "assign"):
-            alpha, _ = survey(step.shards, found.profiles, step.n_words, tasks)
+            alpha = period_priors(step.shards, found.profiles, step.n_words, tasks)
             assigned = [AssignedShard(shard, tasks.directory) for shard in step.shards]
             assign_documents(assigned, found.profiles, alpha, tasks.workers)
 

@@ -50,6 +50,6 @@ def with_context_read(
     if not unread.any():
         return ledger.evidence
     filled = Evidence(*(values.copy() for values in vars(ledger.evidence).values()))
-    for name, values in vars(survey(context, profiles, n_words, tasks)[1]).items():
+    for name, values in vars(survey(context, profiles, n_words, tasks)).items():
         getattr(filled, name)[rows] += values * unread
     return filled
