@@ -8,11 +8,11 @@ class ActivityTuning:
     """Rates of hits are relative to the topic's usual one. Costs are in nats."""
 
     # The hidden chain
-    floors: tuple[float, ...] = (0.005, 0.015, 0.04, 0.08, 0.14)  # rates an absent topic may keep
+    floors: tuple[float, ...] = (0.005, 0.03, 0.09, 0.18)  # rates an absent topic may keep
     margin: float = 3.0  # times the floor, from which a rate counts as present
     top_level: float = 1.5  # doublings above the usual rate; hits rarely gather higher
     level_step: float = 0.5  # doublings between levels; finer than counts can tell apart
-    move_cost: float = 2.0  # to change level, and as much again for each doubling
+    move_cost: float = 2.5  # to change level, and as much again for each doubling
     wary_cost: float = 1.5  # the same for a second opinion, which only lowers confidence
     switch_cost: float = 5.0  # to appear or vanish, so that one odd period is no event
     entry_cost: float = 1.0  # per doubling from the usual rate, of the level entered or left
@@ -24,7 +24,7 @@ class ActivityTuning:
     remembered: int = 60  # closed periods that an update weighs; earlier ones change nothing
 
     # Events
-    sure: float = 0.8  # probability that a new state must reach, against flicker
+    sure: float = 0.85  # probability that a new state must reach, against flicker
     range_mass: float = 0.95  # of a date's probability, between earliest and latest
     gradual: int = 4  # periods from earliest to latest, from which the wording sets the date
     firm: float = 0.65  # confidence × stability, from which an event without a caveat is firm

@@ -124,7 +124,7 @@ def _cones(
     capped = passages.minimum(DISCOVER.most_repeats)
     most = int(DISCOVER.run_passages * sample.growth)
     # Real text has directions above the noise without end; n passages settle about √n topics.
-    resolved = isqrt(int(DISCOVER.resolution * min(capped.shape[0], most)))
+    resolved = isqrt(int(DISCOVER.resolution * min(sample.n_passages, most)))
     found = spectrum(capped, padded((n_topics or resolved) + TUNING.extra_directions), rng)
     if not n_topics and not found.faint and found.rank >= resolved:
         found = spectrum(capped, TUNING.most_directions, rng)

@@ -12,7 +12,7 @@ class DiscoverTuning:
     run_share: float = 0.7  # of the sample at most, so that runs differ in their documents
     run_passages: int = 14_000  # passages; bounds the cost of a run
     most_repeats: int = 3  # damped count at which a word is capped when cones are sought
-    resolution: float = 0.7  # a run of n passages seeks at most √(this × n) faint topics
+    resolution: float = 0.7  # a sample of n passages gets at most √(this × n) faint topics
     run_tokens: int = 4_000_000  # tokens sampled per run; a small sample needs more sweeps
     run_sweeps: tuple[int, int] = (5, 25)  # their range; few, since the chain starts near a mode
     beta: float = 0.05  # tokens per word while sampling; large, so that the chain mixes
