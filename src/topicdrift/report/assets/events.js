@@ -39,7 +39,7 @@ function eventTable(events, withTopics = false) {
 
 const evidenceNote = () =>
   note(
-    "Confidence is the probability that the change falls in just that period. An event is firm if that is high and it has no caveat; check a tentative one before you cite it. ",
+    "Confidence is the probability that the change falls in just that period. An event is firm if that is high, its topic is stable and it has no caveat; check a tentative one before you cite it. ",
     "Documents are those typical of the topic while it is present. An update may still change a period marked *.",
   );
 
