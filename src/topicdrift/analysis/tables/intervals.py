@@ -20,7 +20,7 @@ _MOST_FILLER = 0.5
 
 # For mixtures read with profiles; these are calibrated on planted corpora.
 _SMOOTHED_PRIOR_DOCUMENTS = 40.0  # as above; a few smoothed shares hide most of a topic's variance
-_SMOOTHING = 1.4  # times the estimated mixtures' variance, which is less than the true ones'
+_SMOOTHING = 1.5  # times the estimated mixtures' variance, which is less than the true ones'
 _MISREADING = 0.82  # relative standard error of a topic's level, if a passage had one token
 _MISREADING_FALL = 0.4  # the power of a passage's tokens by which that error falls
 
