@@ -4,6 +4,7 @@ from itertools import groupby
 
 import numpy as np
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from polars import col
@@ -46,6 +47,16 @@ def test_no_event_of_a_topic_that_the_runs_dispute_is_firm():
     disputed = events_of(*counts, stability=0.6)
     assert not disputed["firm"].item()
     assert "runs disagree" in disputed["caveat"].item()
+
+
+@pytest.mark.parametrize(("before", "firm"), [(10, True), (35, False)])
+def test_a_birth_is_firm_only_if_its_wording_grows_there(before, firm):
+    hits = np.column_stack([[0] * 5 + [50] * 4 + [100] * 6, [100] * 15])
+    echoes = np.column_stack([[before] * 5 + [60] * 4 + [200] * 6, [100] * 15])
+    decided = decide_periods(evidence_of(hits, 500, echoes=echoes), np.zeros((0, 2), bool))
+    events = weigh_events(decided, np.arange(15), np.full(15, 500), np.ones(2))
+    caveat = None if firm else "its wording changes little here"
+    assert with_firmness(events, np.ones(2)).select("firm", "caveat").rows() == [(firm, caveat)]
 
 
 def test_the_less_stable_a_topic_the_surer_the_date_must_be():

@@ -26,6 +26,9 @@ def weigh_events(
     hits = _between(series.evidence.hits, *present, topic).round().astype(np.int64)
     expected = _between(series.evidence.exposure, *absent, topic) * decided.usual[own, topic]
     without = _between(documents[:, None], *absent, 0 * topic).astype(np.int64)
+    echoes_with, echoes_without = (
+        _echo_rate(series.evidence, *side, row, topic) for side in (present, absent)
+    )
     gaps = keys[row] - keys[row - 1]
     caveats = {
         "the change may lie in a closed period": series.closed[earliest]
@@ -33,6 +36,7 @@ def weigh_events(
         "{side} periods hold {without}": expected < 2 * ACTIVITY.few_hits,
         "it rests on {hits}": hits < ACTIVITY.few_hits,
         "it follows a gap in the documents": gaps > 2 * _usual_gap(keys),
+        "its wording changes little here": echoes_without > ACTIVITY.echo_rate * echoes_with,
         "the runs disagree on this topic": stability[topic] < ACTIVITY.firm,
     }
     wordings = np.select(list(caveats.values()), list(caveats), "").tolist()
@@ -109,6 +113,15 @@ def _between(
 ) -> np.ndarray:
     totals = np.pad(np.cumsum(values, axis=0, dtype=np.float64), ((1, 0), (0, 0)))
     return np.asarray(totals[end, column] - totals[first, column])
+
+
+def _echo_rate(
+    evidence: Evidence, first: np.ndarray, end: np.ndarray, row: np.ndarray, topic: np.ndarray
+) -> np.ndarray:
+    """Return the rate of echoes in the part of `first`:`end` that is near `row`."""
+    near = np.maximum(first, row - ACTIVITY.gradual), np.minimum(end, row + ACTIVITY.gradual)
+    exposure = np.maximum(_between(evidence.exposure, *near, topic), 1)
+    return np.asarray(_between(evidence.echoes, *near, topic) / exposure)
 
 
 def _usual_gap(keys: np.ndarray) -> float:

@@ -26,7 +26,7 @@ class ActivityTuning:
     # Events
     sure: float = 0.85  # probability that a new state must reach, against flicker
     range_mass: float = 0.95  # of a date's probability, between earliest and latest
-    gradual: int = 4  # periods from earliest to latest, from which the wording sets the date
+    gradual: int = 4  # periods on each side in which wording is compared; a wider range is gradual
     firm: float = 0.65  # confidence × stability, from which an event without a caveat is firm
     lone_stability: float = 0.7  # taken for a topic of one run, so that it needs a surer date
     few_hits: int = 8  # documents; with fewer found, or expected in the absence, there is a caveat
