@@ -56,6 +56,8 @@ class Fitted:
         self.timeline = Timeline.of(snapshot.arrays(part_names.TIMELINE))
         self.period_keys, self.active = self.timeline.keys, self.timeline.active
         self.n_topics = self.timeline.n_topics
+        # The ids that tables list. Arrays keep a column for every id.
+        self.listed = np.arange(self.n_topics)
         meta = snapshot.meta
         self.settings: dict[str, Any] = meta["settings"] | meta["learned"]
         self.timings: dict[str, float] = meta.get("timings", {})
@@ -79,6 +81,10 @@ class Fitted:
     def position(self, key: int) -> int:
         """Return the position of the period whose topics serve `key`."""
         return self.timeline.position(key)
+
+    def members(self, topic: int) -> list[int]:
+        """Return the ids under which a listed topic's parts are stored."""
+        return [topic]
 
     def relabelled(self, topic: int, text: str) -> Snapshot:
         """Return the model with a label of the user's own."""
