@@ -54,7 +54,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
     stem : bool, default False
         Whether to count the forms of a word as one.
     excerpts : bool, default True
-        Whether to store the opening of each document.
+        Whether to store any text: the opening of each document, and passages for `quotes`.
     local_model : str or estimator, optional
         What starts each run's topics in place of CoSAC: "lda", "variational", "mixture",
         or an estimator whose `fit(counts)` sets `components_`.
@@ -79,8 +79,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
     ['2020', '2021']
     """
 
-    __metadata_request__fit = unrequested(Source)
-    __metadata_request__partial_fit = unrequested(Source)
+    __metadata_request__fit = unrequested(Source) | {"keep": False}
+    __metadata_request__partial_fit = unrequested(Source) | {"keep": False}
     __metadata_request__transform = unrequested(Source)
 
     def __init__(
@@ -134,6 +134,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         time: Any = None,
         group: Any = None,
         id: Any = None,
+        keep: str | list[str] | None = None,
         vocabulary: Any = None,
         metadata: Any = None,
         encoding: str | None = None,
@@ -160,6 +161,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
             A column, or one value for each document. By default, the column that holds dates.
         group, id : str or array-like, optional
             A column, or one value for each document.
+        keep : str or list of str, optional
+            Further columns of the table, or of `metadata`, to store with the documents.
         vocabulary : list of str or path, optional
             The words of a count matrix's columns, or a file with one a line.
         metadata : data frame or path, optional
@@ -195,7 +198,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         }
         settings = Settings(**self._arguments(Settings, named))
         fitting = self._fitting(
-            Source.of(data, source), Reading(**self._arguments(Reading, {})), settings
+            Source.of(data, source, keep), Reading(**self._arguments(Reading, {})), settings
         )
         if folder is None:
             return self._replace(fitting.in_memory(Snapshot()))
@@ -213,6 +216,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         time: Any = None,
         group: Any = None,
         id: Any = None,
+        keep: str | list[str] | None = None,
         vocabulary: Any = None,
         metadata: Any = None,
         encoding: str | None = None,
@@ -236,6 +240,9 @@ class TopicEvolution(Results, Display, BaseEstimator):
             Where this model is saved, to update it in place.
         text, time, group, id : str or array-like, optional
             As in `fit`. Columns default to the model's.
+        keep : str or list of str, optional
+            Columns to store besides those that the model keeps. If it is given, even as [], the
+            model's may be missing from `data`, and are then null in the new rows.
         vocabulary, metadata : path, list or data frame, optional
             As in `fit`.
         encoding, date_format, delimiter, sheet : str, optional
@@ -254,7 +261,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         """
         source = passed_on(Source, locals())
         if y is not None or not self.__sklearn_is_fitted__():
-            return self.fit(data, y, folder=folder, **source)
+            return self.fit(data, y, folder=folder, keep=keep, **source)
         before, base = self._fitted, self._fitted.snapshot
         settings = Settings(**base.meta["settings"])
         name = settings.local_model
@@ -270,7 +277,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
                 f"This model was fitted with local_model={name!r}; an update cannot use {given!r}."
             )
         reading = self._fitted.catalog.reading(self.tokenizer)
-        fitting = self._fitting(Source.of(data, source), reading, settings)
+        fitting = self._fitting(Source.of(data, source, keep), reading, settings)
         if folder is None:
             self._replace(fitting.in_memory(base))
         else:

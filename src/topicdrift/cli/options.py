@@ -23,9 +23,11 @@ Scheduler = Annotated[
     Parameter(help="A Dask scheduler whose workers see the same files.", metavar="URL"),
 ]
 _Column = Parameter(metavar="COLUMN")
+_READING = Group("Reading the input", sort_key=1)
+Keep = Annotated[list[str] | None, _Column, Parameter(group=_READING, negative=())]
 
 
-@Parameter(name="*", group=Group("Reading the input", sort_key=1))
+@Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
 class Input:
     """Where to find text, time, group and id. Each is the `fit` argument of the same name.

@@ -9,6 +9,7 @@ from topicdrift.cli.options import (
     DEFAULT_INPUT,
     Input,
     Jobs,
+    Keep,
     Scheduler,
     Switch,
     as_typed,
@@ -32,6 +33,7 @@ def fit(
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
     source: Input = DEFAULT_INPUT,
+    keep: Keep = None,
     language: Annotated[str, _Words, Parameter(metavar="CODE")] = "en",
     stop_words: Annotated[Path | None, _Words] = None,
     stem: Annotated[Switch, _Words] = False,
@@ -62,6 +64,8 @@ def fit(
         How many topics to find. By default, the data decide.
     seed
         The same seed and input give the same model.
+    keep
+        A further column to store with the documents, such as a party or an age. Repeat it for more.
     language
         The text's language, such as de; several joined by commas; or none.
     stop_words
@@ -69,7 +73,7 @@ def fit(
     stem
         Count a word's forms as one word.
     excerpts
-        Keep the start of each text in the model. Use --no-excerpts for licensed text.
+        Store each text's start, and passages to quote. Use --no-excerpts for licensed text.
     preset
         paper is the published method, without this tool's refinements.
     runs
@@ -112,7 +116,7 @@ def fit(
             gamma0=gamma0,
             runs=runs,
         )
-        model.fit(paths, folder=out, overwrite=overwrite, **source.keywords())
+        model.fit(paths, folder=out, overwrite=overwrite, keep=keep, **source.keywords())
     say(f"Found {summary(model._fitted)}.")
     print_firm_events(model._fitted, _MOST_EVENTS)
     say()

@@ -12,10 +12,12 @@ import numpy as np
 from topicdrift.corpus.build.chunks import stage
 from topicdrift.corpus.build.counting import PASSAGE_TOKENS
 from topicdrift.corpus.build.documents import report_statuses, write_documents
+from topicdrift.corpus.build.keeping import kept_part
 from topicdrift.corpus.build.rows import plan_rows
 from topicdrift.corpus.build.sharding import Sharder
 from topicdrift.corpus.build.vocabulary import Vocabulary
 from topicdrift.corpus.readers.inputs import Input
+from topicdrift.corpus.readers.kept_columns import KEPT
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import VOCABULARY, WAITING, Catalog
 from topicdrift.corpus.stored.reading import Reading
@@ -98,6 +100,11 @@ def _write_batch(
             "again, in Python: topicdrift.load(folder, tokenizer=...)."
         )
 
+    tables = {"keys.parquet": rows.select("id_hash", "hash", "usable")}
+    if any(name.startswith(KEPT) for name in rows.columns):
+        tables["kept.parquet"], recorded = kept_part(rows, given.kept.declared_text, model)
+        meta |= recorded
+
     def by_position(name: str) -> np.ndarray:
         values = rows[name].fill_null(strategy="zero").to_numpy()
         spread = np.zeros(n_positions, values.dtype)
@@ -117,7 +124,6 @@ def _write_batch(
     files, statuses = write_documents(rows, lengths, chunks, folder, workers)
     report_statuses(statuses, refuse_empty=model is None)
 
-    tables = {"keys.parquet": rows.select("id_hash", "hash", "usable")}
     if sharder.phrases is not None:
         tables["phrases.parquet"] = sharder.phrases
     prefix = f"corpus/{meta['n_batches']:04}/"

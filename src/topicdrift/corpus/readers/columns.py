@@ -38,6 +38,13 @@ def find_column(name: str, columns: list[str], role: str, where: str) -> str:
     )
 
 
+def has_column(name: str, columns: list[str]) -> bool:
+    try:
+        return bool(find_column(name, columns, "", ""))
+    except TopicdriftError:
+        return False
+
+
 def obvious_text(frame: pl.DataFrame, taken: list[str], where: str) -> str:
     """Return the one column that plainly holds the documents, or list the candidates."""
     lengths = {}

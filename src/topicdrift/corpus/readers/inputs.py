@@ -9,9 +9,16 @@ import narwhals as nw
 import polars as pl
 
 from topicdrift.corpus.readers.bags import bag_format, read_bags
-from topicdrift.corpus.readers.columns import find_column, obvious_text, obvious_time, text_of
+from topicdrift.corpus.readers.columns import (
+    find_column,
+    has_column,
+    obvious_text,
+    obvious_time,
+    text_of,
+)
 from topicdrift.corpus.readers.folders import FILE, read_folder, read_lines, sort_files
 from topicdrift.corpus.readers.headers import TableOptions
+from topicdrift.corpus.readers.kept_columns import KeptColumns
 from topicdrift.corpus.readers.matrices import Counts, checked_counts, is_matrix
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.readers.tables import read_batches, read_whole
@@ -45,9 +52,12 @@ class Input:
         names += (earlier["columns"]["text"] or []) if earlier else []
         hints = tuple(filter(None, names))
         self._options = TableOptions(source.encoding, source.delimiter, source.sheet, hints)
+        held = earlier.get("kept", []) if earlier and not assigning else []
+        self.kept = KeptColumns(source.keep, held)
+        self._table: Any = None  # the frame or file that the columns being read come from
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        """Yield `origin` (an index into `names`), `text` unless there are counts, and the roles."""
+        """Yield `origin` (an index into `names`), `text` if any, the roles and kept columns."""
         n_rows = 0
         empty: list[str] = []
         for name, batches in self._origins():
@@ -58,6 +68,8 @@ class Input:
                     continue
                 if n_rows == 0:
                     self._settle_columns(frame, name)
+                if n_rows == rows_before:
+                    self.kept.begin(self._table)
                 columns = self._select(frame, name)
                 for role, values in self._values.items():
                     columns[role] = values.slice(n_rows, frame.height)
@@ -86,7 +98,7 @@ class Input:
             if not os.path.exists(path):  # noqa: PTH110  Path raises on long texts.
                 hint = " A single text goes in a list." if str(path).count(" ") > 3 else ""
                 raise TopicdriftError(f"There is no file or folder {str(path)[:200]}.{hint}")
-        metadata = self._metadata()
+        metadata, self._table = self._metadata(), source.metadata
         if is_matrix(source.data):
             self.counts = checked_counts(source.data, source.vocabulary)
             yield "the count matrix", [self._described(metadata)]
@@ -102,6 +114,7 @@ class Input:
         elif metadata is not None:
             raise TopicdriftError("metadata describes a folder's files or the rows of counts.")
         elif (frame := _as_frame(source.data)) is not None:
+            self._table = source.data
             yield "the table", [frame]
         elif isinstance(source.data, Iterable):
             yield "the list of texts", [_bare(as_series(source.data, "data"))]
@@ -116,7 +129,7 @@ class Input:
     ) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
         files = sort_files(paths, self.source.metadata, self._options)
         if files.metadata is not None:
-            metadata = read_whole(files.metadata, self._options)
+            metadata, self._table = read_whole(files.metadata, self._options), files.metadata
         alone = len(paths) == 1 and files.texts == paths and metadata is None
         if alone and (not self.earlier or self.earlier["columns"]["text"] is None):
             yield str(paths[0]), [_bare(read_lines(paths[0], self.source.encoding))]
@@ -127,6 +140,7 @@ class Input:
         elif metadata is not None:
             raise TopicdriftError("metadata describes a folder's files or the rows of counts.")
         for path in files.tables:
+            self._table = path
             yield str(path), read_batches(path, self._options)
 
     def _metadata(self) -> pl.DataFrame | None:
@@ -166,7 +180,7 @@ class Input:
             stored = self.earlier["columns"]
             for role in open_roles:
                 optional = self.assigning or (role == "id" and self.earlier["ids_are_paths"])
-                if stored[role] and (not optional or _has(frame, stored[role])):
+                if stored[role] and (not optional or has_column(stored[role], frame.columns)):
                     columns[role] = stored[role]
             columns["text"] = columns["text"] or stored["text"]
             if self.earlier["calendar"]["unit"] == "none" or stored["time"] or self.assigning:
@@ -188,18 +202,12 @@ class Input:
             names = self.columns["text"] or ["text"]
             found = [find_column(name, frame.columns, "text", where) for name in names]
             selected["text"] = text_of(frame, found)
-        return selected
+        offered = [] if _BARE in frame.columns else frame.columns
+        return selected | self.kept.select(frame, offered, where)
 
 
 def _bare(texts: pl.Series) -> pl.DataFrame:
     return pl.DataFrame({"text": texts, _BARE: texts.is_null()})
-
-
-def _has(frame: pl.DataFrame, name: str) -> bool:
-    try:
-        return bool(find_column(name, frame.columns, "", ""))
-    except TopicdriftError:
-        return False
 
 
 def _text_names(text: Any) -> list[str] | None:

@@ -19,6 +19,7 @@ class Source:
     """
 
     data: Any
+    keep: Any = None  # further columns to store; only a fit or an update takes them
     _: KW_ONLY
     text: Any = None  # a column, or several to be joined
     time: Any = None
@@ -32,15 +33,15 @@ class Source:
     sheet: str | None = None
 
     @classmethod
-    def of(cls, data: Any, options: Mapping[str, Any]) -> "Source":
+    def of(cls, data: Any, options: Mapping[str, Any], keep: Any = None) -> "Source":
         """Build a source from a user's keywords, naming one that is mistyped."""
-        offered = [field.name for field in fields(cls) if field.name != "data"]
+        offered = [field.name for field in fields(cls) if field.kw_only]
         if unknown := [name for name in options if name not in offered]:
             raise TopicdriftError(
                 f"There is no option {unknown[0]!r} for reading documents; "
                 f"there are {', '.join(offered)}."
             )
-        return cls(data, **options)
+        return cls(data, keep, **options)
 
     def paths(self) -> list[Path]:
         """Return the files and folders that `data` names; none if it holds the documents itself."""

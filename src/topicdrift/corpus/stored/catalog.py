@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from topicdrift.corpus.stored.kept_types import typed
 from topicdrift.corpus.stored.reading import Reading
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.corpus.text.rules import Tokenizer
@@ -25,6 +26,7 @@ class Catalog:
         self.n_words: int = self._meta["n_words"]
         self.calendar = Calendar(**self._meta["calendar"])
         self.has_time = self.calendar.unit != "none"
+        self.kept_as_text: list[str] = self._meta.get("kept_as_text", [])
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -76,6 +78,22 @@ class Catalog:
         """Return row, id, period, group, status, length and excerpt of every row, in order."""
         paths = [self.snapshot.path(name) for name in self.parts("documents")]
         return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+
+    def kept(self) -> pl.DataFrame:
+        """Return `row` and the kept columns, for every row in order. Missing values are null."""
+        row, *columns = self.kept_texts()
+        values = [typed(texts, as_text=texts.name in self.kept_as_text) for texts in columns]
+        return pl.DataFrame([row, *values])
+
+    def kept_texts(self) -> pl.DataFrame:
+        """Return the same table with the values as they were written."""
+        rows = pl.int_range(self.n_rows, dtype=pl.Int64, eager=True).alias("row")
+        parts = [self.snapshot.table(name) for name in self.parts("kept")]
+        if not parts:
+            return rows.to_frame()
+        # Once a model keeps a column every batch has a part, so only the first rows can lack one.
+        before = rows.head(self.n_rows - sum(map(len, parts))).to_frame()
+        return pl.concat([before, *parts], how="diagonal")
 
     def phrases(self) -> pl.DataFrame:
         """Return pairs of words that often stand together, the commonest first."""
