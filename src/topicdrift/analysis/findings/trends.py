@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 
 from topicdrift.analysis.tables.frames import sum_by
 from topicdrift.analysis.tables.intervals import pooled_dispersion, share_intervals
@@ -22,6 +22,8 @@ _MOST_ERAS = 5
 ERA_WORDS = 15
 WORD_CHANGE = 1.5
 _WORD_ERRORS = 3.0
+_WINDOW_WORDS = 30
+_MOST_GAINS = 10
 
 
 def thin_limit(documents: np.ndarray) -> int:
@@ -87,6 +89,33 @@ def topic_eras(fitted: Fitted) -> list[list[Era]]:
         _compare(counts[topic * _MOST_ERAS : (topic + 1) * _MOST_ERAS], era[:, topic])
         for topic in range(n_topics)
     ]
+
+
+def word_changes(
+    fitted: Fitted, earlier: np.ndarray, later: np.ndarray
+) -> tuple[list[list[int]], list[list[int]]]:
+    """Per topic: the leading words that gained between two windows of positions, and that lost.
+
+    A topic that is not present in both has none.
+    """
+    before, after = (_counts_where_present(fitted, window) for window in (earlier, later))
+    return _gains(after, before), _gains(before, after)
+
+
+def _counts_where_present(fitted: Fitted, positions: np.ndarray) -> csr_matrix:
+    present = observed(fitted).astype(np.float64)
+    return csr_matrix(sum(diags(present[at]) @ fitted.counts(at) for at in positions.tolist()))
+
+
+def _gains(here: csr_matrix, there: csr_matrix) -> list[list[int]]:
+    """Each row's leading words that are commoner here, those that gained the most first."""
+    gains: list[list[int]] = []
+    for topic, (leading, _) in enumerate(top_columns(here, _WINDOW_WORDS)):
+        now, then = here[topic].toarray().ravel(), there[topic].toarray().ravel()
+        words = _gained(leading, now, then) if now.any() and then.any() else []
+        rise = np.sqrt(now[words] * then.sum()) - np.sqrt(then[words] * now.sum())
+        gains.append([words[at] for at in np.argsort(-rise, kind="stable")[:_MOST_GAINS]])
+    return gains
 
 
 def _cut(mass: np.ndarray, active: np.ndarray) -> np.ndarray:

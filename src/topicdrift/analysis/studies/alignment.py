@@ -1,0 +1,64 @@
+"""Say of each topic of two models what stands for it in the other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicdrift.analysis.studies.likeness import Likeness
+
+SAME = 0.7  # half of their variance is common; a fit's own runs are held to the same
+SIMILAR = 0.5  # a quarter is
+_PART = 0.05  # of a topic's variance, which each further part of it must explain
+
+
+@dataclass(frozen=True)
+class Link:
+    """Topics of the first model and of the second, by their rows in a `Likeness`."""
+
+    relation: str  # same, split, joined, similar or unmatched
+    ours: tuple[int, ...]
+    theirs: tuple[int, ...]
+
+
+def align(likeness: Likeness) -> list[Link]:
+    """Link the topics, the most alike first. Only a "similar" link may name a topic again."""
+    pairs = likeness.pairs
+    offers = [Link("same", (one,), (other,)) for one, other in np.argwhere(pairs >= SAME).tolist()]
+    for side, relation in enumerate(("split", "joined")):
+        for whole in range(pairs.shape[side]):
+            parts = _parts(likeness, side, whole)
+            for n_parts in range(2, len(parts) + 1):
+                ends = (whole,), tuple(sorted(parts[:n_parts]))
+                offers.append(Link(relation, ends[side], ends[1 - side]))
+    scores = {link: likeness.of(link.ours, link.theirs) for link in offers}
+    free = set(range(pairs.shape[0])), set(range(pairs.shape[1]))
+    links = []
+    for link in sorted(offers, key=lambda link: -scores[link]):
+        if scores[link] >= SAME and free[0] >= {*link.ours} and free[1] >= {*link.theirs}:
+            links.append(link)
+            free[0].difference_update(link.ours)
+            free[1].difference_update(link.theirs)
+    for side, near in enumerate((pairs, pairs.T)):
+        for topic in sorted(free[side]):
+            nearest = (int(near[topic].argmax()),) if near[topic].max() >= SIMILAR else ()
+            ends = (topic,), nearest
+            links.append(Link("similar" if nearest else "unmatched", ends[side], ends[1 - side]))
+    return list(dict.fromkeys(links))
+
+
+def _parts(likeness: Likeness, side: int, whole: int) -> list[int]:
+    """Of the other model's topics that are nearest to `whole`, those that add up to it."""
+    near = likeness.pairs.T if side else likeness.pairs
+    candidates = np.flatnonzero(near.argmax(axis=0) == whole).tolist()
+    parts: list[int] = []
+    explained = 0.0
+    while candidates:
+        trials = [([whole], [*parts, candidate]) for candidate in candidates]
+        scores = [max(likeness.of(ends[side], ends[1 - side]), 0) ** 2 for ends in trials]
+        if max(scores) < explained + _PART:
+            break
+        explained = max(scores)
+        parts.append(candidates.pop(scores.index(explained)))
+    return parts

@@ -1,0 +1,82 @@
+"""Each cluster's scores, though its documents are scattered over the shards.
+
+With Q = `matrix @ basis`, a cluster's scores are basis · (I − Q'Q)^(−1/2) · Q'residuals over its
+own rows of Q. That needs only its sums X'y, and no matrix of its documents by its documents.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from topicdrift.analysis.studies.design import Design, pieces, triangular
+from topicdrift.analysis.studies.spread import NEGLIGIBLE, Spread
+
+# Each call goes through all documents once, and yields some rows of the design and their shares.
+Shares = Callable[[], Iterable[tuple[np.ndarray, csr_matrix]]]
+
+SUMS = 16_000_000  # clusters x terms x topics held at once; more clusters take more passes
+
+
+def add_clusters(
+    spread: Spread, design: Design, shares: Shares, clusters: np.ndarray, solution: np.ndarray
+) -> None:
+    """Add every cluster to `spread`. `solution` is Q'y over all documents, rank x topics."""
+    n_terms, n_topics = len(design.terms), solution.shape[1]
+    _, code, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    # Numbered by size, so that clusters of one size are adjacent and can be handled together.
+    code, sizes = np.argsort(np.argsort(sizes, kind="stable"))[code], np.sort(sizes)
+    members, starts = np.argsort(code, kind="stable"), np.cumsum(sizes) - sizes
+    for block in pieces(len(sizes), n_terms * n_topics, SUMS):
+        sums = _sums(design, shares, code, block, n_topics)
+        for size in np.unique(sizes[block]).tolist():
+            alike = np.flatnonzero(sizes[block] == size)
+            for some in pieces(len(alike), n_terms * max(size, n_topics)):
+                rows = members[starts[block][alike[some], None] + np.arange(size)]
+                spread.add_clusters(size, *_scores(design, rows, sums[alike[some]], solution))
+
+
+def _sums(
+    design: Design, shares: Shares, code: np.ndarray, block: slice, n_topics: int
+) -> np.ndarray:
+    """X'y of the clusters in `block`: clusters x terms x topics."""
+    n_terms = len(design.terms)
+    sums = np.zeros(((block.stop - block.start) * n_terms, n_topics))
+    for rows, values in shares():
+        own = np.flatnonzero((code[rows] >= block.start) & (code[rows] < block.stop))
+        entries = design.matrix[rows[own]].tocoo()
+        targets = (code[rows[own]][entries.row] - block.start) * n_terms + entries.col
+        touched, place = np.unique(targets, return_inverse=True)
+        adding = csr_matrix((entries.data, (place, entries.row)), shape=(len(touched), len(own)))
+        sums[touched] += adding @ values[own].toarray()
+    return sums.reshape(-1, n_terms, n_topics)
+
+
+def _scores(
+    design: Design, rows: np.ndarray, sums: np.ndarray, solution: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The arguments of `Spread.add_clusters` for the clusters whose `rows` are [G, size]."""
+    short = _shortened(design, rows)
+    leverage, turn = np.linalg.eigh(short @ short.mT)
+    axes = turn.mT @ short  # orthogonal rows, whose squared lengths are the leverages
+    room = 1 - leverage
+    root = np.sqrt(np.maximum(room, NEGLIGIBLE))
+    # (I − Q'Q)^(−1/2) is I + axes' · gain · axes. It drops what the cluster fits exactly.
+    gain = np.where(room > NEGLIGIBLE, 1 / (root * (1 + root)), -1)
+    residuals = design.basis.T @ sums - axes.mT @ (axes @ solution)
+    corrected = residuals + axes.mT @ (gain[..., None] * (axes @ residuals))
+    return np.square(axes @ design.basis.T), room, design.basis @ corrected
+
+
+def _shortened(design: Design, rows: np.ndarray) -> np.ndarray:
+    """For each cluster, a matrix with the same Q'Q and no more rows than columns."""
+    rank = design.basis.shape[1]
+    short = np.zeros((len(rows), 0, rank))
+    for some in pieces(rows.shape[1], len(rows) * rank):
+        own = design.matrix[rows[:, some].ravel()] @ design.basis
+        short = np.concatenate([short, own.reshape(len(rows), -1, rank)], axis=1)
+        if short.shape[1] > rank:
+            short = triangular(short)
+    return short
