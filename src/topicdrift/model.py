@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from topicdrift.analysis.findings.keywords import announce_keywords
 from topicdrift.analysis.findings.news import announce_withdrawals
 from topicdrift.analysis.results import Results
 from topicdrift.analysis.words.labels import pin_labels
@@ -17,6 +18,7 @@ from topicdrift.evolution.batch import Fitting
 from topicdrift.evolution.infer.new_documents import assign
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.evolution.stored.opening import as_curated
 from topicdrift.evolution.stored.settings import LOCAL_MODELS, Settings, local_model_name
 from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError, TopicdriftError
@@ -65,6 +67,9 @@ class TopicEvolution(Results, Display, BaseEstimator):
     runs : int, optional
         How many runs, each with its own seed and sample, must agree on the topics. The default is
         5. One run is fastest, but its topics are less sure to recur and have no `stability`.
+    keywords : dict or path, optional
+        Topics to look for, as in `{"landmines": ["mines", "demining"]}`. Each takes its name as its
+        label, and `n_topics` counts them. A subject that is not there gets a notice, and no topic.
 
     Examples
     --------
@@ -103,6 +108,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         tau1: float | None = None,
         gamma0: float | None = None,
         runs: int | None = None,
+        keywords: Any = None,
     ) -> None:
         self.n_topics = n_topics
         self.period = period
@@ -121,6 +127,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         self.tau1 = tau1
         self.gamma0 = gamma0
         self.runs = runs
+        self.keywords = keywords
 
     @hides_unknown
     def fit(
@@ -201,9 +208,12 @@ class TopicEvolution(Results, Display, BaseEstimator):
             Source.of(data, source, keep), Reading(**self._arguments(Reading, {})), settings
         )
         if folder is None:
-            return self._replace(fitting.in_memory(Snapshot()))
-        check_writable(folder, overwrite)
-        return self._replace(fitting.in_folder(Snapshot(), folder, overwrite))
+            self._replace(fitting.in_memory(Snapshot()))
+        else:
+            check_writable(folder, overwrite)
+            self._replace(fitting.in_folder(Snapshot(), folder, overwrite))
+        announce_keywords(self._fitted, None, self.tokenizer)
+        return self
 
     @hides_unknown
     def partial_fit(
@@ -283,6 +293,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         else:
             self._replace(fitting.in_folder(base, folder, overwrite=False))
         announce_withdrawals(before, self._fitted)
+        announce_keywords(self._fitted, before, self.tokenizer)
         return self
 
     @hides_unknown
@@ -318,7 +329,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         Returns
         -------
         ndarray of shape (rows, topics)
-            Rows sum to 1. A row that cannot be used is all NaN.
+            Rows sum to 1. A row that cannot be used is all NaN. Columns are ids, hidden or not.
 
         Examples
         --------
@@ -367,7 +378,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         return self._state
 
     def _replace(self, snapshot: Snapshot) -> Self:
-        self._state = Fitted(snapshot)
+        self._state = as_curated(snapshot)
         return self
 
     def _arguments(self, record: Any, named: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
     """Keyword arguments for `pyLDAvis.prepare`, over the words that occur in the period.
 
-    Inactive topics stay, so that pyLDAvis shows the model's own ids.
+    Inactive topics stay, so that pyLDAvis shows the model's own ids; hidden ones get no share.
     """
     position = _position(fitted.periods, period)
     frequency = np.asarray(fitted.counts(position).sum(0), np.float64).ravel()
@@ -28,8 +28,11 @@ def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
         if part.position == position
     ]
     rows = np.concatenate([rows for rows, _ in parts])
+    doc_topic = np.vstack([shares for _, shares in parts]).astype(np.float64)
+    doc_topic[:, list(fitted.curation.hidden)] = 0
     order = np.argsort(rows)
-    doc_topic = np.vstack([shares for _, shares in parts]).astype(np.float64)[order]
+    order = order[doc_topic[order].any(axis=1)]
+    doc_topic = doc_topic[order]
     lengths = fitted.catalog.documents().select("length").collect().to_series()
     vocabulary = fitted.catalog.vocabulary
     return {

@@ -5,8 +5,10 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from topicdrift.analysis.curating import Curating
+from topicdrift.analysis.inquiries import Inquiries
+from topicdrift.analysis.quoting import Quoting
 from topicdrift.analysis.tables import frames, topics
-from topicdrift.analysis.words import labels
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.keywords import hides_unknown, passed_on
 
@@ -15,18 +17,15 @@ if TYPE_CHECKING:
     import polars as pl
 
     from topicdrift.evolution.stored.fitted import Fitted
-    from topicdrift.store.snapshot import Snapshot
 
 
-class Results:
-    """Tables, labels, scores and exports. Tables are polars frames; see docs/tables.md."""
+class Results(Curating, Inquiries, Quoting):
+    """Tables, scores and exports. Tables are polars frames; see docs/tables.md."""
 
     if TYPE_CHECKING:
 
         @property
         def _fitted(self) -> Fitted: ...
-
-        def _replace(self, snapshot: Snapshot) -> object: ...
 
     @property
     def periods_(self) -> list[str]:
@@ -40,7 +39,7 @@ class Results:
 
     @property
     def active_(self) -> np.ndarray:
-        """Periods x topics: whether the topic is present."""
+        """Periods x topic ids: whether the topic is present. A hidden one never is."""
         return self._fitted.active.copy()
 
     def topics(self) -> pl.DataFrame:
@@ -81,6 +80,28 @@ class Results:
         >>> members = model.themes().group_by("theme", "label").agg("topic")
         """
         return topics.themes(self._fitted, n)
+
+    def search(self, words: str) -> pl.DataFrame:
+        """List the topics that use some words.
+
+        Parameters
+        ----------
+        words : str
+            They are read as the model's documents were.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per topic, best first, with its share of the words' uses and the words it has.
+
+        Examples
+        --------
+        >>> model.search("The wheat, and the farm")["matched"][0]
+        'wheat, farm'
+        """
+        from topicdrift.analysis.findings.search import search
+
+        return search(self._fitted, words, getattr(self, "tokenizer", None))
 
     def words(self, *, by_group: bool = False) -> pl.DataFrame:
         """List each topic's top words in each period where it is active.
@@ -185,24 +206,6 @@ class Results:
         return self._fitted.topic_word(
             periods.index(periods[-1] if period is None else str(period))
         )
-
-    def label(self, topic: int, text: str) -> None:
-        """Rename a topic. The name lasts through updates; `save` writes it to disk.
-
-        Parameters
-        ----------
-        topic : int
-            The topic's id.
-        text : str
-            Its new label.
-
-        Examples
-        --------
-        >>> model.label(0, "Economy")
-        >>> model.topics().filter(topic=0)["label"].item()
-        'Economy'
-        """
-        self._replace(labels.relabelled(self._fitted, topic, text))
 
     @hides_unknown
     def evaluate(

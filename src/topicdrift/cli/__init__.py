@@ -21,12 +21,19 @@ from topicdrift.runtime.progress import printable, showing_bars
 if TYPE_CHECKING:
     from cyclopts import App
 
-COMMANDS = "demo fit update show label export assign evaluate report blocks".split()  # noqa: SIM905
+COMMANDS = [
+    *("demo", "fit", "update", "show", "quotes", "effect", "trends", "compare"),
+    *("label", "merge", "hide", "restore", "export", "assign", "evaluate", "report", "blocks"),
+]
 # The parser would print a list of inputs as "[ARGS...]".
 _USAGE = {
     "fit": "INPUT... --out MODEL",
     "update": "MODEL INPUT...",
     "assign": "MODEL INPUT...",
+    "show": "MODEL [TOPIC | WORDS...]",
+    "merge": "MODEL TOPIC TOPIC...",
+    "hide": "MODEL TOPIC...",
+    "restore": "MODEL TOPIC...",
     "evaluate": "MODEL [INPUT...]",
 }
 _RESUMABLE = {"demo", "fit", "update"}

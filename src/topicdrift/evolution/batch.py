@@ -81,7 +81,9 @@ class Fitting:
                 "tuning": tuned_numbers(),
             }
             snapshot = batch.snapshot.changed(meta=meta)
-            preset = choose_preset(self.settings, self.local_model, Catalog(snapshot))
+            preset = choose_preset(
+                self.settings, self.local_model, Catalog(snapshot), self.reading.tokenizer
+            )
             tasks = Tasks(available, directory, self.settings.seed)
             snapshot = self.finish(
                 extend(snapshot, batch.shards, preset, self.settings.lookahead, tasks, timings)

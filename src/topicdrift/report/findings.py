@@ -49,11 +49,11 @@ class Findings:
         return topics.topics(self.fitted)
 
     @cached_property
-    def labels(self) -> list[str]:
-        return [
-            f"{topic} · {label}" if kind == SUBJECT else f"{topic} · [{kind}] {label}"
+    def labels(self) -> dict[int, str]:
+        return {
+            topic: f"{topic} · {label}" if kind == SUBJECT else f"{topic} · [{kind}] {label}"
             for topic, label, kind in self.topics.select("topic", "label", "kind").iter_rows()
-        ]
+        }
 
     @cached_property
     def other_kind(self) -> np.ndarray:
@@ -62,15 +62,17 @@ class Findings:
     @cached_property
     def by_size(self) -> list[int]:
         """Topics, the largest first. Here and in `by_age`, subjects precede other kinds."""
-        return np.lexsort((-self.topics["share"].to_numpy(), self.other_kind)).tolist()
+        order = np.lexsort((-self.topics["share"].to_numpy(), self.other_kind))
+        return self.fitted.listed[order].tolist()
 
     @cached_property
     def by_age(self) -> list[int]:
         """Topics by their first period, and then by when they were most used."""
-        shares = self.shares["share"].fill_null(0).to_numpy().reshape(self.fitted.n_topics, -1)
-        weight = shares * ~self.thin * self.fitted.active.T
+        active = self.fitted.active.T[self.fitted.listed]
+        weight = self.shares["share"].fill_null(0).to_numpy().reshape(active.shape)
+        weight = weight * ~self.thin * active
         centre = weight @ np.arange(len(self.thin)) / np.maximum(weight.sum(1), 1e-12)
-        return np.lexsort((centre, self.fitted.active.argmax(0), self.other_kind)).tolist()
+        return self.fitted.listed[np.lexsort((centre, active.argmax(1), self.other_kind))].tolist()
 
     @cached_property
     def periods(self) -> pl.DataFrame:
@@ -95,7 +97,7 @@ class Findings:
             event_from=pl.col("earliest").replace_strict(keys, default=None, return_dtype=pl.Int64),
             event_to=pl.col("latest").replace_strict(keys, default=None, return_dtype=pl.Int64),
         )
-        measured = pl.Series(~unmeasured(self.fitted).T.ravel())
+        measured = pl.Series(~unmeasured(self.fitted).T[self.fitted.listed].ravel())
         last = ["unknown", *events.drop("topic", "period", "event").columns]
         return (
             frames.prevalence(self.fitted)
@@ -106,8 +108,8 @@ class Findings:
         )
 
     def shares_of(self, topics: Sequence[int]) -> pl.DataFrame:
-        n_periods = len(self.fitted.periods)
-        return pl.concat(self.shares.slice(topic * n_periods, n_periods) for topic in topics)
+        n_periods, places = len(self.fitted.periods), np.searchsorted(self.fitted.listed, topics)
+        return pl.concat(self.shares.slice(at * n_periods, n_periods) for at in places.tolist())
 
     @cached_property
     def eras(self) -> list[list[trends.Era]]:
@@ -201,4 +203,4 @@ class Findings:
         return rows.sort(-pl.col("share") * pl.col("documents"), "group")["group"].to_list()
 
     def _label(self) -> pl.Expr:
-        return frames.named(self.labels, "topic").alias("label")
+        return pl.col("topic").replace_strict(self.labels, return_dtype=pl.String).alias("label")

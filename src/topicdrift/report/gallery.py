@@ -60,9 +60,9 @@ def named_chart(
 
 def write_figures(findings: Findings, folder: Path) -> None:
     """Write every chart in every format, as NAME.svg or topic-ID-NAME.svg and so on."""
-    names, n_topics = chart_names(findings), findings.fitted.n_topics
+    names, topics = chart_names(findings), findings.fitted.listed.tolist()
     jobs: list[tuple[str, int | None]] = [(name, None) for name in names if name in OF_MODEL]
-    jobs += [(name, topic) for topic in range(n_topics) for name in names if name in OF_TOPIC]
+    jobs += [(name, topic) for topic in topics for name in names if name in OF_TOPIC]
     with progress("Drawing figures", len(jobs)) as advance:
         for name, topic in jobs:
             if topic is None or name != "wording" or not findings.wording(topic).is_empty():
@@ -107,7 +107,7 @@ def model_chart(findings: Findings, name: str, groups: list[str] | None) -> Char
 def _saying_what_is_left_out(findings: Findings, name: str, groups: list[str] | None) -> Chart:
     chart = model_chart(findings, name, groups)
     if name == "prevalence":
-        noun, total = "topic", findings.fitted.n_topics
+        noun, total = "topic", len(findings.fitted.listed)
     elif name == "groups" and not groups:
         noun, total = "group", len(findings.groups)
     else:

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from topicdrift.analysis.tables.frames import group_names, named, require_groups, sum_by
+from topicdrift.analysis.tables.frames import (
+    group_names,
+    named,
+    only_listed,
+    require_groups,
+    sum_by,
+)
 from topicdrift.analysis.words.group_words import top_group_words
 
 if TYPE_CHECKING:
@@ -36,7 +42,7 @@ def group_shares(fitted: Fitted) -> pl.DataFrame:
         "documents": np.repeat(documents, fitted.n_topics).astype(np.int64),
         "active": active.ravel(),
     }
-    return pl.DataFrame(table).with_columns(group_names(fitted.catalog))
+    return only_listed(pl.DataFrame(table), fitted).with_columns(group_names(fitted.catalog))
 
 
 def group_words(fitted: Fitted, top: int = 10, topic: int | None = None) -> pl.DataFrame:

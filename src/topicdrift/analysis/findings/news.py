@@ -115,7 +115,7 @@ def _surges(before: Fitted, census: Census, first_open: int, events: _Events) ->
             shares = {topic: own for topic, own in shares.items() if topic not in told_topics}
         by_topic = _by_topic(after, position, words)
         for topic in by_topic.keys() | shares.keys():
-            if (after.periods[position], topic) not in appearing:
+            if topic in after.listed and (after.periods[position], topic) not in appearing:
                 own = tuple(by_topic.get(topic, ()))
                 yield Change("surge", position, topic, words=own, shares=shares.get(topic))
 

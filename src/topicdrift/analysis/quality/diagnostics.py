@@ -26,9 +26,10 @@ FLAGS = {
 def diagnostics(fitted: Fitted, coherence: np.ndarray) -> pl.DataFrame:
     """One row per topic: topic, label, share, coherence, exclusivity, distance, spread, nearest,
     similarity, flags. A lone topic is its own nearest, with similarity 0."""
-    cells, counts = fitted.cells(), fitted.total_counts()
+    cells, counts, listed = fitted.cells(), fitted.total_counts(), fitted.listed
     alike = similarities(counts, counts)
-    np.fill_diagonal(alike, -np.inf if fitted.n_topics > 1 else 0)
+    np.fill_diagonal(alike, -np.inf if len(listed) > 1 else 0)
+    alike = alike[:, listed]
     sums = cells.sums.sum(0)
     table = pl.DataFrame(
         {
@@ -40,10 +41,10 @@ def diagnostics(fitted: Fitted, coherence: np.ndarray) -> pl.DataFrame:
             "distance": _distances(counts.toarray().astype(np.float64)),
             # Kish's effective number: n if n documents hold equal shares.
             "spread": sums**2 / np.maximum(cells.squares.sum(0), 1e-300),
-            "nearest": alike.argmax(1),
+            "nearest": listed[alike.argmax(1)],
             "similarity": alike.max(1),
         }
-    )
+    )[listed]
     raised = [pl.when(test).then(pl.lit(flag)) for flag, (test, _) in FLAGS.items()]
     return table.with_columns(flags=pl.concat_str(raised, separator=", ", ignore_nulls=True))
 

@@ -53,7 +53,8 @@ def evaluate(
         held_out = {}
         if new is not None:
             shards = _by_period(fitted, new.catalog.shards())
-            held_out = _perplexities(fitted, shards, survey.unigram, available)
+            # Hidden topics still predict words.
+            held_out = _perplexities(fitted.uncurated, shards, survey.unigram, available)
     return {
         **held_out,
         "npmi": survey.npmi,
@@ -78,8 +79,9 @@ def _survey(fitted: Fitted, available: Workers) -> _Survey:
                 joint, overall_joint = joint + in_documents, overall_joint + in_passages
                 frequency += counts
             n_passages += sum(shard.n_passages for shard in own)
-            npmis.append(scores.npmi(joint, sum(shard.n_documents for shard in own)).mean())
-            diversities.append(scores.diversity(top))
+            if len(top):  # Or all of the period's topics are hidden.
+                npmis.append(scores.npmi(joint, sum(shard.n_documents for shard in own)).mean())
+                diversities.append(scores.diversity(top))
             advance()
     unigram = frequency + _UNIGRAM_PRIOR
     return _Survey(

@@ -17,6 +17,7 @@ from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.evolution.activity.events import events_from
+from topicdrift.evolution.stored.cell_sums import leading_topics
 from topicdrift.evolution.stored.part_names import ALL_GROUPS
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -71,7 +72,10 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     documents, sums, squares, leading = measures if by_group else by_period
     share, position = np.clip(sums / documents[:, None], 0, 1), keys["period"]
-    pooled = running_dispersion(*by_period[:3])[position, None]
+    # Pooled over the topics as fitted, so that a merge leaves the other topics' intervals alone.
+    whole = fitted.uncurated.cells()
+    spread = (sum_by(whole.period, own, n_periods) for own in (whole.sums, whole.squares))
+    pooled = running_dispersion(by_period[0], *spread)[position, None]
     low, high = model_intervals(fitted, position, (documents, sums, squares, pooled))
     evidence = cells.evidence if by_group else line.evidence
     unknown = evidence.too_thin(line.evidence.usual_rates(line.hits)) | unmeasured(fitted)[position]
@@ -89,7 +93,8 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
             "unknown": unknown.T.ravel(),
         }
     )
-    table = _with_names(_with_labels(table.sort("topic", *keys), fitted), fitted)
+    table = only_listed(table, fitted).sort("topic", *keys)
+    table = _with_names(_with_labels(table, fitted), fitted)
     counted = pl.when(pl.lit(bool(line.exposure.any()))).then("unknown")  # Format 1 has no counts.
     return table.select(pl.exclude("unknown"), counted)
 
@@ -117,7 +122,7 @@ def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
 def documents(fitted: Fitted, mixtures: bool = False) -> pl.DataFrame:
     """One row per input row, in order: id, period, group, status, topic, label, share, length.
 
-    `topic` is the largest of the document's, and null unless it was fitted. With `mixtures`,
+    `topic` is the document's largest listed one, and null if it has none. With `mixtures`,
     topic_0, topic_1, ... follow with all of its shares.
     """
     return document_table(fitted, fitted.catalog, fitted.mixtures(), mixtures)
@@ -129,12 +134,12 @@ def document_table(
     """The `documents` table of any catalog's rows, given their mixtures under `fitted`."""
     rows = catalog.documents().select("id", "period", "group", "status", "length").collect()
     topic, share = np.full(rows.height, -1, np.int64), np.full(rows.height, np.nan, np.float32)
-    full = np.full((fitted.n_topics if mixtures else 0, rows.height), np.nan, np.float32)
+    ids = fitted.listed if mixtures else fitted.listed[:0]
+    full = np.full((len(ids), rows.height), np.nan, np.float32)
     for part in parts:
-        dense = part.shares.toarray()
-        topic[part.rows], share[part.rows] = dense.argmax(1), dense.max(1)
-        if mixtures:
-            full[:, part.rows] = dense.T
+        topic[part.rows], share[part.rows] = leading_topics(part.shares, fitted.listed)
+        full[:, part.rows] = part.shares[:, ids].toarray().T
+    topic[share == 0], share[share == 0] = -1, np.nan
     labels = {key: catalog.calendar.label(key) for key in rows["period"].drop_nulls().unique()}
     table = rows.select(
         "id",
@@ -146,8 +151,14 @@ def document_table(
         pl.col("length").cast(pl.Int64),
     )
     return _with_labels(table, fitted).with_columns(
-        pl.Series(f"topic_{k}", shares, nan_to_null=True) for k, shares in enumerate(full)
+        pl.Series(f"topic_{k}", shares, nan_to_null=True)
+        for k, shares in zip(ids, full, strict=True)
     )
+
+
+def only_listed(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
+    """Drop the rows of topics that are hidden, or merged into another."""
+    return table.filter(pl.col("topic").is_in(fitted.listed))
 
 
 def named(names: Sequence[str], column: str) -> pl.Expr:

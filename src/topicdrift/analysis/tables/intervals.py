@@ -88,7 +88,7 @@ def filler_share(counts: csr_matrix) -> float:
 def allowing_for_filler(
     low: np.ndarray, high: np.ndarray, filler: np.ndarray, n_active: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Widen intervals [C, K] for the words that fit any topic; `filler` and `n_active` are [C, 1].
+    """Widen intervals [C, K] for the words that fit any topic; `filler` is [C, 1].
 
     A fit without a background spreads such words more evenly than the rest, which biases small
     topics up and large ones down however many documents there are. So the interval also covers

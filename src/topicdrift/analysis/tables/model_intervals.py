@@ -44,9 +44,12 @@ def _sampled(fitted: Fitted) -> np.ndarray:
 
 
 def _with_filler(fitted: Fitted, position: np.ndarray, measures: Measures) -> np.ndarray:
-    counts = map(fitted.counts, range(len(fitted.periods)))
+    counts = map(fitted.uncurated.counts, range(len(fitted.periods)))
     filler = np.array([intervals.filler_share(own) for own in counts])[position, None]
-    n_active = np.maximum(observed(fitted).sum(1), 1)[position, None]
+    present = observed(fitted.uncurated)
+    # A merge holds the filler of each of its parts that is present.
+    n_parts = np.array([present[:, fitted.members(k)].sum(1) for k in range(fitted.n_topics)]).T
+    n_active = (np.maximum(present.sum(1, keepdims=True), 1) / np.maximum(n_parts, 1))[position]
     low, high = intervals.share_intervals(*measures)
     return np.array(intervals.allowing_for_filler(low, high, filler, n_active))
 

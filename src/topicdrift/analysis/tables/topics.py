@@ -42,7 +42,7 @@ def topics(fitted: Fitted) -> pl.DataFrame:
             "kind": kinds,
             "theme": topic_themes(fitted, kinds),
         }
-    )
+    )[fitted.listed]
 
 
 def themes(fitted: Fitted, n: int | None = None) -> pl.DataFrame:
@@ -52,8 +52,8 @@ def themes(fitted: Fitted, n: int | None = None) -> pl.DataFrame:
     labels = theme_labels(fitted, theme, kinds, topic_labels(fitted))
     return pl.DataFrame(
         {
-            "topic": np.arange(fitted.n_topics, dtype=np.int64),
-            "theme": theme,
-            "label": [labels[own] for own in theme],
+            "topic": fitted.listed.astype(np.int64),
+            "theme": theme[fitted.listed],
+            "label": [labels[own] for own in theme[fitted.listed]],
         }
     )

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from topicdrift.analysis.words.describe import describe_topics
+import numpy as np
+
+from topicdrift.analysis.words.describe import describe, describe_topics
+from topicdrift.evolution.matrices import sum_rows
 from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
@@ -17,7 +21,7 @@ _TERMS = 3
 
 def topic_labels(fitted: Fitted) -> list[str]:
     """Every topic's label, in the order of their ids."""
-    labels = _generated(fitted) | fitted.labels
+    labels = _generated(fitted.uncurated) | fitted.labels
     return [labels[topic] for topic in range(fitted.n_topics)]
 
 
@@ -29,15 +33,41 @@ def pin_labels(fitted: Fitted) -> Snapshot:
 
 def relabelled(fitted: Fitted, topic: int, text: str) -> Snapshot:
     """The model with one topic renamed."""
-    topic = check_topic(fitted, topic)
+    return fitted.relabelled(check_topic(fitted, topic), check_label(text))
+
+
+def merge_label(fitted: Fitted, topics: list[int]) -> str:
+    """A name for `topics` as one: the user's names for them, or else one made from their words."""
+    if all(topic in fitted.labels for topic in topics):
+        return " + ".join(fitted.labels[topic] for topic in topics)
+    into = np.arange(fitted.n_topics)
+    into[topics] = topics[0]
+    counts, catalog = sum_rows(fitted.total_counts(), into, len(into)), fitted.catalog
+    description = describe(counts, catalog.vocabulary, catalog.phrases())[topics[0]]
+    terms = description.terms(description.distinctive)
+    return _unlike(terms, topics[0], topic_labels(fitted))
+
+
+def check_label(text: object) -> str:
+    """Return `text` if it can be a label."""
     if not isinstance(text, str) or not text.strip():
         raise TopicdriftError(f"A label must be some text, not {text!r}.")
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise TopicdriftError("The label is not valid Unicode. Check the terminal's encoding.")
-    return fitted.relabelled(topic, text)
+    return text
 
 
 def check_topic(fitted: Fitted, topic: object) -> int:
+    """Return `topic` as the id of a topic that the tables list, or say why it is none."""
+    topic = check_id(fitted, topic)
+    if topic not in fitted.listed:
+        owner = fitted.curation.owner(topic)
+        state = "hidden" if owner == topic else f"merged into topic {owner}"
+        raise TopicdriftError(f"Topic {topic} is {state}. `restore` brings it back.")
+    return topic
+
+
+def check_id(fitted: Fitted, topic: object) -> int:
     """Return `topic` as an id of this model, or say which ids there are."""
     last = fitted.n_topics - 1
     if isinstance(topic, Integral) and not isinstance(topic, bool) and 0 <= int(topic) <= last:
@@ -57,8 +87,12 @@ def _generated(fitted: Fitted) -> dict[int, str]:
         # A topic's events are judged by its name, so that leads the label.
         name = [fitted.catalog.vocabulary[names[topic]]] if topic in names else []
         terms = descriptions[topic].terms([*name, *words])
-        # Twins get as many more terms as tell them apart.
-        choices = [", ".join(terms[:n]) for n in range(_TERMS, 2 * _TERMS + 1)] if terms else []
-        free = (label for label in choices if label not in labels.values())
-        labels[topic] = next(free, ", ".join([*terms[:_TERMS], f"topic {topic}"]))
+        labels[topic] = _unlike(terms, topic, labels.values())
     return labels
+
+
+def _unlike(terms: list[str], topic: int, taken: Collection[str]) -> str:
+    """Join the first terms. Twins get as many more as tell them apart."""
+    choices = [", ".join(terms[:n]) for n in range(_TERMS, 2 * _TERMS + 1)] if terms else []
+    free = (label for label in choices if label not in taken)
+    return next(free, ", ".join([*terms[:_TERMS], f"topic {topic}"]))

@@ -21,4 +21,4 @@ def own_counts(fitted: Fitted) -> csr_matrix:
     if part_names.PROFILES not in fitted.snapshot:
         return fitted.total_counts()
     profiles = Profiles.read(fitted.snapshot.path(part_names.PROFILES))
-    return profiles.with_words(fitted.catalog.n_words).counts.T.tocsr()[:-1]
+    return fitted.pooled(profiles.with_words(fitted.catalog.n_words).counts.T.tocsr()[:-1])

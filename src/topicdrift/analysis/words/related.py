@@ -21,6 +21,8 @@ def related_topics(fitted: Fitted, top: int = 5) -> pl.DataFrame:
     counts = fitted.total_counts()
     alike = similarities(counts, counts)
     np.fill_diagonal(alike, 0)
+    unlisted = np.setdiff1d(np.arange(fitted.n_topics), fitted.listed)
+    alike[unlisted] = alike[:, unlisted] = 0
     nearest = np.argsort(-alike, axis=1, kind="stable")[:, :top]
     topic, rank = np.indices(nearest.shape).reshape(2, -1)
     other = nearest.ravel()
@@ -42,6 +44,8 @@ def predecessors(fitted: Fitted) -> pl.DataFrame:
             np.flatnonzero(birth == position),
             np.flatnonzero(fitted.active[position - 1]),
         )
+        if not len(elders):  # All are hidden.
+            continue
         after = _counts_of(fitted, range(position, min(position + _WINDOW, len(fitted.periods))))
         before = _counts_of(fitted, range(max(position - _WINDOW, 0), position))
         alike = similarities(after, before)[np.ix_(newborn, elders)]

@@ -12,7 +12,6 @@ from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.stored import part_names
-from topicdrift.evolution.stored.fitted import Mixtures
 
 if TYPE_CHECKING:
     from topicdrift.corpus.stored.catalog import Catalog
@@ -37,7 +36,7 @@ def sampled_mixtures(fitted: Fitted) -> sparse.csr_matrix:
     names = _some(fitted.snapshot.names(part_names.MIXTURES), _MOST_PARTS)
     kept = []
     for name in names:
-        shares = Mixtures.of(fitted.snapshot.arrays(name), fitted.timeline).shares
+        shares = fitted.mixtures_in(fitted.snapshot.arrays(name)).shares
         kept.append(shares[_spread(shares.shape[0], _MOST_DOCUMENTS // len(names))])
     return sparse.vstack(kept, format="csr")
 

@@ -29,19 +29,30 @@ _TERMS = 3
 
 
 def topic_themes(fitted: Fitted, kinds: list[str], n: int | None = None) -> np.ndarray:
-    """Every topic's theme among `n`. Themes are numbered by their subjects' falling share."""
-    n_topics = fitted.n_topics
-    if n is None:
-        n = min(n_topics, max(_FEW, ceil(_READABLE * sqrt(n_topics))))
-    n = check_whole("n (--n), the number of themes,", n, most=n_topics)
-    counts = own_counts(fitted)
+    """Every id's theme among `n`, or -1 if it is not listed.
+
+    Themes are numbered by their subjects' falling share. Hidden topics keep their place in the
+    tree, so that hiding one does not regroup the others.
+    """
+    topics = np.array([topic for topic in range(fitted.n_topics) if fitted.members(topic)])
+    listed = np.isin(topics, fitted.listed)
+    if n is not None:
+        n = check_whole("n (--n), the number of themes,", n, most=len(fitted.listed))
+    counts = own_counts(fitted)[topics]
     frequency = np.asarray(counts.sum(0)).ravel()
     counts = counts[:, np.argsort(-frequency, kind="stable")[:_MOST_WORDS]]
-    likeness = _WORDS * similarities(counts, counts) + (1 - _WORDS) * co_use(
-        sampled_mixtures(fitted)
-    )
-    subject = np.array(kinds) == SUBJECT
-    return cut(ward_tree(likeness), n, fitted.cells().sums.sum(0) * subject)
+    together = co_use(sampled_mixtures(fitted)[:, topics])
+    tree = ward_tree(_WORDS * similarities(counts, counts) + (1 - _WORDS) * together)
+    sizes = (fitted.cells().sums.sum(0) * (np.array(kinds) == SUBJECT))[topics]
+    readable = min(len(topics), max(_FEW, ceil(_READABLE * sqrt(len(topics)))))
+    # A group of hidden topics only is no theme, so the tree is cut lower until `n` are left.
+    for n_groups in range(n or readable, len(topics) + 1):
+        found, theme = np.unique(cut(tree, n_groups, sizes)[listed], return_inverse=True)
+        if n in (None, len(found)):
+            break
+    themes = np.full(fitted.n_topics, -1, np.int64)
+    themes[fitted.listed] = theme
+    return themes
 
 
 def co_use(mixtures: csr_matrix) -> np.ndarray:
@@ -82,8 +93,8 @@ def theme_labels(
 
     A theme of one such topic has that topic's label. `kinds` and `labels` are per topic.
     """
-    subject = np.array(kinds) == SUBJECT
-    naming = np.flatnonzero(subject | (np.bincount(themes, subject) == 0)[themes])
+    subject, theme_of = (np.array(kinds) == SUBJECT)[fitted.listed], themes[fitted.listed]
+    naming = fitted.listed[subject | (np.bincount(theme_of, subject) == 0)[theme_of]]
     shape = (themes.max() + 1, fitted.n_topics)
     members = csr_matrix((np.ones(len(naming)), (themes[naming], naming)), shape)
     vocabulary, phrases = fitted.catalog.vocabulary, fitted.catalog.phrases()

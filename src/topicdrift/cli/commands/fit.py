@@ -29,6 +29,7 @@ def fit(
     overwrite: Switch = False,
     period: Annotated[str, Parameter(metavar="WIDTH")] = "auto",
     topics: Annotated[int | None, Parameter(metavar="N")] = None,
+    keywords: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     seed: Annotated[int, Parameter(metavar="N")] = 0,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
@@ -62,6 +63,8 @@ def fit(
         auto, day, week, month, quarter, year, decade, or a number for bins of that width.
     topics
         How many topics to find. By default, the data decide.
+    keywords
+        Topics to look for: lines such as "landmines: mines, demining", or a JSON object.
     seed
         The same seed and input give the same model.
     keep
@@ -115,6 +118,7 @@ def fit(
             tau1=tau1,
             gamma0=gamma0,
             runs=runs,
+            keywords=keywords,
         )
         model.fit(paths, folder=out, overwrite=overwrite, keep=keep, **source.keywords())
     say(f"Found {summary(model._fitted)}.")

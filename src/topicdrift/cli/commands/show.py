@@ -1,27 +1,33 @@
 """`topicdrift show`."""
 
+import re
 from pathlib import Path
 
 
-def show(model: Path, topic: int | None = None, /) -> None:
-    """Print a model's firm events and its topics by theme, or one topic in detail.
+def show(model: Path, /, *words: str) -> None:
+    """Print a model's firm events and topics, one topic in detail, or those that use some words.
 
     Parameters
     ----------
     model
         The model's folder.
-    topic
-        A topic's id, to see its events, its words period by period, its groups and documents.
+    words
+        A topic's id, to see its events, its words period by period, its groups and quotations.
+        Or words, to list the topics that use them.
     """
     from topicdrift.analysis.words.labels import check_topic
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
-    fitted = open_model(model)
-    if topic is None:
+    fitted, text = open_model(model), " ".join(words)
+    if not words:
         from topicdrift.cli.printing.overview import print_overview
 
         print_overview(fitted)
-    else:
+    elif re.fullmatch(r"\s*[+-]?\d+\s*", text):
         from topicdrift.cli.printing.detail import print_topic
 
-        print_topic(fitted, check_topic(fitted, topic))
+        print_topic(fitted, check_topic(fitted, int(text)))
+    else:
+        from topicdrift.cli.printing.search import print_search
+
+        print_search(fitted, text)

@@ -13,6 +13,7 @@ from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.cli.printing import layout, lifelines
+from topicdrift.cli.printing.curation import print_curation
 from topicdrift.cli.printing.events import histories, print_firm_events
 from topicdrift.cli.printing.terminal import say
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 def summary(fitted: Fitted) -> str:
     """A model's size in a few words."""
     documents = layout.counted(int(fitted.cells().documents.sum()), "document")
-    parts = [f"{layout.counted(fitted.n_topics, 'topic')} in {documents}"]
+    parts = [f"{layout.counted(len(fitted.listed), 'topic')} in {documents}"]
     periods = fitted.periods
     if fitted.catalog.has_time:
         span = f"{periods[0]} to {periods[-1]}" if len(periods) > 1 else periods[0]
@@ -66,6 +67,9 @@ def print_overview(fitted: Fitted) -> None:
         for events in history[topic]:
             layout.say_wrapped(events, f"{indent}> ")
         say()
+    print_curation(fitted)
+    if fitted.absent:
+        layout.say_wrapped(f"{'; '.join(fitted.absent)}.", "Asked for, but absent: ")
     if stable:
         layout.say_wrapped("stable: how well independent runs agree on the topic, from 0 to 1.")
     if lines[0]:
@@ -88,9 +92,9 @@ def _in_reading_order(
     section = np.where(np.array(kinds) == SUBJECT, themes, len(names))
     titles = [*(f"Theme {theme}: {name}" for theme, name in enumerate(names)), "Not subjects"]
     for number, title in enumerate(titles):
-        own = np.flatnonzero(section == number)
+        own = fitted.listed[section[fitted.listed] == number]
         size = f"{layout.counted(len(own), 'topic')}, {layout.percent(share[own].sum())}"
         # Themes of one topic each would only repeat the labels.
-        needed = len(names) < fitted.n_topics or number == len(names)
+        needed = len(names) < len(fitted.listed) or number == len(names)
         for rank, topic in enumerate(own[np.argsort(-share[own], kind="stable")].tolist()):
             yield f"{title} ({size})" if needed and rank == 0 else "", topic

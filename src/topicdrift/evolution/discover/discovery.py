@@ -10,10 +10,13 @@ import numpy as np
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.discover.admission import new_topics, strays
 from topicdrift.evolution.discover.consensus import consensus, stability
+from topicdrift.evolution.discover.keywords import with_scarce_matches
 from topicdrift.evolution.discover.profile_fit import Known, fit_profiles
 from topicdrift.evolution.discover.runs import Probe, fit_runs
+from topicdrift.evolution.discover.seeding import seeded
 from topicdrift.evolution.infer.reader import damped
 from topicdrift.evolution.plan.discovery_sample import draw_sample
+from topicdrift.evolution.stored.asked import Asked
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.matching.step import Prior
 from topicdrift.runtime.seeds import generator
@@ -28,6 +31,7 @@ class Search:
     most_topics: int  # that the model may hold
     local_model: Any
     prior: Prior
+    asked: Sequence[Asked] = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Discovered:
 
     profiles: Path
     stability: np.ndarray
+    asked: dict[int, Asked]  # the keyword topics, by id
 
 
 def discover_topics(
@@ -58,12 +63,21 @@ def discover_topics(
             start = np.hstack([start[:, :-1], found[:, new], start[:, -1:]])
     rng = generator(tasks.seed("profiles"))
     passages = damped(sample.read(sample.n_passages, rng).counts)
-    n_known = known.n_topics if known else 0
+    n_known, kept = (known.n_topics, dict(known.asked)) if known else (0, {})
+    names, by_wording = {own.name for own in kept.values()}, np.zeros(0)
+    if sought := [own for own in search.asked if own.name not in names]:
+        passages = with_scarce_matches(passages, sought, shards, tasks)
+        seeds = seeded(start, n_known, sought, passages, probe, None if known else search.n_topics)
+        kept |= dict(enumerate(seeds.present, n_known))
+        start, by_wording = seeds.start, seeds.agreement
+    n_kept = n_known + len(by_wording)
     while True:
-        profiles = fit_profiles(passages, start, known, rng)
-        added = probe.use(profiles.counts.toarray())[n_known:]
-        if not (known and runs and len(strayed := strays(added, runs))):
+        profiles = fit_profiles(passages, start, known, kept, rng)
+        use = probe.use(profiles.counts.toarray())
+        if not (known and runs and len(strayed := strays(use[n_kept:], runs))):
             break
-        start = np.delete(start, n_known + strayed, axis=1)
-    path = profiles.write(tasks.directory / "profiles.npz")
-    return Discovered(path, stability(added, runs) if runs else np.zeros(0))
+        start = np.delete(start, n_kept + strayed, axis=1)
+    stable = stability(use[n_known:], runs) if runs else np.full(len(by_wording), np.nan)
+    # The runs know no keywords, so a topic that they lack is as stable as its passages agree.
+    stable[: len(by_wording)] = np.maximum(stable[: len(by_wording)], by_wording.round(3))
+    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, kept)

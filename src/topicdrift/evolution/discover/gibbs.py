@@ -1,5 +1,7 @@
 """Collapsed Gibbs sampling of topics beside a background, on damped counts."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy import sparse
 
@@ -7,6 +9,7 @@ from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.infer.reader import Reader
 from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.matrices import column_sums
+from topicdrift.evolution.stored.asked import Asked, confining
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
 
@@ -22,13 +25,15 @@ def sampled_counts(
     prior: np.ndarray | None,
     n_sweeps: int,
     rng: np.random.Generator,
+    asked: Mapping[int, Asked],
 ) -> tuple[sparse.csr_matrix, np.ndarray]:
     """Return the expected counts after `n_sweeps` from `start`, and each passage's leading topic.
 
     `start`, `prior` and the counts are words x topics, with the background last.
     """
     reader, width = Reader(start, passages.shape[0], total_alpha(passages)), start.shape[1]
-    chain = Chain.over(*tokens(passages), reader.prior()[None], None, int(rng.integers(2**63)))
+    allowed, row = confining(np.ones((1, width)), None, passages, asked)
+    chain = Chain.over(*tokens(passages), allowed * reader.prior(), row, int(rng.integers(2**63)))
     chain.start(reader.probabilities, 1)
     table = flat_table(len(start), width, DISCOVER.beta)
     if prior is not None:
@@ -39,7 +44,7 @@ def sampled_counts(
     chain.join(table, totals)
     for _ in range(n_sweeps):
         # Alpha follows the topics' sizes, or every topic would be pushed to the same size.
-        chain.alpha[0, :width] = reader.prior((totals - borrowed)[: width - 1] + 1)
+        chain.alpha[:, :width] = allowed * reader.prior((totals - borrowed)[: width - 1] + 1)
         chain.sweep(table, totals, 1)
     expected = flat_table(*start.shape)
     by_passage = np.zeros((passages.shape[0], table.shape[1]), np.float32)

@@ -1,6 +1,8 @@
 """Fit the agreed topics to the whole sample, which gives their profiles."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +11,7 @@ from topicdrift.evolution.discover.gibbs import sampled_counts, total_alpha
 from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.infer.reader import Reader
 from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.stored.asked import Asked
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.static.cones.spectrum import times
 
@@ -21,6 +24,7 @@ class Known:
     profiles: Profiles | None
     awake: np.ndarray | bool = True  # a dormant topic would only collect other subjects' passages
     fresh_share: float = 1  # of the sample; the profiles already hold the rest
+    asked: Mapping[int, Asked] = field(default_factory=dict)  # keyword topics, by id
 
     @property
     def n_topics(self) -> int:
@@ -28,9 +32,16 @@ class Known:
 
 
 def fit_profiles(
-    passages: sparse.csr_matrix, start: np.ndarray, known: Known | None, rng: np.random.Generator
+    passages: sparse.csr_matrix,
+    start: np.ndarray,
+    known: Known | None,
+    asked: Mapping[int, Asked],
+    rng: np.random.Generator,
 ) -> Profiles:
-    """Fit damped `passages` from `start`: words x topics, known ones first, and a background."""
+    """Fit damped `passages` from `start`: words x topics, known ones first, and a background.
+
+    `asked` has the topics that keep their keywords, by id.
+    """
     n_known, before = (known.n_topics, known.profiles) if known else (0, None)
     held, gain = np.zeros_like(start), np.ones(start.shape[1])
     n_passages, alpha = passages.shape[0], total_alpha(passages)
@@ -39,17 +50,21 @@ def fit_profiles(
         held[:, old] = known.counts
         gain[old] = known.fresh_share * np.append(known.awake, True)
         n_passages, alpha = before.n_passages + known.fresh_share * n_passages, before.alpha
-    by_token, leading = sampled_counts(passages, start, held, DISCOVER.profile_sweeps, rng)
+    by_token, leading = sampled_counts(passages, start, held, DISCOVER.profile_sweeps, rng, asked)
     own = by_token.toarray()
     # A few words cannot be sorted one by one, so short passages count mostly as wholes.
     whole = DISCOVER.whole_tokens / (DISCOVER.whole_tokens + passages.sum() / passages.shape[0])
     own[:, :-1] *= 1 - whole
-    own[:, :-1] += whole * _k_means(passages, leading, held)
+    own[:, :-1] += whole * _k_means(passages, leading, held, asked)
+    _give_keywords(own, asked)
     reader = Reader(held + gain.astype(np.float32) * own, n_passages, alpha)
 
     core = _core_scores(passages, reader)
     names = _own_words(reader.counts, 1, 1)[:, 0]
     wording = _own_words(reader.counts, 2, DISCOVER.n_own_words)
+    for topic, keywords in asked.items():
+        if keywords.words:
+            names[topic] = keywords.words[reader.counts[keywords.words, topic].argmax()]
     if before:
         added = (gain * own.sum(axis=0) / np.maximum(reader.counts.sum(axis=0), 1))[:n_known]
         core[:n_known] = added * core[:n_known] + (1 - added) * before.core
@@ -57,12 +72,33 @@ def fit_profiles(
     return Profiles(sparse.csr_matrix(reader.counts), n_passages, alpha, core, names, wording)
 
 
-def _k_means(passages: sparse.csr_matrix, cluster: np.ndarray, held: np.ndarray) -> np.ndarray:
+def _give_keywords(counts: np.ndarray, asked: Mapping[int, Asked]) -> None:
+    """Move all uses of a one-word keyword to its topic, or evenly to those that share it."""
+    owners = defaultdict(set)
+    for topic, own in asked.items():
+        for word, *further in own.terms:
+            if not further:
+                owners[word].add(topic)
+    for word, topics in owners.items():
+        uses, counts[word] = counts[word].sum(), 0
+        counts[word, list(topics)] = uses / len(topics)
+
+
+def _k_means(
+    passages: sparse.csr_matrix,
+    cluster: np.ndarray,
+    held: np.ndarray,
+    asked: Mapping[int, Asked],
+) -> np.ndarray:
     """Run spherical k-means on TF-IDF, and return the clusters' counts, words x topics."""
     values, width = passages.astype(np.float32), held.shape[1]
+    within = {topic: own.matches(passages) for topic, own in asked.items() if own.confined}
     for _ in range(DISCOVER.k_means_passes):
         reader = Reader(held + sum_rows(values, cluster, width).T.toarray(), len(cluster), 0)
-        cluster = times(reader.tfidf(passages), reader.signatures).argmax(axis=1)
+        cosines = times(reader.tfidf(passages), reader.signatures)
+        for topic, marked in within.items():
+            cosines[~marked, topic] = -1
+        cluster = cosines.argmax(axis=1)
     return np.asarray(sum_rows(values, cluster, width - 1).T.toarray())
 
 

@@ -105,7 +105,7 @@ def _fit_run(
     scale = background.sum() / start.sum()
     start = np.column_stack([scale * start, background]).astype(np.float32)
     n_sweeps = int(np.clip(DISCOVER.run_tokens / background.sum(), *DISCOVER.run_sweeps))
-    found = sampled_counts(passages, start, None, n_sweeps, rng)[0].toarray()
+    found = sampled_counts(passages, start, None, n_sweeps, rng, {})[0].toarray()
     probe = Probe.of(sample, seed)
     # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
     found, use = (found, probe.use(found)) if n_topics else probe.joined(found)

@@ -35,6 +35,10 @@ class DiscoverTuning:
     core_share: float = 0.5  # of the passages that a topic leads, which count as typical of it
     n_own_words: int = 10  # words that make a topic's wording
 
+    # Keywords
+    keyword_claim: float = 0.1  # prominence × overlap, from which keywords name a found topic
+    keyword_passages: int = 200  # matches in the sample, below which the whole corpus is searched
+
     # Updates
     surprise: float = 3.0  # times as many of its words as the known topics predict, for a new topic
     unrelated: float = 0.1  # shared wording below which a topic is no part of a known one

@@ -40,7 +40,7 @@ class Assigned:
     def mixtures(self) -> Iterator[Mixtures]:
         """Yield the documents' mixtures, shard by shard."""
         for done in self.shards:
-            yield Mixtures.of(read_arrays(done.mixtures), self.fitted.timeline)
+            yield self.fitted.mixtures_in(read_arrays(done.mixtures))
 
 
 def assign(
@@ -64,7 +64,8 @@ def assign(
             directory=scratch.path,
             workers=available,
         )
-        assigned = fold_in_shards(fitted, batch.shards, scratch.path / "placed", available)
+        placed = scratch.path / "placed"
+        assigned = fold_in_shards(fitted.uncurated, batch.shards, placed, available)
     return Assigned(Catalog(batch.snapshot), fitted, assigned, scratch)
 
 

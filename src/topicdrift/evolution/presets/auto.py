@@ -22,6 +22,7 @@ from topicdrift.evolution.refine.sorting_prior import sorting_priors
 from topicdrift.evolution.refine.word_counts import count_spans
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.asked import Asked
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.stored.settings import MOST_TOPICS
 from topicdrift.evolution.tasks import Tasks
@@ -36,15 +37,16 @@ class AutoPreset(Preset):
     def fit(
         self, step: Step, history: History | None, grow: bool, tasks: Tasks, timings: Timings
     ) -> Outcome:
+        asked = [own.within(step.n_words) for own in self.asked]
         if history and is_top_up(step, history):
             with timed(timings, "assign"):
-                return top_up(step, history, tasks)
+                return top_up(step, history, asked, tasks)
         before = history.earlier if history else None
-        search = self._search(history is not None, grow)
+        search = self._search(history is not None, grow, asked)
 
         with timed(timings, "discover"):
             context = context_of(step, history) if history else []
-            known = known_topics(step, history, context) if history else None
+            known = known_topics(step, history, context, asked) if history else None
             found = discover_topics([*context, *step.shards], step.n_words, known, search, tasks)
             stability = np.append(before.stability if before else [], found.stability)
             since = np.append(before.since if before else [], [step.key] * len(found.stability))
@@ -64,10 +66,12 @@ class AutoPreset(Preset):
             spans, past = plan_spans(step.shards), history.past if history else None
             smoothing = Smoothing(**(before.settings["smoothing"] if before else {}))
             sorting = sorting_priors(alpha, judged.active, step.shards)
-            refinement = Refinement(spans, found.profiles, sorting, past, step.n_words, tasks)
+            refinement = Refinement(
+                spans, found.profiles, sorting, found.asked, past, step.n_words, tasks
+            )
             quick = self.n_runs == 1
             counts = refinement.refine(smoothing, quick)
-            count_spans(spans, counts, sorting, quick, tasks)
+            count_spans(spans, counts, sorting, found.asked, quick, tasks)
 
         learned = {
             "matcher": "DM",
@@ -79,13 +83,17 @@ class AutoPreset(Preset):
             "learned": learned | vars(search.prior),
             "stability": [None if np.isnan(value) else value for value in stability],
             "since": since.astype(np.int64).tolist(),
+            "asked": {own.name: topic for topic, own in found.asked.items()},
+            "confined": [topic for topic, own in found.asked.items() if own.confined],
         }
         parts = {part_names.PROFILES: found.profiles}
         return Outcome(alpha, judged, assigned, counts.smoothing.for_averages(), meta, (), parts)
 
-    def _search(self, is_update: bool, grow: bool) -> Search:
+    def _search(self, is_update: bool, grow: bool, asked: list[Asked]) -> Search:
         n_topics = self.n_topics
         if n_topics and is_update:  # Or a newborn topic would find no place in a run.
             n_topics += 1 + int(PRESETS.finer_share * n_topics)
         n_runs = (self.n_runs or DISCOVER.n_runs) if grow or not is_update else 0
-        return Search(n_runs, n_topics, MOST_TOPICS, self.local_model, run_prior(self.matching))
+        return Search(
+            n_runs, n_topics, MOST_TOPICS, self.local_model, run_prior(self.matching), asked
+        )

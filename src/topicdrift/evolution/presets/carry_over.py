@@ -14,6 +14,7 @@ from topicdrift.evolution.plan.discovery_sample import shortness
 from topicdrift.evolution.plan.steps import Step
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.asked import Asked, found_before
 from topicdrift.evolution.stored.evidence import Evidence
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.stored.profiles import Profiles
@@ -30,7 +31,9 @@ def context_of(step: Step, history: History) -> list[Shard]:
     return history.context(PRESETS.context_passages * shortness(step.shards))
 
 
-def known_topics(step: Step, history: History, context: Sequence[Shard]) -> Known:
+def known_topics(
+    step: Step, history: History, context: Sequence[Shard], asked: Sequence[Asked]
+) -> Known:
     """Return the model's profiles, or for format 1 a start made of its topics' counts."""
     earlier = history.earlier
     if part_names.PROFILES not in earlier.snapshot:
@@ -38,7 +41,8 @@ def known_topics(step: Step, history: History, context: Sequence[Shard]) -> Know
         return Known(sparse.hstack([counts, counts.sum(axis=1)]).toarray(), None)
     profiles = Profiles.read(earlier.snapshot.path(part_names.PROFILES)).with_words(step.n_words)
     fresh, read = (sum(s.n_tokens for s in own) for own in (step.fresh, [*context, *step.shards]))
-    return Known(profiles.counts.toarray(), profiles, earlier.active[-1], fresh / read)
+    kept = found_before(asked, earlier)
+    return Known(profiles.counts.toarray(), profiles, earlier.active[-1], fresh / read, kept)
 
 
 def with_context_read(

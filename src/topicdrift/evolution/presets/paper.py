@@ -207,5 +207,5 @@ def _assign(
 
 def _assign_shard(done: AssignedShard, fixed: WordPrior, alpha: np.ndarray, seed: int) -> None:
     sorting = alpha.sum() * evened(alpha, alpha > 0, PRESETS.even_alpha)
-    count_words([done], fixed, fixed, {done.shard.period: sorting}, seed)
+    count_words([done], fixed, fixed, {done.shard.period: sorting}, {}, seed)
     sample_mixtures(done, fixed.probabilities(), alpha, FITTED_SWEEPS, seed)

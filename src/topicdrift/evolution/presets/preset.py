@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.plan.steps import Step
 from topicdrift.evolution.record.outcome import Outcome
+from topicdrift.evolution.stored.asked import Asked
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.timing import Timings
@@ -22,6 +23,7 @@ class Preset(ABC):
     matching: Matching
     n_runs: int | None
     has_groups: bool
+    asked: Sequence[Asked] = ()
     # A latest period of up to so many tokens is fitted again with the periods that follow it.
     revisited_tokens: ClassVar[int] = 0
 

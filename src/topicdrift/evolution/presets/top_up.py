@@ -1,5 +1,7 @@
 """Add a few documents to a large latest period, at a cost in their size and not the period's."""
 
+from collections.abc import Sequence
+
 from topicdrift.evolution.activity.judging import Judged, Ledger
 from topicdrift.evolution.infer.mixtures import assign_documents
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
@@ -11,6 +13,7 @@ from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, SpanCounts
 from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.asked import Asked, found_before
 from topicdrift.evolution.stored.cell_sums import joined_cells
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.tasks import Tasks
@@ -25,7 +28,7 @@ def is_top_up(step: Step, history: History) -> bool:
     return step.reopens and large and added < PRESETS.growth_to_refit * held["fitted"]
 
 
-def top_up(step: Step, history: History, tasks: Tasks) -> Outcome:
+def top_up(step: Step, history: History, asked: Sequence[Asked], tasks: Tasks) -> Outcome:
     """Assign the fresh shards under the period's topics, whose activity stays as it is."""
     earlier = history.earlier
     alpha = {step.key: earlier.timeline.alpha[-1]}
@@ -38,7 +41,10 @@ def top_up(step: Step, history: History, tasks: Tasks) -> Outcome:
     smoothing = Smoothing(**earlier.settings["smoothing"])
     prior = SpanCounts([held], history.past, smoothing, step.n_words).prior(0, own=1)
     sorting = sorting_priors(alpha, earlier.active, step.fresh)
-    jobs = [([done], prior, prior, sorting, tasks.seed("top up", done.stem)) for done in assigned]
+    kept = found_before(asked, earlier)
+    jobs = [
+        ([done], prior, prior, sorting, kept, tasks.seed("top up", done.stem)) for done in assigned
+    ]
     list(tasks.workers.map(count_words, jobs, "Counting words"))
 
     stored = earlier.snapshot.arrays(f"{part_names.CELLS}{step.key}.npz")

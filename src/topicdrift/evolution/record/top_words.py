@@ -12,11 +12,11 @@ from topicdrift.evolution.smooth.word_prior import Past
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.stored.timeline import Timeline
+from topicdrift.evolution.stored.topic_words import best_words
 from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import write_table
 from topicdrift.store.snapshot import Snapshot
 
-_KEPT = 30
 # These bound a task's memory, and change no result.
 _BYTES_PER_TASK, _LEAST_TASKS = 60e6, 4
 _SCHEMA = {
@@ -47,7 +47,7 @@ def matched_words(counts: Sequence[Path], matched: Sequence[Path], line: Timelin
             table = read_matrix(path).toarray()
             words = np.flatnonzero(_occurring(read_matrix(own))[: len(table)])
             for topic in np.flatnonzero(active).tolist():
-                yield topic, key, *_best(words, table[words, topic])
+                yield topic, key, *best_words(words, table[words, topic])
 
     return _table(ranked())
 
@@ -67,7 +67,9 @@ def with_every_topic(
             closed = snapshot.table(name, ["topic", "key"]).filter(pl.col("key") < key)
             missing -= set(closed["topic"])
     columns = ((topic, counts[:, topic].tocoo()) for topic in sorted(missing))
-    ranked = ((topic, key, *_best(own.row, own.data / own.data.sum())) for topic, own in columns)
+    ranked = (
+        (topic, key, *best_words(own.row, own.data / own.data.sum())) for topic, own in columns
+    )
     return pl.concat([words, _table(ranked)])
 
 
@@ -114,18 +116,11 @@ def _through_time(
         if line.active[position, topic]:
             here = occurring[position, words]
             probabilities = (counts[here] + beta) / (counts.sum() + beta * line.n_words[0])
-            yield topic, line.keys[position], *_best(words[here], probabilities)
+            yield topic, line.keys[position], *best_words(words[here], probabilities)
 
 
 def _occurring(counts: sparse.csr_matrix) -> np.ndarray:
     return np.bincount(counts.indices, minlength=counts.shape[1]) > 0
-
-
-def _best(words: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    least = np.partition(probabilities, -_KEPT)[-_KEPT] if len(words) > _KEPT else 0
-    leading = np.flatnonzero((probabilities >= least) & (probabilities > 0))
-    order = leading[np.argsort(-probabilities[leading], kind="stable")[:_KEPT]]
-    return words[order], probabilities[order]
 
 
 def _table(ranked: Iterator[_Ranked]) -> pl.DataFrame:

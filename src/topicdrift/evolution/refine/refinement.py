@@ -16,6 +16,7 @@ from topicdrift.evolution.refine.sweeps import open_span, sweep_span
 from topicdrift.evolution.refine.tuning import REFINE
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, Past, SpanCounts
+from topicdrift.evolution.stored.asked import Asked
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.runtime.progress import progress
 from topicdrift.store.files import read_arrays, write_arrays
@@ -28,6 +29,7 @@ class Refinement:
     spans: Sequence[Span]
     profiles: Path
     alpha: Mapping[int, np.ndarray]
+    asked: Mapping[int, Asked]
     past: Past | None
     n_words: int
     tasks: Tasks
@@ -52,6 +54,7 @@ class Refinement:
                 self.profiles,
                 self.n_words,
                 self._alpha(span),
+                self.asked,
                 self.tasks.seed("open", at),
                 self._file("sample", at),
                 self._file("round-0", at),
@@ -69,7 +72,6 @@ class Refinement:
                 self._file("sample", at),
                 file,
                 counts.prior(at, own=0),
-                self._alpha(span),
                 1 + int(probe_rate * span.n_tokens) if learning else 0,
                 self.tasks.seed("round", number, at),
                 self._file(f"round-{number}", at),

@@ -14,6 +14,7 @@ from topicdrift.evolution.plan.bundles import bundles
 from topicdrift.evolution.plan.spans import Span
 from topicdrift.evolution.refine.tuning import REFINE
 from topicdrift.evolution.smooth.word_prior import SpanCounts, WordPrior
+from topicdrift.evolution.stored.asked import Asked, confining
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
@@ -24,6 +25,7 @@ def count_spans(
     spans: Sequence[Span],
     counts: SpanCounts,
     alpha: Mapping[int, np.ndarray],
+    asked: Mapping[int, Asked],
     quick: bool,
     tasks: Tasks,
 ) -> None:
@@ -43,6 +45,7 @@ def count_spans(
                     counts.leave_one_out(at),
                     counts.prior(at, own=others),
                     {shard.period: alpha[shard.period] for shard in shards},
+                    asked,
                     tasks.seed("settle", at, span.shards.index(shards[0])),
                     n_averaged,
                 )
@@ -55,6 +58,7 @@ def count_words(
     guess: WordPrior,
     prior: WordPrior,
     alpha: Mapping[int, np.ndarray],
+    asked: Mapping[int, Asked],
     seed: int,
     n_averaged: int = REFINE.few_averaged_sweeps,
 ) -> None:
@@ -67,12 +71,10 @@ def count_words(
     n_topics = prior.n_topics
     loaded = [output.shard.load(prior.n_words) for output in outputs]
     sizes = [len(data.document) for data in loaded]
-    chain = Chain.over(
-        *tokens(sparse.vstack([data.counts for data in loaded], format="csr")),
-        np.array([alpha[output.shard.period] for output in outputs]),
-        np.repeat(np.arange(len(outputs)), sizes),
-        seed,
-    )
+    passages = sparse.vstack([data.counts for data in loaded], format="csr")
+    priors = np.array([alpha[output.shard.period] for output in outputs])
+    shard = np.repeat(np.arange(len(outputs)), sizes)
+    chain = Chain.over(*tokens(passages), *confining(priors, shard, passages, asked), seed)
     chain.start(guess.probabilities(), REFINE.start_sweeps)
     table, totals = prior.table()
     chain.join(table, totals)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.stored.evidence import COUNTS, Evidence
@@ -50,6 +51,12 @@ def cell_evidence(cells: Mapping[str, np.ndarray]) -> Evidence:
     """Return the evidence among what `joined_cells` gives."""
     exposure = np.broadcast_to(cells["exposure"][:, None], cells["hits"].shape)
     return Evidence(**{name: cells[name] for name in COUNTS}, exposure=exposure)
+
+
+def leading_topics(shares: sparse.csr_matrix, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each document's largest topic `among` these ids, and its share, which may be 0."""
+    dense = shares[:, among].toarray()
+    return among[dense.argmax(axis=1)], dense.max(axis=1)
 
 
 def _from_format_1(piece: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -13,6 +13,7 @@ from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.evolution.matrices import matrix_of, read_matrix, summed
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import Cells, cell_evidence, joined_cells
+from topicdrift.evolution.stored.curation import Curation
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.topic_words import topic_words
 from topicdrift.runtime.errors import TopicdriftError
@@ -56,13 +57,17 @@ class Fitted:
         self.timeline = Timeline.of(snapshot.arrays(part_names.TIMELINE))
         self.period_keys, self.active = self.timeline.keys, self.timeline.active
         self.n_topics = self.timeline.n_topics
-        # The ids that tables list. Arrays keep a column for every id.
-        self.listed = np.arange(self.n_topics)
         meta = snapshot.meta
+        # Only `Curated` applies the curation. It lists fewer ids, and keeps a column for each.
+        self.curation, self.listed = Curation.of(meta), np.arange(self.n_topics)
         self.settings: dict[str, Any] = meta["settings"] | meta["learned"]
         self.timings: dict[str, float] = meta.get("timings", {})
         self.n_batches: int = meta.get("n_batches", 0)
-        self.labels = {int(topic): text for topic, text in meta.get("labels", {}).items()}
+        # The id of each topic that was asked for by keywords, and found.
+        self.asked: dict[str, int] = meta.get("asked", {})
+        self.confined: list[int] = meta.get("confined", [])  # those of them that no run found
+        self.labels = {topic: name for name, topic in self.asked.items()}
+        self.labels |= {int(topic): text for topic, text in meta.get("labels", {}).items()}
         # Format 1 only: topics whose first active period is no birth, as they were found late.
         self.found_late: list[int] = meta.get("found_late", [])
         # Per topic, how well independent runs agree on it; NaN where there were none to compare.
@@ -72,19 +77,32 @@ class Fitted:
         self._words = topic_words(snapshot, self.timeline, self.catalog.n_words)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fitted, (self.snapshot,)
+        return type(self), (self.snapshot,)
+
+    @cached_property
+    def uncurated(self) -> "Fitted":
+        return self
 
     @cached_property
     def periods(self) -> list[str]:
         return [self.catalog.calendar.label(key) for key in self.period_keys.tolist()]
+
+    @property
+    def absent(self) -> list[str]:
+        """The names that were asked for by keywords, and not found."""
+        return [name for name in self.settings.get("keywords") or () if name not in self.asked]
 
     def position(self, key: int) -> int:
         """Return the position of the period whose topics serve `key`."""
         return self.timeline.position(key)
 
     def members(self, topic: int) -> list[int]:
-        """Return the ids under which a listed topic's parts are stored."""
+        """Return the stored ids that are read as `topic`: none if it was merged into another."""
         return [topic]
+
+    def pooled(self, counts: "sparse.csr_matrix") -> "sparse.csr_matrix":
+        """Add up the rows of stored topics x words as the topics are merged."""
+        return counts
 
     def relabelled(self, topic: int, text: str) -> Snapshot:
         """Return the model with a label of the user's own."""
@@ -117,7 +135,11 @@ class Fitted:
     def mixtures(self) -> Iterator[Mixtures]:
         """Yield the documents' mixtures, shard by shard."""
         for name in self.snapshot.names(part_names.MIXTURES):
-            yield Mixtures.of(self.snapshot.arrays(name), self.timeline)
+            yield self.mixtures_in(self.snapshot.arrays(name))
+
+    def mixtures_in(self, arrays: Mapping[str, np.ndarray]) -> Mixtures:
+        """Read the arrays of one shard's mixtures."""
+        return Mixtures.of(arrays, self.timeline)
 
     def cells(self) -> Cells:
         """Return the sums over the documents of each cell."""
@@ -172,4 +194,6 @@ class Fitted:
 
 def open_model(folder: str | Path) -> Fitted:
     """Open the model in `folder`."""
-    return Fitted(open_folder(folder))
+    from topicdrift.evolution.stored.opening import as_curated
+
+    return as_curated(open_folder(folder))

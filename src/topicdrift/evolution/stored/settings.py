@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from topicdrift.evolution.stored.keyword_lists import check_keywords
 from topicdrift.runtime.errors import TopicdriftError, check_choice, check_positive, check_whole
 
 MOST_TOPICS = 2_000
@@ -22,6 +23,7 @@ class Settings:
     tau1: float | None = None
     gamma0: float | None = None
     runs: int | None = None
+    keywords: dict[str, list[str]] | None = None
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("auto", "paper"))
@@ -35,6 +37,14 @@ class Settings:
             )
             if self.preset == "paper" and self.runs > 1:
                 raise TopicdriftError("The paper preset is a single run. Leave out runs (--runs).")
+        object.__setattr__(self, "keywords", check_keywords(self.keywords))
+        if self.keywords and self.preset == "paper":
+            raise TopicdriftError("The paper preset takes no keywords (--keywords).")
+        if len(self.keywords or ()) > (most := self.n_topics or MOST_TOPICS):
+            raise TopicdriftError(
+                f"keywords (--keywords) names more than the {most:,} topics that the model may "
+                "have. n_topics (--topics) counts them too."
+            )
         if self.lookahead not in (True, False):
             raise TopicdriftError(f"lookahead must be True or False, not {self.lookahead!r}.")
         for name in ("tau0", "tau1", "gamma0"):

@@ -57,7 +57,7 @@ async function show() {
   const wanted = (address = location.hash);
   const asked = new URLSearchParams(wanted.slice(1));
   const query = asked.get("search") ?? "";
-  const topic = topics[/^#topic-(\d+)$/.exec(wanted)?.[1]];
+  const topic = byId[/^#topic-(\d+)$/.exec(wanted)?.[1]];
   const name =
     topic || query ? "topics" : views.has(wanted.slice(1)) ? wanted.slice(1) : "overview";
   const content = await (topic ? topicView(topic) : query ? searchView(query) : views.get(name)());

@@ -20,14 +20,14 @@ function eventTable(events, withTopics = false) {
         {},
         EVENT_NAMES[event.event],
         withTopics
-          ? [": ", topicLink(topics[event.topic])]
+          ? [": ", topicLink(byId[event.topic])]
           : isWeighed(event) && ` (${event.firm ? "firm" : "tentative"})`,
         event.caveat && h("small.caveat", {}, `But ${event.caveat}.`),
       ),
       h("td", {}, isWeighed(event) && range(event)),
       h("td.number.roomy", {}, isWeighed(event) && confidence(event)),
       h("td.number.roomy", {}, isWeighed(event) && whole(event.event_documents)),
-      withTopics && h("td.roomy", {}, sparkline(topics[event.topic])),
+      withTopics && h("td.roomy", {}, sparkline(byId[event.topic])),
     );
   const head = [
     ["Period", "Event", "Range of the date"].map((name) => h("th", { scope: "col" }, name)),
@@ -47,7 +47,7 @@ function eventsSection() {
   const weighed = topics.flatMap((topic) => topic.events).filter(isWeighed);
   if (!weighed.length) return null;
   const latestFirst = largest(weighed, (event) => event.position);
-  const events = largest(latestFirst, (event) => isSubject(topics[event.topic]));
+  const events = largest(latestFirst, (event) => isSubject(byId[event.topic]));
   const [firm, tentative] = [events.filter((event) => event.firm), events.filter(isTentative)];
   const lists = [
     [`Firm (${whole(firm.length)})`, firm],

@@ -12,8 +12,8 @@ async function openGroups() {
   const cells = grouped(places, "group");
   groups.forEach((group, at) => {
     group.cells = new Map(cells.get(group.code).map((cell) => [cell.period, cell]));
-    group.uses = topics.map(({ topic, name, share: overall }) => {
-      const { share, marked } = pairs[at * topics.length + topic];
+    group.uses = topics.map(({ topic, name, share: overall, place }) => {
+      const { share, marked } = pairs[at * topics.length + place];
       const lift = Number((share / overall || 0).toPrecision(4));
       return {
         group: group.group,
@@ -29,7 +29,7 @@ async function openGroups() {
 }
 
 const withGroups = () => DATA.groups && (groupsOpened ??= openGroups());
-const usesOf = (topic) => groups.map((group) => group.uses[topic.topic]);
+const usesOf = (topic) => groups.map((group) => group.uses[topic.place]);
 const excess = (use) => (use.marked ? use.documents * use.share * Math.log(use.lift) : 0);
 const peculiar = (uses) =>
   largest(
@@ -98,7 +98,7 @@ function sharedSection() {
 
 function heatSection() {
   const rows = () =>
-    across.current().flatMap((group) => down.current().map((topic) => group.uses[topic.topic]));
+    across.current().flatMap((group) => down.current().map((topic) => group.uses[topic.place]));
   const redraw = () => drawn.show(rows());
   const across = pager("Groups", groups, narrow() ? 10 : innerWidth < 950 ? 20 : 40, redraw);
   const down = pager("Topics", bySize, topics.length <= 50 ? 50 : 40, redraw);
@@ -125,15 +125,15 @@ function heatSection() {
 async function compareSection() {
   let names = groupNames.slice(0, narrow() ? 3 : 6);
   let topic =
-    topics[peculiar(groups.slice(0, 2).flatMap((group) => group.uses))[0]?.topic] ?? bySize[0];
+    byId[peculiar(groups.slice(0, 2).flatMap((group) => group.uses))[0]?.topic] ?? bySize[0];
   const profiles = h("div.columns.profiles");
   const profile = (name) => {
     const { uses, documents } = groupNamed.get(name);
     const favoured = peculiar(uses)
       .slice(0, 3)
-      .map((use) => topics[use.topic]);
+      .map((use) => byId[use.topic]);
     const about = (one) =>
-      `${percent(uses[one.topic].share)}, against ${percent(one.share)} overall`;
+      `${percent(uses[one.place].share)}, against ${percent(one.share)} overall`;
     const heading = h(
       "h3",
       {},
@@ -181,8 +181,8 @@ async function groupsView() {
             "The strongest leaning is that of ",
             h("bdi", {}, use.group),
             " to ",
-            topicLink(topics[use.topic]),
-            `, which takes ${percent(use.share)} of its average document, against ${percent(topics[use.topic].share)} overall.`,
+            topicLink(byId[use.topic]),
+            `, which takes ${percent(use.share)} of its average document, against ${percent(byId[use.topic].share)} overall.`,
           ]
         : "No group clearly favours any topic.",
     ),

@@ -2,6 +2,9 @@
 
 const periods = rowsOf(DATA.periods);
 const topics = DATA.topics;
+// Merged and hidden topics leave gaps among the ids.
+const byId = {};
+topics.forEach((topic, place) => (byId[topic.topic] = Object.assign(topic, { place })));
 const totalDocuments = periods.reduce((sum, period) => sum + period.documents, 0);
 const changes = DATA.change ? rowsOf(DATA.change.topics) : [];
 
@@ -9,7 +12,7 @@ for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
   // A topic that an update found late has no share in the periods before.
   const measured = rows.filter((row) => row.share !== null);
   const solid = measured.filter((row) => row.active && !row.thin);
-  Object.assign(topics[id], changes[id], {
+  Object.assign(byId[id], changes.find((change) => change.topic === id), {
     rows,
     measured,
     name: rows[0].label,

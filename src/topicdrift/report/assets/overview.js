@@ -69,7 +69,7 @@ function pagedFigure(chart, lists, size) {
 }
 
 function lifelinesSection() {
-  const byAge = DATA.byAge.map((id) => topics[id]);
+  const byAge = DATA.byAge.map((id) => byId[id]);
   const latest = (topic, event) => topic.events.findLast((row) => row.event === event);
   const having = (event) =>
     ranked(

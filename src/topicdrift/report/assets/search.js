@@ -25,7 +25,7 @@ function matches(term, { words, homes, keys }) {
     for (let at = 0; at < homes[place].length; at += 2) {
       const [id, part] = homes[place].slice(at, at + 2);
       const reason = `${part}% of the uses of “${words[place]}”`;
-      if (!found.has(topics[id])) found.set(topics[id], { score: part, reason });
+      if (!found.has(byId[id])) found.set(byId[id], { score: part, reason });
     }
   }
   const begins = (text) =>

@@ -9,6 +9,7 @@ import polars as pl
 
 from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.contrasts import group_contrasts
+from topicdrift.analysis.tables.frames import only_listed
 from topicdrift.analysis.tables.topics import themes
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import KINDS
@@ -34,10 +35,12 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
     examples, documents = example_documents(fitted, excerpts=excerpts)
     cells = np.flatnonzero(np.isin(findings.cells.group, groups["code"].to_numpy()))
     cells = cells[np.lexsort((findings.cells.period[cells], findings.cells.group[cells]))]
-    details = [
-        packed({**_details(findings, topic, groups, cells), "examples": columns(examples[topic])})
-        for topic in range(fitted.n_topics)
-    ]
+    details = {
+        topic: packed(
+            _details(findings, topic, groups, cells) | {"examples": columns(examples[topic])}
+        )
+        for topic in fitted.listed.tolist()
+    }
     return {
         "title": _title(findings),
         "timed": findings.timed,
@@ -61,7 +64,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
 
 
 def _title(findings: Findings) -> str:
-    topics, documents = findings.fitted.n_topics, int(findings.documents.sum())
+    topics, documents = len(findings.fitted.listed), int(findings.documents.sum())
     title = f"{topics:,} topic{'s' * (topics != 1)} in {documents:,} documents"
     if findings.fitted.catalog.has_time:
         return f"{title}, {findings.timeline.span(0, -1)}"
@@ -71,7 +74,7 @@ def _title(findings: Findings) -> str:
 def _charts(findings: Findings) -> dict[str, Any]:
     """Each chart's design. The page supplies the rows that the reader asks for."""
     charts = {
-        name: gallery.topic_chart(findings, name, 0, None)
+        name: gallery.topic_chart(findings, name, findings.by_size[0], None)
         if name in gallery.OF_TOPIC
         else gallery.model_chart(findings, name, None)
         for name in gallery.chart_names(findings)
@@ -83,8 +86,10 @@ def _charts(findings: Findings) -> dict[str, Any]:
 def _topics(findings: Findings) -> list[dict[str, Any]]:
     fitted = findings.fitted
     facts = ("topic", "label", "share", "leading", "stability", "kind", "theme")
-    topics = findings.topics.select(facts).to_dicts()
-    for topic, description in zip(topics, describe_topics(fitted), strict=True):
+    topics = {topic["topic"]: topic for topic in findings.topics.select(facts).to_dicts()}
+    descriptions = describe_topics(fitted)
+    for number, topic in topics.items():
+        description = descriptions[number]
         topic["terms"] = description.terms(description.frequent)[:_TERMS]
         topic["distinctive"] = description.distinctive[:8]
         topic["related"] = []
@@ -92,7 +97,7 @@ def _topics(findings: Findings) -> list[dict[str, Any]]:
         topics[row["topic"]]["related"].append([row["other"], round(row["similarity"], 2)])
     for row in predecessors(fitted).iter_rows(named=True):
         topics[row["topic"]]["predecessor"] = [row["predecessor"], round(row["similarity"], 2)]
-    return topics
+    return list(topics.values())
 
 
 def _change(findings: Findings) -> dict[str, Any]:
@@ -108,7 +113,7 @@ def _groups_that_fit(findings: Findings) -> pl.DataFrame:
     """The largest groups: all of them, unless there are thousands."""
     if not findings.grouped:
         return pl.DataFrame(schema={"code": int, "group": str, "documents": int})
-    n_topics = findings.fitted.n_topics
+    n_topics = len(findings.fitted.listed)
     n_cells = np.bincount(findings.cells.group)[findings.groups["code"].to_numpy()].cumsum()
     most = min(_MOST_PAIRS // n_topics, int((n_cells * n_topics <= _MOST_CELL_SHARES).sum()))
     return findings.groups.head(max(2, most))
@@ -116,6 +121,7 @@ def _groups_that_fit(findings: Findings) -> pl.DataFrame:
 
 def _groups(findings: Findings, groups: pl.DataFrame, cells: np.ndarray) -> dict[str, Any]:
     contrasts = group_contrasts(findings.cells).rename({"group": "code"})
+    contrasts = only_listed(contrasts, findings.fitted)
     spread = contrasts.group_by("topic").agg(pl.col("excess").sum()).sort("topic")
     pairs = (
         groups.select("code", "group")
@@ -129,7 +135,7 @@ def _groups(findings: Findings, groups: pl.DataFrame, cells: np.ndarray) -> dict
     return {
         "total": len(findings.groups),
         "shown": columns(groups),
-        "unevenness": spread["excess"].round(4).to_list(),
+        "unevenness": dict(spread.with_columns(pl.col("excess").round(4)).iter_rows()),
         "pairs": packed(columns(pairs)),
         "cells": packed(columns(pl.DataFrame(places))),
         "units": _SHARE_UNITS,

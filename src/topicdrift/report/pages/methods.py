@@ -38,7 +38,8 @@ _MATCHERS = {
 
 def methods(fitted: Fitted) -> dict[str, Any]:
     """The paragraph, the references that it cites, and cautions for whoever quotes the report."""
-    sentences = [*_corpus(fitted), *_text(fitted), *_model(fitted), *_reporting(fitted)]
+    sentences = [*_corpus(fitted), *_text(fitted), *_model(fitted), *_keywords(fitted)]
+    sentences += [*_reporting(fitted), *_curation(fitted)]
     paragraph = " ".join(sentences)
     references = [_PAPER, _COSAC] if _CONES in paragraph else [_PAPER]
     return {"paragraph": paragraph, "references": references, "cautions": cautions(fitted)}
@@ -136,6 +137,34 @@ def _model(fitted: Fitted) -> list[str]:
         sentences.append(
             "This method applies only to the later updates: the model was begun with an earlier "
             "one, which matched local topics across periods and gave inactive topics no share."
+        )
+    return sentences
+
+
+def _keywords(fitted: Fitted) -> list[str]:
+    if not (keywords := fitted.settings.get("keywords")):
+        return []
+    lists = "; ".join(f"“{name}”: {', '.join(words)}" for name, words in keywords.items())
+    sentences = [f"We asked for {_count(len(keywords), 'topic')} by keywords ({lists})."]
+    if fitted.absent:
+        sentences.append(f"The documents showed no topic for “{'”, “'.join(fitted.absent)}”.")
+    return sentences
+
+
+def _curation(fitted: Fitted) -> list[str]:
+    sentences, merges, hidden = [], fitted.curation.merges, sorted(fitted.curation.hidden)
+    if merges:
+        n_parts = sum(len(merge.topics) for merge in merges.values())
+        sentences.append(
+            f"After the fit we merged {n_parts} topics into {len(merges)}: a merged topic has the "
+            "sum of its parts' shares, and is present wherever one of them is."
+        )
+    if hidden:
+        cells = fitted.cells()
+        share = cells.sums[:, hidden].sum() / cells.documents.sum()
+        sentences.append(
+            f"We left out {_count(len(hidden), 'topic')}, {share:.1%} of the average document, "
+            "without rescaling the others' shares."
         )
     return sentences
 

@@ -1,0 +1,49 @@
+"""Find words that a user typed in a model's vocabulary, reading them as its documents were read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.stored.catalog import VOCABULARY, Catalog
+from topicdrift.corpus.text.languages import language_codes
+from topicdrift.corpus.text.packed_texts import Packed
+from topicdrift.corpus.text.rules import Rules, Tokenizer
+from topicdrift.corpus.text.tokens import tokenize, word_keys
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word or phrase. Stop words are in neither list."""
+
+    words: list[int]
+    unknown: list[str]  # those that the vocabulary lacks
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.words) and not self.unknown
+
+
+def look_up(catalog: Catalog, texts: Sequence[str], tokenizer: Tokenizer | None) -> list[Term]:
+    """Return each text's words. Without the model's own `tokenizer`, spaces part them."""
+    meta = catalog.snapshot.meta["corpus"]
+    reading = meta["reading"]
+    if tokenizer is None and (reading["tokenizer"] or meta["input"] != "text"):
+        tokenizer = str.split
+    stop_words = (*meta["stop_list"].split(), *(reading["stop_words"] or []))
+    rules = Rules(language_codes(reading["language"]), stop_words, reading["stem"], tokenizer)
+    keys = catalog.snapshot.table(VOCABULARY, columns=["key"])["key"]
+    index = {key: word for word, key in enumerate(keys)}
+    # Bytes that a terminal could not decode are no letters.
+    texts = [text.encode(errors="replace").decode() for text in texts]
+    series = pl.Series(texts, dtype=pl.String).str.strip_chars()
+    cut = tokenize(Packed.of(series), np.ones(len(texts), bool), rules)
+    terms = []
+    for at, whole in enumerate(word_keys(series, rules)):
+        own = cut.words[cut.tokens[cut.starts[at] : cut.starts[at + 1]] // 4]
+        # A vocabulary that was given may have phrases for words.
+        read = {whole: whole} if whole in index else dict(own.select("key", "word").iter_rows())
+        known = [index[key] for key in read if key in index]
+        terms.append(Term(known, [word for key, word in read.items() if key not in index]))
+    return terms

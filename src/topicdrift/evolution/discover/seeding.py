@@ -1,0 +1,115 @@
+"""Give each topic that is asked for a start, beside the topics that the runs found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.discover.runs import Probe
+from topicdrift.evolution.discover.tuning import DISCOVER
+from topicdrift.evolution.matrices import column_sums
+from topicdrift.evolution.stored.asked import Asked
+
+
+@dataclass(frozen=True)
+class Seeded:
+    """`start` has the known topics, the `present` ones, the other found ones and the background."""
+
+    start: np.ndarray
+    present: list[Asked]
+    agreement: np.ndarray  # per present topic: see `_agreement`
+
+
+def seeded(
+    start: np.ndarray,
+    n_known: int,
+    asked: Sequence[Asked],
+    passages: sparse.csr_matrix,
+    probe: Probe,
+    n_topics: int | None,
+) -> Seeded:
+    """Add the `asked` topics that `passages` have to `start`: words x topics, and a background.
+
+    A found topic is taken over if the keywords are among its leading words, and it has their
+    passages. Any other subject is there only if its passages agree on more than the keywords. With
+    `n_topics`, the found topics that are most like the asked ones make room.
+    """
+    marks = np.array([own.matches(passages) for own in asked])
+    reader = probe.reader(start)
+    claims = _prominence(start, asked) * _overlap(marks, reader.topic_counts(passages))
+    claims[claims < DISCOVER.keyword_claim] = 0
+    claims[:, :n_known] = 0
+    vectors = reader.tfidf(passages)
+    mean = column_sums(vectors) / passages.shape[0]
+    chance = _chance_likeness(vectors, mean)
+    pairs = zip(asked, marks, strict=True)
+    agreement = np.array(
+        [_agreement(vectors[rows], mean, own.words, chance) for own, rows in pairs]
+    )
+    strongest = claims.max(axis=0, initial=0)
+    claimed = (claims.argmax(axis=0) == np.arange(len(asked))[:, None]) & (strongest > 0)
+    present = np.flatnonzero(claimed.any(axis=1) | (agreement >= DISCOVER.same))
+    totals = np.maximum(column_sums(passages), 1)
+    # Each word counts by the share of its uses that is in the matching passages.
+    seeds = np.array([np.square(column_sums(passages[rows])) / totals for rows in marks])
+    gone = np.flatnonzero(strongest)
+    if n_topics and len(present):
+        likeness = (seeds[present] / seeds[present].sum(axis=1, keepdims=True)) @ reader.signatures
+        gone = np.lexsort((-likeness.max(axis=0), -strongest))[: len(present)]
+    own = seeds[present].T + start[:, gone] @ claimed[np.ix_(present, gone)].T
+    others = np.delete(start, gone, axis=1)[:, n_known:]
+    joined = np.hstack([start[:, :n_known], own, others], dtype=np.float32)
+    there = [replace(asked[at], confined=not claimed[at].any()) for at in present.tolist()]
+    return Seeded(joined, there, agreement[present])
+
+
+def _prominence(start: np.ndarray, asked: Sequence[Asked]) -> np.ndarray:
+    """Return asked x found topics: the keywords' weights, against the first word's.
+
+    A word weighs its count times the topic's share of it. A keyword counts where it weighs most.
+    """
+    weights = np.square(start[:, :-1]) / np.maximum(start.sum(axis=1, keepdims=True), 1e-9)
+    claims = np.zeros((len(asked), weights.shape[1]))
+    for at, own in enumerate(asked):
+        for term in own.terms:
+            prominence = weights[list(term)].min(axis=0)
+            claims[at, prominence.argmax()] += prominence.max()
+    return np.asarray(claims / np.maximum(weights.max(axis=0), 1e-9))
+
+
+def _overlap(marks: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """Return asked x found topics: the overlap coefficient of matching and led passages."""
+    leading, n_topics = found.argmax(axis=1), found.shape[1]
+    both = np.array([np.bincount(leading[own], minlength=n_topics) for own in marks])
+    fewer = np.minimum.outer(marks.sum(axis=1), np.bincount(leading, minlength=n_topics))
+    return np.asarray(both / np.maximum(fewer, 1))
+
+
+def _chance_likeness(vectors: sparse.csr_matrix, mean: np.ndarray) -> float:
+    """Return the standard deviation of the product of two passages' centred vectors."""
+    one, other = vectors[: vectors.shape[0] // 2], vectors[(vectors.shape[0] + 1) // 2 :]
+    products = np.asarray(one.multiply(other).sum(axis=1)).ravel() - (one + other) @ mean
+    return float(np.sqrt(np.square(products + mean @ mean).sum() / max(len(products), 1)))
+
+
+def _agreement(
+    vectors: sparse.csr_matrix, mean: np.ndarray, keywords: list[int], chance: float
+) -> float:
+    """Return how well some passages show what others with their keywords would say.
+
+    It is the correlation of their mean TF-IDF vector, less the corpus's `mean` and the keywords,
+    with that of endlessly many: the root of their reliability. What pairs of passages share is
+    first lessened by two standard errors of `chance`.
+    """
+    n_passages = vectors.shape[0]
+    if n_passages < 2:
+        return 0.0
+    further = np.delete(np.arange(len(mean)), keywords)
+    vectors, mean = vectors[:, further], mean[further]
+    total = column_sums(vectors)
+    squares = vectors.power(2).sum() - 2 * total @ mean + n_passages * mean @ mean
+    whole = np.square(total - n_passages * mean).sum()
+    error = chance * np.sqrt(2 * n_passages * (n_passages - 1))
+    shared = (whole - squares - 2 * error) * n_passages / (n_passages - 1)
+    return float(np.sqrt(np.clip(shared / max(whole, 1e-12), 0, 1)))

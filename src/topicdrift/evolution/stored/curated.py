@@ -1,0 +1,167 @@
+"""A fitted model as its user's merges and hidden topics show it.
+
+Arrays keep a column for every id. A merge's sums are in the column of its lowest id, and its
+other columns are empty. A hidden topic keeps its sums, so that no share changes, but is never
+active.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.stored.cell_sums import Cells, leading_topics
+from topicdrift.evolution.stored.evidence import COUNTS, Evidence
+from topicdrift.evolution.stored.fitted import Fitted, Mixtures
+from topicdrift.evolution.stored.merged_events import merged_evidence
+from topicdrift.evolution.stored.topic_words import best_words
+from topicdrift.store.snapshot import Snapshot
+
+
+class Curated(Fitted):
+    """Everything is worked out from the uncurated parts, so it holds after any update."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot)
+        self._parts = Fitted(snapshot)
+        merges, ids = self.curation.merges, np.arange(self.n_topics)
+        self._into = np.array([self.curation.owner(topic) for topic in ids.tolist()])
+        self._shown = (self._into == ids) & ~np.isin(ids, list(self.curation.hidden))
+        self.listed = np.flatnonzero(self._shown)
+        self._backdate([topic for merge in merges.values() for topic in merge.topics])
+        line = self._parts.timeline
+        self.active = self._any(line.active)
+        sums = {"alpha": self._summed(line.alpha), "masses": self._summed(line.masses)}
+        evidence = vars(self._pooled_evidence(line.evidence))
+        self.timeline = replace(line, active=self.active, **sums, **evidence)
+        for topic, merge in merges.items():
+            self.labels[topic] = merge.label
+            self.stability[topic] = np.nan if merge.stability is None else merge.stability
+            self.since[topic] = self._parts.since[merge.topics].min()
+
+    @cached_property
+    def uncurated(self) -> Fitted:
+        return Fitted(self.snapshot)
+
+    def members(self, topic: int) -> list[int]:
+        return np.flatnonzero(self._into == topic).tolist()
+
+    def relabelled(self, topic: int, text: str) -> Snapshot:
+        merges = self.curation.merges
+        if topic not in merges:
+            return self.uncurated.relabelled(topic, text)
+        renamed = {**merges, topic: replace(merges[topic], label=text)}
+        return replace(self.curation, merges=renamed).stored_in(self.snapshot)
+
+    def pooled(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        return sum_rows(counts, self._into, self.n_topics).tocsr()
+
+    def mixtures_in(self, arrays: Mapping[str, np.ndarray]) -> Mixtures:
+        part = super().mixtures_in(arrays)
+        shares = part.shares
+        shares.indices = self._into[shares.indices].astype(shares.indices.dtype)
+        shares.sum_duplicates()
+        np.minimum(shares.data, 1, out=shares.data)  # Rounding may carry a sum over.
+        return part
+
+    def topic_word(self, position: int) -> np.ndarray:
+        table = super().topic_word(position)
+        for topic, merge in self.curation.merges.items():
+            table[topic] = self._weights(topic)[position] @ table[merge.topics]
+        return table
+
+    def word_curves(self, topic: int, words: Sequence[int] | np.ndarray) -> np.ndarray:
+        of_part = super().word_curves
+        curves = [of_part(part, words) for part in self.members(topic)]
+        return np.asarray(np.einsum("pm,mpw->pw", self._weights(topic), curves))
+
+    def counts(self, position: int) -> sparse.csr_matrix:
+        return self.pooled(super().counts(position))
+
+    def top_words(self) -> pl.DataFrame:
+        stored = super().top_words()
+        merged = [topic for topic in self.curation.merges if self._shown[topic]]
+        plain = stored.filter(pl.col("topic").is_in(np.setdiff1d(self.listed, merged)))
+        ranked = [rows for topic in merged for rows in self._ranked(topic, stored.schema)]
+        return pl.concat([plain, *ranked]).sort("topic", "period", "rank")
+
+    def group_counts(self) -> pl.LazyFrame:
+        owner = pl.lit(pl.Series(self._into, dtype=pl.Int32)).gather(pl.col("topic"))
+        counts = super().group_counts().with_columns(topic=owner)
+        return counts.filter(pl.col("topic").is_in(self.listed))
+
+    def event_evidence(self) -> pl.DataFrame | None:
+        stored, merges = super().event_evidence(), self.curation.merges
+        if stored is None:
+            return None
+        plain = stored.filter(~pl.col("topic").is_in(list(merges)))
+        merged = [merged_evidence(self._parts, merge.topics, stored) for merge in merges.values()]
+        return pl.concat([plain, *merged]).filter(pl.col("topic").is_in(self.listed))
+
+    @cached_property
+    def _total_counts(self) -> sparse.csr_matrix:
+        return self.pooled(self.uncurated.total_counts())
+
+    @cached_property
+    def _cells(self) -> Cells:
+        cells = self._parts.cells()
+        # Sums of squares and largest shares do not add up, so the documents are read again.
+        squares, leading = cells.squares.copy(), np.zeros_like(cells.leading)
+        merged = list(self.curation.merges)
+        squares[:, np.isin(self._into, merged)] = 0
+        for part in self.mixtures():
+            first, end = np.searchsorted(cells.period, [part.position, part.position + 1])
+            cell = first + np.searchsorted(cells.group[first:end], part.groups)
+            own = np.square(part.shares[:, merged].toarray(), dtype=np.float64)
+            squares[first:end, merged] += sum_rows(own, cell - first, end - first)
+            topic, share = leading_topics(part.shares, self.listed)
+            np.add.at(leading, (cell, topic), share > 0)
+        return replace(
+            cells,
+            sums=self._summed(cells.sums),
+            squares=squares,
+            leading=leading,
+            active=self._any(cells.active),
+            evidence=self._pooled_evidence(cells.evidence),
+        )
+
+    def _backdate(self, topics: list[int]) -> None:
+        """Mark format 1's late finds among `topics` as format 2 does, or a merge would be born."""
+        for topic in set(self.found_late) & set(topics):
+            found = self._parts.active[:, topic].argmax()
+            self._parts.active[:found, topic] = True
+            self._parts.since[topic] = self.period_keys[found]
+        self.found_late = [topic for topic in self.found_late if topic not in topics]
+
+    def _summed(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(sum_rows(values.T, self._into, self.n_topics).T)
+
+    def _any(self, active: np.ndarray) -> np.ndarray:
+        return np.asarray((self._summed(active.astype(np.int32)) > 0) & self._shown)
+
+    def _pooled_evidence(self, evidence: Evidence) -> Evidence:
+        exposure = np.array(evidence.exposure)
+        for topic, merge in self.curation.merges.items():
+            exposure[:, topic] = exposure[:, merge.topics].max(axis=1)
+        counts = {name: self._summed(getattr(evidence, name)) for name in COUNTS}
+        return Evidence(**counts, exposure=exposure)
+
+    def _weights(self, topic: int) -> np.ndarray:
+        """Return periods x members: each one's share of the topic's tokens, or else equal ones."""
+        masses = self._parts.timeline.masses[:, self.members(topic)] + 1e-9
+        return np.asarray(masses / masses.sum(axis=1, keepdims=True))
+
+    def _ranked(self, topic: int, schema: pl.Schema) -> list[pl.DataFrame]:
+        """Rank a merge's words in each period where it is active."""
+        words = np.arange(self.catalog.n_words)
+        curves, tables = self.word_curves(topic, words), []
+        for period in np.flatnonzero(self.active[:, topic]).tolist():
+            word, probability = best_words(words, curves[period])
+            table = pl.DataFrame({"word": word, "probability": probability})
+            table = table.with_row_index("rank", 1).with_columns(topic=topic, period=period)
+            tables.append(table.select(schema.names()).cast(schema))
+        return tables
