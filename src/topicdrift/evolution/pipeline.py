@@ -1,6 +1,6 @@
 """Extend a model with a batch of shards. A first fit extends a model that has no periods."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.shard import Shard
@@ -26,8 +26,12 @@ def extend(
     lookahead: bool,
     tasks: Tasks,
     timings: Timings,
+    then: Callable[[Snapshot, Sequence[Shard], Tasks], Snapshot],
 ) -> Snapshot:
-    """Return `snapshot`, whose corpus already lists `shards`, with their topics too."""
+    """Return `snapshot`, whose corpus already lists `shards`, with their topics too.
+
+    `then` gets the model as soon as some of the shards have mixtures, and may add to it.
+    """
     latest = int(Fitted(snapshot).period_keys[-1]) if part_names.TIMELINE in snapshot else None
     steps = plan_steps(shards, Catalog(snapshot), latest, lookahead, preset.revisited_tokens)
     if latest is None:
@@ -35,6 +39,7 @@ def extend(
     elif late := [shard for shard in shards if shard.period < latest]:
         with timed(timings, "assign"):
             snapshot = add_late_documents(snapshot, late, tasks)
+        snapshot = then(snapshot, late, tasks)
     preset.announce(steps[1:] if latest is None else steps)
     # A first fit keeps to n_topics through all its steps; an update may go beyond it.
     grow = latest is not None or preset.n_topics is None
@@ -46,6 +51,7 @@ def extend(
             outcome = preset.fit(step, history, grow, own, timings)
             with timed(timings, "summarise"):
                 snapshot = record(snapshot, outcome, history, step.n_words, lookahead, own)
+            snapshot = then(snapshot, step.fresh, own)
             advance()
     read_once.cache_clear()
     return snapshot

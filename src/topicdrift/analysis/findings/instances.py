@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from topicdrift.analysis.findings.quotes import passages
 from topicdrift.analysis.tables.frames import group_names
 from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.stored import part_names
-from topicdrift.evolution.stored.fitted import Mixtures
 
 if TYPE_CHECKING:
     from topicdrift.analysis.findings.census import Census
@@ -21,7 +21,7 @@ _CANDIDATES = 200  # documents whose excerpts are searched for the word
 
 @dataclass(frozen=True)
 class Instance:
-    """A document. `excerpt` is its opening, if the model stores text."""
+    """A document. `excerpt` is a quotation or its opening, if the model stores text."""
 
     id: str
     period: str
@@ -32,12 +32,12 @@ class Instance:
 def instance(census: Census, topic: int, word: int, position: int) -> Instance | None:
     """Of the documents with the word, the one with most of the topic; None if none has it.
 
-    One whose excerpt shows the word is preferred.
+    One whose quotation shows the word is preferred, and then one whose opening does.
     """
     fitted, found = census.fitted, []
     for shard in census.shards(position):
         name = f"{part_names.MIXTURES}{AssignedShard(shard, Path()).stem}.npz"
-        part = Mixtures.of(fitted.snapshot.arrays(name), fitted.timeline)
+        part = fitted.mixtures_in(fitted.snapshot.arrays(name))
         holds = census.words_held(shard)[:, word].toarray().ravel()
         share = part.shares[:, topic].toarray().ravel()
         found.append(pl.DataFrame({"row": part.rows[holds], "share": share[holds]}))
@@ -46,11 +46,17 @@ def instance(census: Census, topic: int, word: int, position: int) -> Instance |
         return None
     catalog = fitted.catalog
     details = catalog.documents().filter(pl.col("row").is_in(best["row"].implode())).collect()
-    text = pl.col("excerpt").str.to_lowercase()
-    shows = text.str.contains(catalog.vocabulary[word].lower(), literal=True).fill_null(False)
+    quoted = passages(fitted, [topic], position).select("row", "text")
+    wanted = catalog.vocabulary[word].lower()
+    quotes, opens = (
+        pl.col(name).str.to_lowercase().str.contains(wanted, literal=True).fill_null(False)
+        for name in ("text", "excerpt")
+    )
+    excerpt = pl.when(opens & ~quotes).then("excerpt").otherwise(pl.coalesce("text", "excerpt"))
     chosen = (
         best.join(details, on="row", maintain_order="left")
-        .sort(shows, descending=True, maintain_order=True)
-        .select("id", pl.lit(fitted.periods[position]), group_names(catalog), "excerpt")
+        .join(quoted, on="row", how="left", maintain_order="left")
+        .sort(quotes, opens, descending=True, maintain_order=True)
+        .select("id", pl.lit(fitted.periods[position]), group_names(catalog), excerpt)
     )
     return Instance(*chosen.row(0))

@@ -27,7 +27,7 @@ def typical_documents(fitted: Fitted, per_period: int, topic: int | None = None)
     catalog = fitted.catalog
     length = catalog.documents().select(pl.col("length").fill_null(0)).collect().to_series()
     weight = (length / (length + _HALF_WEIGHT_LENGTH)).to_numpy()
-    wanted = np.arange(fitted.n_topics) if topic is None else np.array([topic])
+    wanted = fitted.listed if topic is None else np.array([topic])
     found, present = [], observed(fitted)
     for part in fitted.mixtures():
         scores = part.shares[:, wanted].T.tocsr().astype(np.float64)

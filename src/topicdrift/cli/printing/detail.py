@@ -10,6 +10,7 @@ import polars as pl
 from rich.cells import cell_len
 
 from topicdrift.analysis.findings.groups import group_shares, group_words
+from topicdrift.analysis.findings.quotes import distinct, passages, with_names
 from topicdrift.analysis.findings.typical import typical_documents
 from topicdrift.analysis.tables import frames
 from topicdrift.analysis.tables.presence import unmeasured
@@ -20,6 +21,7 @@ from topicdrift.analysis.words.related import related_topics
 from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.events import dated, evidence, is_tentative
+from topicdrift.cli.printing.quotes import print_quotes
 from topicdrift.cli.printing.terminal import say
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ _WORDS_HEADING = "top words + those that mark the period"
 
 
 def print_topic(fitted: Fitted, topic: int) -> None:
-    """Print a topic's words, overall and period by period, its groups and typical documents."""
+    """Print a topic's words, overall and period by period, its groups and quotations."""
     _print_heading(fitted, topic)
     _print_events(fitted, topic)
     if fitted.catalog.has_time:
@@ -184,15 +186,17 @@ def _print_groups(fitted: Fitted, topic: int) -> None:
 
 def _print_documents(fitted: Fitted, topic: int) -> None:
     # The best of each period come first, so that the list spans the topic's life.
+    found = distinct(passages(fitted, [topic]))
+    found = found.sort(pl.int_range(pl.len()).over("period"), maintain_order=True)
+    say()
+    if found.height:
+        say("quotations", bold=True)
+        print_quotes(fitted, with_names(found.head(_DOCUMENTS), fitted))
+        return
     ranked = typical_documents(fitted, _DOCUMENTS, topic).sort(
         "rank", "score", descending=[False, True], maintain_order=True
     )
     fresh = pl.col("excerpt").is_null() | pl.col("excerpt").is_first_distinct()
-    say()
-    say("typical documents", bold=True)
-    for row in ranked.filter(fresh).head(_DOCUMENTS).to_dicts():
-        period = row["period"] if fitted.catalog.has_time else None
-        heading = layout.document(row["id"], period, row["group"])
-        layout.say_wrapped(heading, f"{row['share']:>4.0%}  ")
-        if row["excerpt"]:
-            layout.say_wrapped(row["excerpt"], " " * 6)
+    shown = ranked.filter(fresh).head(_DOCUMENTS).rename({"excerpt": "text"})
+    say("typical documents" + ", by their openings" * bool(shown["text"].count()), bold=True)
+    print_quotes(fitted, shown)

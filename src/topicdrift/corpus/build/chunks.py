@@ -45,6 +45,15 @@ class Chunk:
         data.flags.writeable = False  # as `Packed.of` gives it, so that kernels compile once
         return Packed(data, starts)
 
+    def text_offsets(self) -> np.ndarray:
+        """Return where each text starts in its file, and one more, without reading any."""
+        with self.file("texts").open("rb") as file:
+            np.lib.format.read_magic(file)
+            (n_bytes,), *_ = np.lib.format.read_array_header_1_0(file)
+            first = file.tell()
+            file.seek(first + n_bytes)
+            return np.asarray(first + np.load(file))
+
     # These files are short-lived, so they are neither compressed nor given checksums.
     def write_arrays(self, kind: str, *arrays: np.ndarray) -> None:
         with whole(self.file(kind)) as draft, draft.open("wb") as file:

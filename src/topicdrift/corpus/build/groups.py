@@ -23,9 +23,9 @@ def code_groups(texts: pl.Series, known: list[str]) -> tuple[pl.Series, list[str
             f"There are {tally.height:,} groups, and the limit is {limits.GROUPS:,}. Check that "
             "group (--group) names the right column."
         )
-    spellings: dict[str, list[str]] = {_key(name): [name] for name in known}
+    spellings: dict[str, list[str]] = {group_key(name): [name] for name in known}
     for text in tally["text"]:
-        if text not in (listed := spellings.setdefault(_key(text), [])):
+        if text not in (listed := spellings.setdefault(group_key(text), [])):
             listed.append(text)
     merged = [listed for listed in spellings.values() if len(listed) > 1]
     if merged:
@@ -33,11 +33,12 @@ def code_groups(texts: pl.Series, known: list[str]) -> tuple[pl.Series, list[str
         more = f"; and {len(merged) - 3:,} more" if len(merged) > 3 else ""
         notice(f"Groups that differ only in letter case or spaces count as one: {shown}{more}.")
     new = [listed[0].strip() for listed in list(spellings.values())[len(known) :]]
-    names = known + sorted(new, key=lambda name: (_key(name).zfill(20 * name.isdigit()), name))
-    codes = {_key(name): code for code, name in enumerate(names)}
-    found = pl.Series([codes[_key(text)] for text in tally["text"]], dtype=pl.Int32)
+    names = known + sorted(new, key=lambda name: (group_key(name).zfill(20 * name.isdigit()), name))
+    codes = {group_key(name): code for code, name in enumerate(names)}
+    found = pl.Series([codes[group_key(text)] for text in tally["text"]], dtype=pl.Int32)
     return texts.replace_strict(tally["text"], found).alias("group"), names
 
 
-def _key(name: str) -> str:
+def group_key(name: str) -> str:
+    """Return what the spellings of a group's name have in common."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -12,6 +12,7 @@ import numpy as np
 from topicdrift.corpus.build.chunks import stage
 from topicdrift.corpus.build.counting import PASSAGE_TOKENS
 from topicdrift.corpus.build.documents import report_statuses, write_documents
+from topicdrift.corpus.build.held_texts import HeldTexts, hold_texts
 from topicdrift.corpus.build.keeping import kept_part
 from topicdrift.corpus.build.rows import plan_rows
 from topicdrift.corpus.build.sharding import Sharder
@@ -35,6 +36,7 @@ class Batch:
     snapshot: Snapshot
     shards: list[Shard]  # the new ones
     n_rows: int  # added to the documents; 0 if the model held them all
+    texts: HeldTexts | None = None  # if the input is text, and the model may store some
 
 
 def ingest(
@@ -54,7 +56,7 @@ def ingest(
     """
     folder = directory / f"corpus-{mode}"
     receipt = folder / "receipt.json"
-    if not receipt.exists():
+    if not _is_finished(receipt):
         model = None if mode == "fit" else Catalog(base)
         written = _write_batch(source, reading, model, mode == "assign", causal, folder, workers)
         with whole(receipt) as draft:
@@ -70,7 +72,20 @@ def ingest(
         drop=[name for name in replaced if mode == "fit" or name != VOCABULARY],
     )
     shards = [Shard(name, snapshot.path(name), *rest) for name, *rest in written["shards"]]
-    return Batch(snapshot, shards, written["n_rows"])
+    texts = None
+    if written["texts"]:
+        first_row = written["meta"]["n_rows"] - written["n_rows"]
+        texts = HeldTexts(folder / "texts", first_row, _rules(written["meta"], reading.tokenizer))
+    return Batch(snapshot, shards, written["n_rows"], texts)
+
+
+def _is_finished(receipt: Path) -> bool:
+    """Say whether an earlier try left all its work. A power cut may have shortened a file."""
+    if not receipt.exists():
+        return False
+    sizes = json.loads(receipt.read_text(encoding="utf-8")).get("texts", {})
+    files = {receipt.parent / "texts" / name: size for name, size in sizes.items()}
+    return all(file.exists() and file.stat().st_size == size for file, size in files.items())
 
 
 def _write_batch(
@@ -116,8 +131,8 @@ def _write_batch(
     sharder = Sharder(
         folder, vocabulary, not assigning, rules, workers, usable, periods, groups, numbers
     )
+    excerpts = meta["reading"]["excerpts"] and not assigning
     if given.counts is None:
-        excerpts = meta["reading"]["excerpts"] and not assigning
         lengths = sharder.from_texts(chunks, excerpts=excerpts, causal=causal)
     else:
         lengths = sharder.from_counts(given.counts)
@@ -146,7 +161,9 @@ def _write_batch(
         "statuses": dict(Counter(meta["statuses"]) + Counter(statuses)),
     }
     names = [*parts, *(prefix + name for name in files), *(shard[0] for shard in shards)]
-    return {"meta": meta, "parts": names, "shards": shards, "n_rows": rows.height}
+    quotable = excerpts and chunks and not given.has_tokens
+    texts = hold_texts(chunks, rows, folder / "texts") if quotable else {}
+    return {"meta": meta, "parts": names, "shards": shards, "n_rows": rows.height, "texts": texts}
 
 
 def _first_meta(reading: Reading) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Sharder:
         )
         weights[self.usable] = WHOLE_PERIOD // sizes[period]
         jobs = [(c, self.rules, weights[c.rows], eras[c.rows], excerpts) for c in chunks]
-        lengths, tally = self._count(chunks, jobs)
+        lengths, tally = self._count(chunks, jobs, excerpts)
         n_words = self._grow(tally, eras, lengths)
         shards = assign_shards(self.periods, self.groups, lengths)
         lengths = self._encode(chunks, shards, n_words)
@@ -92,12 +92,14 @@ class Sharder:
         return lengths
 
     def _count(
-        self, chunks: list[Chunk], jobs: list[tuple[Any, ...]]
+        self, chunks: list[Chunk], jobs: list[tuple[Any, ...]], excerpts: bool
     ) -> tuple[np.ndarray, pl.DataFrame]:
         lengths, tallies = [], []
         counted = self.workers.map(count_chunk, jobs, "Counting words")
         for own, chunk in zip(counted, chunks, strict=True):
-            chunk.discard("texts", "lists")
+            chunk.discard("lists")
+            if not excerpts:  # Otherwise passages are yet to be quoted from them.
+                chunk.discard("texts")
             lengths.append(own)
             tallies.append(chunk.frame("tally"))
             if len(tallies) > _MERGE_EVERY or (chunk is chunks[-1] and len(tallies) > 1):

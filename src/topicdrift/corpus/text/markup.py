@@ -1,6 +1,7 @@
 """Remove from texts what is not prose: tags, entities, LaTeX, links and handles."""
 
 import html
+import re
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,9 @@ _SPANNING = (
     ("_x00", r"_x00[0-9A-F]{2}_", " "),  # Excel's escape for control characters
     ("\n", r"(\p{Ll})[-\u00ad] ?\r?\n[ \t]*(\p{Ll})", "$1$2"),  # hyphenated line break
 )
+_WEB_PAGE = re.compile(rb"<(?i:/(?:p|div|li|td|h[1-6]|body|a|span|em|strong)|br ?/?)>")
+_BLOCK_TAG = r"(?i)</?(?:p|div|li|tr|h[1-6]|title|blockquote)\b"
+_INLINE_TAG = r"(?i)</?(?:a|b|i|u|span|em|strong)(?:\s[^<>]*)?>"
 # These never hold white space, so they are removed from distinct pieces, which is far less work.
 ADDRESSES = (
     r"(?:https?://|ftp://|www\.|doi:|mailto:)[!-~]*"
@@ -42,6 +46,16 @@ def strip_markup(texts: Packed) -> Packed:
     _find_suspects(texts.data, texts.starts, suspect)
     rows = np.flatnonzero(suspect)
     return texts.replaced(rows, _strip(texts.texts(rows.tolist()))) if len(rows) else texts
+
+
+def as_displayed(texts: Packed) -> Packed:
+    """Return web pages as their paragraphs of prose. Other texts stay, though they name a tag."""
+    places = [found.start() for found in _WEB_PAGE.finditer(texts.data.data)]
+    rows = np.unique(np.searchsorted(texts.starts, places, side="right") - 1)
+    if not len(rows):
+        return texts
+    pages = texts.texts(rows.tolist()).str.replace_all(_BLOCK_TAG, "\n\n$0")
+    return texts.replaced(rows, _strip(pages.str.replace_all(_INLINE_TAG, "")))
 
 
 @kernel

@@ -27,6 +27,12 @@ class Packed(NamedTuple):
         sizes = texts.str.len_bytes().to_numpy().astype(np.int64) + 1
         return Packed(np.frombuffer(joined, np.uint8), np.concatenate([[0], np.cumsum(sizes)]))
 
+    @staticmethod
+    def of_bytes(texts: list[bytes]) -> "Packed":
+        joined = b" ".join([*texts, _PADDING.encode()])
+        starts = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int64)
+        return Packed(np.frombuffer(joined, np.uint8), starts)
+
     def texts(self, rows: Iterable[int]) -> pl.Series:
         view, starts = self.data.data, self.starts.tolist()
         return pl.Series(

@@ -17,3 +17,9 @@ WORDS = "topics/words/"
 CELLS = "topics/cells/"
 MIXTURES = "topics/mixtures/"
 GROUP_COUNTS = "topics/groups/"
+QUOTES = "quotes/"
+
+
+def quotes_of(key: int) -> str:
+    """Name the part with the quotations of the period `key`."""
+    return f"{QUOTES}{key}.parquet"

@@ -150,7 +150,8 @@ function examplesSection(details) {
       DATA.timed && h("b", {}, example.period),
       group && h("bdi", {}, group),
       h("span", {}, "id ", h("bdi", {}, id)),
-      h("span", {}, `${percent(example.share)} this topic`),
+      h("span", {}, `${percent(example.share)} of ${example.quoted ? "the passage" : "the document"}`),
+      excerpt && !example.quoted && h("span", {}, "its opening"),
     ];
     return h(
       "li",
@@ -166,9 +167,11 @@ function examplesSection(details) {
     ["The best of each period", [...byPeriod.values()].map(([first]) => first)],
     ...byPeriod,
   ];
-  const quoted = documents.filter((one) => one.excerpt).length;
+  const hasText = (example) => documents[example.document].excerpt;
+  const quotations = examples.filter((example) => example.quoted);
+  const quotes = quotations.some(hasText);
   return section(
-    "Typical documents",
+    quotes ? "Quotations" : "Typical documents",
     DATA.timed &&
       h(
         "div.controls",
@@ -177,12 +180,14 @@ function examplesSection(details) {
       ),
     list,
     note(
-      quoted
-        ? "An excerpt is a document’s opening; a long one may reach the topic later. "
-        : "This report holds no document text. ",
-      quoted > 0 &&
-        quoted < documents.length &&
-        "To keep the page small, some documents have only their id.",
+      quotations.length > 0 &&
+        "A passage is the part of a document that is most about the topic. Its percentage says how much of its wording points to the topic. ",
+      examples.some((example) => hasText(example) && !example.quoted) &&
+        "A long document may reach the topic only after its opening. ",
+      documents.some((one) => one.excerpt)
+        ? !examples.every(hasText) &&
+            "A document has only its id if no passage of it plainly shows the topic, or to keep the page small."
+        : "This report holds no document text.",
     ),
   );
 }

@@ -1,0 +1,162 @@
+"""The stored passages that are most about a topic."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from topicdrift.analysis.findings.openings import early_documents, openings
+from topicdrift.analysis.tables.frames import group_names, named, require_groups
+from topicdrift.analysis.words.labels import check_topic
+from topicdrift.corpus.build.groups import group_key
+from topicdrift.corpus.values import value_text
+from topicdrift.evolution.quote.selection import PER_CELL, PER_PERIOD
+from topicdrift.evolution.stored import part_names
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from topicdrift.evolution.stored.fitted import Fitted
+
+_COLUMNS = ("row", "period", "group", "share", "text")
+_SCHEMA = pl.Schema(
+    {
+        "topic": pl.Int64,
+        "row": pl.Int64,
+        "period": pl.Int64,
+        "group": pl.Int32,
+        "share": pl.Float64,
+        "text": pl.String,
+    }
+)
+
+
+def quotes(fitted: Fitted, topic: Any, period: Any, group: Any, n: Any) -> pl.DataFrame:
+    """Return id, period, group, share and text, best first. A notice says why there are fewer."""
+    topic = check_topic(fitted, topic)
+    if not isinstance(n, Integral) or isinstance(n, bool) or int(n) < 1:
+        raise TopicdriftError(f"n (--n) must be a whole number from 1, not {n!r}.")
+    n, position, code = int(n), _position(fitted, period), _code(fitted, group)
+    if reason := why_none(fitted):
+        raise TopicdriftError(reason)
+    in_group = pl.lit(True) if code is None else pl.col("group") == code
+    found = passages(fitted, [topic], position).filter(in_group).select(_COLUMNS)
+    found = distinct(found).head(n)
+    if (early := early_documents(fitted, topic, position, code)) is not None:
+        notice(
+            "The model holds documents that were read in format 1, which stored no quotations. "
+            "For those, the text is a document's opening, if that has the topic's words, and the "
+            "share is the whole document's. Fit the model again to get quotations."
+        )
+        if found.height < n:
+            early = openings(fitted, topic, early).select(_COLUMNS).cast(found.schema)
+            found = distinct(pl.concat([found, early])).head(n)
+    if found.height < n:
+        notice(_shortfall(fitted, topic, position, code, found.height))
+    return with_names(found, fitted).select("id", "period", "group", "share", "text")
+
+
+def why_none(fitted: Fitted) -> str | None:
+    """Say how to get quotations, if the model has nothing to quote."""
+    corpus = fitted.snapshot.meta["corpus"]
+    if corpus["input"] != "text" and not has_quotations(fitted):
+        given = "token lists" if corpus["input"] == "tokens" else "word counts"
+        return (
+            f"The model has no quotations, as it was fitted to {given}. To get them, fit it to the "
+            "texts; tokenizer= cuts them your own way."
+        )
+    if not corpus["reading"]["excerpts"]:
+        return (
+            "The model has no quotations, as it was fitted with --no-excerpts (excerpts=False) and "
+            "stores no text. To get them, fit it again without that."
+        )
+    return None
+
+
+def has_quotations(fitted: Fitted) -> bool:
+    """Whether any of the model's documents were searched for passages."""
+    return "quoted_from" in fitted.snapshot.meta
+
+
+def passages(fitted: Fitted, topics: Sequence[int], position: int | None = None) -> pl.DataFrame:
+    """Return topic, row, period (a position), group (a code), share and text, best first.
+
+    A document has one passage for a topic, and none in a period where the topic is absent.
+    """
+    listed = {member: int(topic) for topic in topics for member in fitted.members(topic)}
+    tables = [pl.LazyFrame(schema=_SCHEMA)]
+    for at in range(len(fitted.periods)) if position is None else [position]:
+        present = [member for member, topic in listed.items() if fitted.active[at, topic]]
+        if present and (name := part_names.quotes_of(fitted.period_keys[at])) in fitted.snapshot:
+            own = pl.scan_parquet(fitted.snapshot.path(name), glob=False, hive_partitioning=False)
+            own = own.filter(pl.col("topic").is_in(present)).with_columns(period=at)
+            tables.append(own.select(*_SCHEMA).cast(_SCHEMA))
+    return (
+        pl.concat(tables)
+        .with_columns(pl.col("topic").replace(listed))
+        .sort("share", "row", "topic", "text", descending=[True, False, False, False])
+        .unique(["topic", "row"], keep="first", maintain_order=True)
+        .collect()
+    )
+
+
+def distinct(found: pl.DataFrame, *within: str) -> pl.DataFrame:
+    """Drop the passages that repeat an earlier one but for spaces, marks and capitals."""
+    wording = pl.col("text").str.to_lowercase().str.replace_all(r"\W+", "")
+    return found.filter(pl.struct(*within, wording).is_first_distinct())
+
+
+def with_names(found: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
+    """Add each row's id, and name its period and group."""
+    documents = fitted.catalog.documents().select("row", "id")
+    ids = documents.filter(pl.col("row").is_in(found["row"].unique().implode())).collect()
+    return found.join(ids, on="row", maintain_order="left").with_columns(
+        named(fitted.periods, "period"), group_names(fitted.catalog)
+    )
+
+
+def _position(fitted: Fitted, period: Any) -> int | None:
+    if period is None:
+        return None
+    periods = fitted.periods
+    if (label := value_text(period)) not in periods:
+        shown = periods if len(periods) <= 6 else [*periods[:3], "...", *periods[-2:]]
+        raise TopicdriftError(f"There is no period {period!r}; there are {', '.join(shown)}.")
+    return periods.index(str(label))
+
+
+def _code(fitted: Fitted, group: Any) -> int | None:
+    if group is None:
+        return None
+    require_groups(fitted)
+    groups = fitted.catalog.groups
+    keys, key = list(map(group_key, groups)), group_key(value_text(group) or "")
+    if key not in keys:
+        shown = ", ".join(map(repr, groups[:6])) + (", ..." if len(groups) > 6 else "")
+        raise TopicdriftError(f"There is no group {group!r}; there are {shown}.")
+    return keys.index(key)
+
+
+def _shortfall(
+    fitted: Fitted, topic: int, position: int | None, code: int | None, n_found: int
+) -> str:
+    when = "" if position is None else f" in {fitted.periods[position]}"
+    if position is not None and not fitted.active[position, topic]:
+        return f"Topic {topic} is not active{when}, so it has no quotations there."
+    where = when + ("" if code is None else f" for {fitted.catalog.groups[code]}")
+    if not n_found:
+        return f"No stored passage plainly shows topic {topic}{where}."
+    count = (
+        "1 stored passage plainly shows"
+        if n_found == 1
+        else f"{n_found:,} stored passages plainly show"
+    )
+    limit = (
+        f" For a topic, a model stores the best {PER_PERIOD} of each period, and {PER_CELL} of "
+        "each group in it."
+    )
+    return f"Only {count} topic {topic}{where}." + limit * (n_found >= PER_CELL)

@@ -1,0 +1,36 @@
+"""How plainly each word points to each topic."""
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.evolution.stored.profiles import Profiles
+from topicdrift.store.snapshot import Snapshot
+
+_NEGLIGIBLE = 0.02  # keeps the matrix sparse
+
+
+def topic_cues(snapshot: Snapshot) -> sparse.csr_matrix:
+    """Return words x topics, from 0 to 1: high if a word is common in a topic and rare outside it.
+
+    Rare words would tell the model as much, but a reader knows a subject by its common ones.
+    """
+    if part_names.PROFILES in snapshot:
+        profiles = Profiles.read(snapshot.path(part_names.PROFILES))
+        return cues_from(profiles.counts, profiles.n_topics)
+    counts = Fitted(snapshot).total_counts().T.tocsr()
+    return cues_from(counts, counts.shape[1])
+
+
+def cues_from(counts: sparse.csr_matrix, n_topics: int) -> sparse.csr_matrix:
+    """`counts` is words x topics. A column beyond `n_topics` is the background."""
+    uses = np.asarray(counts.sum(axis=1, dtype=np.float64)).ravel()
+    own = counts[:, :n_topics].tocoo()
+    own.eliminate_zeros()
+    # The topic's part of the word's uses, times the root of their number.
+    weights, heaviest = own.data / uses[own.row] * np.sqrt(own.data), np.zeros(n_topics)
+    np.maximum.at(heaviest, own.col, weights)
+    values = (weights / heaviest[own.col]).astype(np.float32)
+    kept = values >= _NEGLIGIBLE
+    return sparse.csr_matrix((values[kept], (own.row[kept], own.col[kept])), own.shape)
