@@ -72,6 +72,14 @@ def test_a_merged_topic_has_its_members_passages_one_for_each_document(monkeypat
     )
 
 
+def test_the_members_of_a_merged_topic_take_turns():
+    model = copy(quoted_model())
+    members = [topic_of(model, theme) for theme in ("sea", "court", "farm")]
+    best = {model.quotes(member)["text"][0] for member in members}
+    model.merge(members)
+    assert set(model.quotes(min(members), n=3)["text"]) == best
+
+
 def test_the_report_shows_the_same_quotations():
     model = quoted_model()
     by_topic, documents = example_documents(model._fitted, excerpts=True)

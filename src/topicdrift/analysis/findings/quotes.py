@@ -44,8 +44,9 @@ def quotes(fitted: Fitted, topic: Any, period: Any, group: Any, n: Any) -> pl.Da
     if reason := why_none(fitted):
         raise TopicdriftError(reason)
     in_group = pl.lit(True) if code is None else pl.col("group") == code
-    found = passages(fitted, [topic], position).filter(in_group).select(_COLUMNS)
-    found = distinct(found).head(n)
+    found = passages(fitted, [topic], position).filter(in_group)
+    found = in_turns(distinct(found)).head(n).select(_COLUMNS)
+    found = found.sort("share", descending=True, maintain_order=True)
     if (early := early_documents(fitted, topic, position, code)) is not None:
         notice(
             "The model holds documents that were read in format 1, which stored no quotations. "
@@ -83,7 +84,7 @@ def has_quotations(fitted: Fitted) -> bool:
 
 
 def passages(fitted: Fitted, topics: Sequence[int], position: int | None = None) -> pl.DataFrame:
-    """Return topic, row, period (a position), group (a code), share and text, best first.
+    """Return topic, row, period (a position), group (a code), share, text and member, best first.
 
     A document has one passage for a topic, and none in a period where the topic is absent.
     """
@@ -97,7 +98,7 @@ def passages(fitted: Fitted, topics: Sequence[int], position: int | None = None)
             tables.append(own.select(*_SCHEMA).cast(_SCHEMA))
     return (
         pl.concat(tables)
-        .with_columns(pl.col("topic").replace(listed))
+        .with_columns(pl.col("topic").replace(listed), member="topic")
         .sort("share", "row", "topic", "text", descending=[True, False, False, False])
         .unique(["topic", "row"], keep="first", maintain_order=True)
         .collect()
@@ -108,6 +109,11 @@ def distinct(found: pl.DataFrame, *within: str) -> pl.DataFrame:
     """Drop the passages that repeat an earlier one but for spaces, marks and capitals."""
     wording = pl.col("text").str.to_lowercase().str.replace_all(r"\W+", "")
     return found.filter(pl.struct(*within, wording).is_first_distinct())
+
+
+def in_turns(found: pl.DataFrame, *within: str) -> pl.DataFrame:
+    """Let a merged topic's members take turns, or the one with the plainest words would lead."""
+    return found.sort(pl.int_range(pl.len()).over("member", *within), maintain_order=True)
 
 
 def with_names(found: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import polars as pl
 from rich.cells import cell_len
 
 from topicdrift.analysis.findings.groups import group_shares, group_words
-from topicdrift.analysis.findings.quotes import distinct, passages, with_names
+from topicdrift.analysis.findings.quotes import distinct, in_turns, passages, with_names
 from topicdrift.analysis.findings.typical import typical_documents
 from topicdrift.analysis.tables import frames
 from topicdrift.analysis.tables.presence import unmeasured
@@ -186,7 +186,7 @@ def _print_groups(fitted: Fitted, topic: int) -> None:
 
 def _print_documents(fitted: Fitted, topic: int) -> None:
     # The best of each period come first, so that the list spans the topic's life.
-    found = distinct(passages(fitted, [topic]))
+    found = in_turns(distinct(passages(fitted, [topic])))
     found = found.sort(pl.int_range(pl.len()).over("period"), maintain_order=True)
     say()
     if found.height:

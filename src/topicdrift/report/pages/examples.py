@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from topicdrift.analysis.findings.quotes import distinct, has_quotations, passages, with_names
+from topicdrift.analysis.findings.quotes import (
+    distinct,
+    has_quotations,
+    in_turns,
+    passages,
+    with_names,
+)
 from topicdrift.analysis.findings.typical import typical_documents
 
 if TYPE_CHECKING:
@@ -52,7 +58,9 @@ def _examples(fitted: Fitted, per_period: int) -> pl.DataFrame:
     if not has_quotations(fitted):
         return typical
     found = distinct(passages(fitted, fitted.listed.tolist()), "topic", "period")
-    found = found.with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic", "period"))
+    found = in_turns(found, "period").with_columns(
+        rank=pl.int_range(1, pl.len() + 1).over("topic", "period")
+    )
     quotations = with_names(found.filter(pl.col("rank") <= per_period), fitted).with_columns(
         score=1 + pl.col("share"),  # above any document's
         excerpt="text",
