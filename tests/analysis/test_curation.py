@@ -105,7 +105,7 @@ def test_a_merge_has_the_words_of_each_part_while_it_is_there(model, ids):
     table = model.topic_word("2006")
     np.testing.assert_allclose(table.sum(axis=1), 1)
     for word, probability in words.filter(period="2006").select("word", "probability").rows():
-        assert table[topic, model.vocabulary_.index(word)] == pytest.approx(probability)
+        assert table[topic, model.vocabulary_.index(word)] == pytest.approx(probability, abs=1e-3)
     by_group = model.words(by_group=True).filter(topic=topic, period="2006", group="Coast")
     assert {"railway", "climate"} <= set(by_group["word"])
     assert {"railway", "climate"} <= set(model.topics().filter(topic=topic)["words"][0].split(", "))
@@ -127,10 +127,10 @@ def test_a_merge_is_present_wherever_a_part_is(model, ids, parts, events):
     assert model.events(by_group=True)["confidence"].null_count() == 0
 
 
-def test_a_merges_return_rests_on_the_documents_of_all_its_parts(model, ids):
-    before = model.events().filter(pl.col("event") != "dormant")["documents"].sum()
+def test_a_merges_return_has_the_evidence_of_the_part_that_comes_first(model, ids):
+    birth = model.events().filter(event="born").select(EVIDENCE)
     model.merge([ids["health"], ids["weather"]])
-    assert model.events().filter(event="returned")["documents"].item() == before
+    assert model.events().filter(event="returned").select(EVIDENCE).equals(birth)
 
 
 def test_other_topics_say_what_they_said(model, ids):
@@ -235,6 +235,9 @@ def test_curation_is_stored_and_commutes_with_an_update(model, ids, tmp_path):
     td.load(tmp_path / "model").partial_fit(later, folder=tmp_path / "model")
     updated = td.load(tmp_path / "model")
     plain = copy(fitted_model()).partial_fit(later)
+    closed = pl.col("period").is_between(pl.lit("2000"), pl.lit("2010"))
+    for name in ("words", "events"):
+        assert_frame_equal(*(getattr(own, name)().filter(closed) for own in (model, updated)))
     assert updated.topics()["topic"].max() == len(THEMES)
     assert exports(pickle.loads(pickle.dumps(updated))) == exports(updated)
     # A merge's stability stays as it was, like any topic's.

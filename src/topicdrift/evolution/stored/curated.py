@@ -5,7 +5,7 @@ other columns are empty. A hidden topic keeps its sums, so that no share changes
 active.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -86,7 +86,7 @@ class Curated(Fitted):
         stored = super().top_words()
         merged = [topic for topic in self.curation.merges if self._shown[topic]]
         plain = stored.filter(pl.col("topic").is_in(np.setdiff1d(self.listed, merged)))
-        ranked = [rows for topic in merged for rows in self._ranked(topic, stored.schema)]
+        ranked = [rows for topic in merged for rows in self._ranked(topic, stored)]
         return pl.concat([plain, *ranked]).sort("topic", "period", "rank")
 
     def group_counts(self) -> pl.LazyFrame:
@@ -155,13 +155,22 @@ class Curated(Fitted):
         masses = self._parts.timeline.masses[:, self.members(topic)] + 1e-9
         return np.asarray(masses / masses.sum(axis=1, keepdims=True))
 
-    def _ranked(self, topic: int, schema: pl.Schema) -> list[pl.DataFrame]:
-        """Rank a merge's words in each period where it is active."""
-        words = np.arange(self.catalog.n_words)
-        curves, tables = self.word_curves(topic, words), []
+    def _ranked(self, topic: int, stored: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Rank a merge's words in each period, from what no update changes once it is closed.
+
+        A part has its `stored` probabilities, and for other words the period's own counts.
+        """
+        parts, weights = self.members(topic), self._weights(topic)
+        ranked = stored.filter(pl.col("topic").is_in(parts))
+        ranked_in = ranked.partition_by("topic", "period", as_dict=True)
         for period in np.flatnonzero(self.active[:, topic]).tolist():
-            word, probability = best_words(words, curves[period])
-            table = pl.DataFrame({"word": word, "probability": probability})
-            table = table.with_row_index("rank", 1).with_columns(topic=topic, period=period)
-            tables.append(table.select(schema.names()).cast(schema))
-        return tables
+            table = self._parts.counts(period)[parts].toarray().astype(np.float64)
+            table /= np.maximum(table.sum(axis=1, keepdims=True), 1e-9)
+            for part, row in zip(parts, table, strict=True):
+                if (own := ranked_in.get((part, period))) is not None:
+                    np.minimum(row, own["probability"][-1], out=row)
+                    row[own["word"]] = own["probability"]
+            word, probability = best_words(np.arange(table.shape[1]), weights[period] @ table)
+            rows = pl.DataFrame({"word": word, "probability": probability})
+            rows = rows.with_row_index("rank", 1).with_columns(topic=topic, period=period)
+            yield rows.select(stored.columns).cast(stored.schema)

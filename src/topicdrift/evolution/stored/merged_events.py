@@ -63,7 +63,7 @@ def _joined(events: list[_Event], key: int, appears: bool) -> _Event:
         "key": key,
         "earliest": outermost(event["earliest"] for event in events),
         "latest": outermost(event["latest"] for event in events),
-        "documents": sum(event["documents"] for event in events),
+        "documents": sum(own["documents"] for own in events if own["key"] <= key),
     }
 
 
