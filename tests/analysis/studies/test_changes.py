@@ -1,3 +1,4 @@
+from copy import copy
 from datetime import date, timedelta
 from functools import cache
 
@@ -128,6 +129,9 @@ def test_a_topic_found_late_has_not_risen(caplog):
     assert found.filter(pl.col("change").is_null())["topic"].to_list() == unread.to_list() != []
     assert found["before"][unread[0]] is None and found["after"][unread[0]] > 0
     assert "found late" in caplog.text
+    merged = copy(model)
+    merged.merge([0, unread[0]])
+    assert merged.trends(2010, 2012)["change"][0] is None
 
 
 @pytest.mark.parametrize("name", ["auto", "paper"])

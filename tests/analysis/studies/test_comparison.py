@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import topicdrift as td
 from tests.analysis.corpora import COLUMNS, EVENTS, RELEASED, speeches, table, topic_ids
 from topicdrift.analysis.studies.alignment import Link, align
-from topicdrift.analysis.studies.likeness import Correlation
+from topicdrift.analysis.studies.likeness import Correlation, Wording
 
 
 def shares(seed, n_topics):
@@ -28,6 +28,12 @@ def test_planted_relations_are_found_from_either_side(seed):
         Link("unmatched", (), (5,)),
     }
     assert Link("joined", (1, 2, 3), (1,)) in align(Correlation((theirs, ours)))
+
+
+def test_topics_of_the_same_documents_but_other_words_are_not_linked():
+    words = np.eye(4)
+    links = align(Correlation((shares(0, 3),) * 2), Wording((words[:3], words[[0, 1, 3]])))
+    assert [link.relation for link in links] == ["same", "same", "unmatched", "unmatched"]
 
 
 def test_a_correlation_leaves_out_the_documents_that_did_not_measure_a_topic():

@@ -42,6 +42,7 @@ def reference(documents, formula, topic, **options):
         "age + veteran",
         "group * bs(time, df=4)",
         "0 + period + region",
+        "C(age // 20) + np.log(wealth):veteran",
         "~ scale(wealth) + I(age > np.median(age)) + C(region, Treatment('west'))",
     ],
 )
@@ -126,6 +127,12 @@ def test_columns_are_values_and_never_code(model, traits, tmp_path):
     assert f"region[T.{code}]" in terms and not (tmp_path / "ran").exists()
 
 
+def test_categories_may_be_computed(model, traits):
+    found = model.effect("C(np.where(age > 50, 'senior', 'junior'))", metadata=traits)
+    expected = model.effect("I(age > 50)", metadata=traits)
+    assert_frame_equal(found.drop("term"), expected.drop("term"))
+
+
 def test_the_input_itself_may_be_the_metadata(model):
     again = model.documents().select("id", "group", time=pl.col("period").cast(int))
     assert_frame_equal(model.effect("group + time", metadata=again), model.effect("group + time"))
@@ -174,6 +181,7 @@ def test_a_mistake_is_named(model, traits, formula, options, message):
         ({"time": pl.col("age")}, "time", "Both the model and the metadata"),
         ({"age": pl.col("age").cast(str)}, "age", "stored as text"),
         ({"age": pl.col("age").cast(str).replace("30", "thirty")}, "age", "'thirty' is no plain"),
+        ({"region": "__label__" + pl.col("region")}, "region", "start with __"),
         ({"age": None}, "age", "Every document has a missing"),
         ({"region": pl.lit("west")}, "region", "for every document"),
     ],
@@ -202,6 +210,13 @@ def test_kept_columns_numbered_ids_and_months():
         joined = rows.select(pl.col("id").cast(kind), again="size", moment=moment)
         found = model.effect("again + moment", metadata=joined)
         assert_frame_equal(found.drop("term"), model.effect("size + time").drop("term"))
+
+
+@pytest.mark.slow
+def test_rows_numbered_from_one_get_a_notice(caplog):
+    model = td.TopicEvolution(2, runs=1, n_jobs=1).fit(speeches([2000], 60)["text"].to_list())
+    model.effect("size", metadata={"id": range(1, 61), "size": range(60)})
+    assert "number its rows from 0" in caplog.text
 
 
 @pytest.mark.slow

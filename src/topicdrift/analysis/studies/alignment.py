@@ -10,6 +10,7 @@ from topicdrift.analysis.studies.likeness import Likeness
 
 SAME = 0.7  # half of their variance is common; a fit's own runs are held to the same
 SIMILAR = 0.5  # a quarter is
+_RELATED = 0.35  # topics whose wording is less alike are never linked
 _PART = 0.05  # of a topic's variance, which each further part of it must explain
 
 
@@ -22,13 +23,14 @@ class Link:
     theirs: tuple[int, ...]
 
 
-def align(likeness: Likeness) -> list[Link]:
+def align(likeness: Likeness, wording: Likeness | None = None) -> list[Link]:
     """Link the topics, the most alike first. Only a "similar" link may name a topic again."""
-    pairs = likeness.pairs
+    # In few documents, or long ones, unrelated topics correlate by belonging to the same years.
+    pairs = np.where(wording is None or wording.pairs >= _RELATED, likeness.pairs, -1)
     offers = [Link("same", (one,), (other,)) for one, other in np.argwhere(pairs >= SAME).tolist()]
     for side, relation in enumerate(("split", "joined")):
         for whole in range(pairs.shape[side]):
-            parts = _parts(likeness, side, whole)
+            parts = _parts(likeness, pairs, side, whole)
             for n_parts in range(2, len(parts) + 1):
                 ends = (whole,), tuple(sorted(parts[:n_parts]))
                 offers.append(Link(relation, ends[side], ends[1 - side]))
@@ -48,10 +50,10 @@ def align(likeness: Likeness) -> list[Link]:
     return list(dict.fromkeys(links))
 
 
-def _parts(likeness: Likeness, side: int, whole: int) -> list[int]:
+def _parts(likeness: Likeness, pairs: np.ndarray, side: int, whole: int) -> list[int]:
     """Of the other model's topics that are nearest to `whole`, those that add up to it."""
-    near = likeness.pairs.T if side else likeness.pairs
-    candidates = np.flatnonzero(near.argmax(axis=0) == whole).tolist()
+    near = pairs.T if side else pairs
+    candidates = np.flatnonzero((near.argmax(axis=0) == whole) & (near[whole] > 0)).tolist()
     parts: list[int] = []
     explained = 0.0
     while candidates:

@@ -69,7 +69,7 @@ def _topic_rows(
     first: Fitted, second: Fitted, judge: Likeness, measures: dict[str, Likeness | None]
 ) -> list[dict[str, Any]]:
     rows = []
-    for link in align(judge):
+    for link in align(judge, measures["wording"]):
         shared = {"item": "topic", "relation": link.relation} | {
             name: measure.of(link.ours, link.theirs)
             for name, measure in measures.items()

@@ -68,10 +68,12 @@ def estimates(
 
 def measured(fitted: Fitted) -> np.ndarray:
     """Periods x topics: false where a share of 0 only says that the topic was found later."""
-    read = ~unmeasured(fitted)
-    for topic in fitted.found_late:
-        read[: fitted.active[:, topic].argmax(), topic] = False
-    return read
+    stored = fitted.uncurated
+    read = ~unmeasured(stored)
+    for topic in stored.found_late:
+        read[: stored.active[:, topic].argmax(), topic] = False
+    # A merger would seem to rise where the later of its parts begins.
+    return np.array([read[:, fitted.members(one)].all(1) for one in range(fitted.n_topics)]).T
 
 
 def shares_of(

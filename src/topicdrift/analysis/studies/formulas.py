@@ -10,13 +10,14 @@ import builtins
 import re
 import warnings
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning
-from formulaic.transforms import TRANSFORMS
+from formulaic.transforms import TRANSFORMS, C
 from scipy.sparse import csr_matrix
 
 from topicdrift.analysis.studies.design import Design
@@ -26,7 +27,7 @@ from topicdrift.runtime.progress import notice
 
 MOST_TERMS = 2_000  # time grows with their square
 _EXAMPLE = "'group + bs(time, df=4)'"
-_FROM_R = {"factor": "C(x)", "as": "C(x)", "s": "bs(x, df=4)", "ns": "bs(x, df=4)"}
+_FROM_R = {"factor": "C(x)", "s": "bs(x, df=4)", "ns": "bs(x, df=4)"}
 
 
 def parse(text: object) -> SimpleFormula:
@@ -36,7 +37,10 @@ def parse(text: object) -> SimpleFormula:
     try:
         formula = Formula(text)
     except Exception as error:  # Its parser also lets SyntaxError and KeyError through.
-        raise TopicdriftError(f"The formula {text!r} cannot be read: {_cause(error)}") from None
+        hint = " A comparison goes inside I()." if re.search("[<>=]", text) else ""
+        raise TopicdriftError(
+            f"The formula {text!r} cannot be read: {_cause(error)}{hint}"
+        ) from None
     if hasattr(formula, "lhs"):
         raise TopicdriftError(
             "The formula has a left-hand side, but the outcome is always each topic's share. Give "
@@ -68,13 +72,16 @@ def build(formula: SimpleFormula, values: Mapping[str, pl.Series], n_rows: int) 
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("error", DataMismatchWarning)
-            made = formula.get_model_matrix(frame, context={}, output="sparse", na_action="raise")
+            made = formula.get_model_matrix(
+                frame, context={"C": _categories}, output="sparse", na_action="raise"
+            )
     except MemoryError:
         raise
     except DataMismatchWarning:
         raise TopicdriftError("The formula's levels= leaves out values that occur.") from None
     except Exception as error:
         raise TopicdriftError(f"The formula cannot be evaluated: {_cause(error)}") from None
+    _refuse_skipped_levels(made.model_spec.encoder_state)
     terms = list(made.model_spec.column_names)
     if made.shape[0] != n_rows or made.dtype.kind not in "biuf":
         raise TopicdriftError("Each term must give one number or category for each document.")
@@ -108,7 +115,7 @@ def _names_in(code: str, columns: Collection[str]) -> list[str]:
     for call in calls:
         name = getattr(call.func, "id", None)
         if name and name not in TRANSFORMS and not hasattr(builtins, name):
-            hint = _FROM_R.get(name, "C, I, bs, poly, center, scale, log or a function of np")
+            hint = _FROM_R.get(name, "C, I, bs, poly, center, scale, log or one of np's")
             raise TopicdriftError(f"A formula has no function {name}(). Use {hint}.")
         if name == "Q" and call.args and isinstance(call.args[0], ast.Constant):
             quoted.append(call.args[0].value)
@@ -141,6 +148,23 @@ def _check_categories(name: str, values: pl.Series) -> None:
         raise TopicdriftError(
             f"{name!r} has {len(levels):,} categories, and a formula takes {MOST_TERMS:,} terms."
         )
+
+
+def _categories(values: Any, *arguments: Any, **options: Any) -> Any:
+    """Formulaic's C, which by itself fails on np.where's text and tries any number of levels."""
+    values = pd.Series(values)
+    if (count := values.nunique()) > MOST_TERMS:
+        raise TopicdriftError(f"{count:,} categories, and a formula takes {MOST_TERMS:,} terms")
+    return C(values, *arguments, **options)
+
+
+def _refuse_skipped_levels(encoded: Mapping[str, Any]) -> None:
+    """Formulaic takes such a name for one of its own, and would drop the column without a word."""
+    for name, (_, state) in encoded.items():
+        if odd := [one for one in state.get("categories", []) if str(one).startswith("__")]:
+            raise TopicdriftError(
+                f"Rename the category {odd[0]!r:.40} of {name}: none may start with __."
+            )
 
 
 def _array(values: pl.Series) -> np.ndarray | pd.Categorical:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 import polars as pl
 
+from topicdrift.corpus.build.groups import group_key
 from topicdrift.corpus.readers.columns import plain_name
 from topicdrift.corpus.readers.headers import TableOptions
 from topicdrift.corpus.readers.tables import read_whole
@@ -35,17 +36,26 @@ class Metadata:
     def joined(self, keys: pl.Series, names: list[str]) -> tuple[dict[str, pl.Series], pl.Series]:
         """Return these columns with a row for each of `keys`, and which of the keys have one."""
         ours, theirs = self._comparable(keys)
-        wanted = theirs.is_in(ours.implode()).fill_null(False)
-        found = ours.is_in(theirs.implode()).fill_null(False)
-        written = as_text(self._raw(self.key))
+        # Number the keys of both sides alike, and 0 where there is none: text is costly to join.
+        codes = pl.concat([ours, theirs]).rank("dense").fill_null(0).to_numpy()
+        own, given = codes[: len(ours)], codes[len(ours) :]
+        first = np.full(codes.max() + 1, -1)
+        first[given[::-1]] = np.arange(len(given))[::-1]
+        first[0] = -1
+        rows, written = pl.Series(first[own]).replace(-1, None), self._raw(self.key)
+        found, wanted = rows.is_not_null(), np.isin(given, own) & (given > 0)
         if not found.any():
             raise TopicdriftError(
                 f"No row of the metadata joins on {self.on}. The model has "
                 f"{_examples(keys)}, and the metadata has {_examples(written)}."
             )
-        table = [self._column(name).filter(wanted) for name in names]
-        own = theirs.filter(wanted)
-        self._refuse_conflicts(table, own, written.filter(wanted))
+        columns = [self._column(name) for name in names]
+        repeats = np.flatnonzero(wanted & (first[given] != np.arange(len(given))))
+        for column in columns:
+            again, before = (as_text(column.gather(at)) for at in (repeats, first[given[repeats]]))
+            self._refuse_conflicts(
+                written.gather(repeats).filter(again.ne_missing(before)), column.name
+            )
         if not found.all():
             notice(
                 f"{(~found).sum():,} of {len(keys):,} documents have no row in the metadata, and "
@@ -56,9 +66,7 @@ class Metadata:
                 f"{(~wanted).sum():,} of {len(wanted):,} rows of the metadata match no fitted "
                 f"document ({self.on} {_examples(written.filter(~wanted))})."
             )
-        first = own.is_first_distinct()
-        rows = ours.replace_strict(own.filter(first), first.arg_true(), default=None)
-        return {column.name: column.gather(rows) for column in table}, found
+        return {column.name: column.gather(rows) for column in columns}, found
 
     def _raw(self, name: str) -> pl.Series:
         values = self._table[self._originals[name]]
@@ -73,31 +81,25 @@ class Metadata:
         raw = self._raw(self.key)
         ours, theirs = (as_text(side).str.strip_chars() for side in (keys, raw))
         theirs = without_point_zero(theirs)
-        if raw.dtype.is_numeric():
+        if raw.dtype.is_numeric() and ours.str.contains("^0[0-9]").any():
             # A column of numbers has lost its leading zeros, so 7 can only mean the model's 007.
             bare = ours.str.replace(r"^0+([0-9]+)$", "$1")
             ours = bare if bare.n_unique() == ours.n_unique() else ours
-        return (folded(ours), folded(theirs)) if self.on == "group" else (ours, theirs)
+        return (_folded(ours), _folded(theirs)) if self.on == "group" else (ours, theirs)
 
-    def _refuse_conflicts(
-        self, table: list[pl.Series], keys: pl.Series, written: pl.Series
-    ) -> None:
-        for column in table if keys.is_duplicated().any() else []:
-            pairs = pl.DataFrame({"key": keys, "value": as_text(column)})
-            second = pairs.select(pl.struct("key", "value").is_first_distinct()).to_series()
-            if len(repeated := written.filter(second & ~keys.is_first_distinct())):
-                hint = " For values that change over time, join on id." * (self.on == "group")
-                raise TopicdriftError(
-                    f"The metadata has duplicate rows for {self.on} {_examples(repeated)}, which "
-                    f"differ in {column.name!r}. Keep one row for each {self.on}.{hint}"
-                )
+    def _refuse_conflicts(self, keys: pl.Series, name: str) -> None:
+        if len(keys):
+            hint = " For values that change over time, join on id." * (self.on == "group")
+            raise TopicdriftError(
+                f"The metadata has duplicate rows for {self.on} {_examples(keys)}, which differ "
+                f"in {name!r}. Keep one row for each {self.on}.{hint}"
+            )
 
 
-def folded(names: pl.Series) -> pl.Series:
+def _folded(names: pl.Series) -> pl.Series:
     """Groups' names without their letter case and spacing, by which a model tells none apart."""
     distinct = names.drop_nulls().unique()
-    plain = [" ".join(unicodedata.normalize("NFKC", name).casefold().split()) for name in distinct]
-    return names.replace(distinct, pl.Series(plain, dtype=pl.String))
+    return names.replace(distinct, pl.Series(map(group_key, distinct), dtype=pl.String))
 
 
 def _read(given: Any, keys: tuple[str, ...]) -> tuple[Any, bool]:
@@ -160,7 +162,7 @@ def _series(name: str, values: Any) -> pl.Series:
 
 
 def _examples(values: pl.Series) -> str:
-    distinct = values.unique(maintain_order=True)
+    distinct = as_text(values).unique(maintain_order=True)
     shown = ", ".join("(blank)" if one is None else f"{one!r:.40}" for one in distinct[:_EXAMPLES])
     more = len(distinct) - _EXAMPLES
     return (shown or "no rows") + (f" and {more:,} more" if more > 0 else "")

@@ -39,13 +39,16 @@ class Misreading:
         means = np.square(weights).T / documents * passages / (passages + fitted.n_topics)
         totals = np.maximum(np.square(design.basis).sum(1), 1e-300)
         self._between = (means.sum(1) / totals)[:, None]
+        # Residuals show the more of a prior's movement the fewer documents share it: all, if one.
+        moved = (1 + _PULL) ** 2 - 1
+        self._unseen = (means @ (moved * (documents - 1) / (documents + moved)) / totals)[:, None]
         # A large period's prior comes from a sample, whose error all of its documents share.
         self._sampled = means * np.maximum(passages / INFER.period_passages - 1, 0)
 
     def variance(self, sampling: np.ndarray, topics: np.ndarray) -> np.ndarray:
         """What the periods' priors add to the sampling variance, terms x topics."""
-        moved = self._between * ((1 + _PULL) ** 2 - 1) * sampling
-        return np.asarray(moved + _PULL**2 * self._sampled @ self._variances[:, topics])
+        sampled = _PULL**2 * self._sampled @ self._variances[:, topics]
+        return np.asarray(self._unseen * sampling + sampled)
 
     def lost(self) -> np.ndarray:
         """The part of a true effect that its estimate may lack, terms x 1."""

@@ -91,7 +91,10 @@ class Variables:
         usable = rows.is_not_null()
         if self._metadata:
             wanted = [name for name in names if name in self._described]
-            joined, usable = self._metadata.joined(self._own[self._on](), wanted)
+            keys = self._own[self._on]()
+            joined, usable = self._metadata.joined(keys, wanted)
+            if self._on == "id" and not usable[0] and keys.equals(rows.cast(pl.String)):
+                notice("The model's ids number its rows from 0. Check that the metadata's do too.")
             for name, column in joined.items():
                 column = _plain(column)
                 _refuse_clash(name, values.setdefault(name, column), column, usable)
