@@ -43,6 +43,7 @@ def judge(monkeypatch):
             n_topics=len(topics),
             catalog=catalog,
             snapshot={},
+            asked={},
             cells=lambda: cells,
             total_counts=lambda: csr_matrix(counts),
         )

@@ -60,10 +60,10 @@ def test_a_birth_is_firm_only_if_its_wording_grows_there(before, firm):
 
 
 def test_the_less_stable_a_topic_the_surer_the_date_must_be():
-    events = pl.DataFrame({"topic": [0, 1, 2] * 2, "confidence": [0.75] * 3 + [0.97] * 3})
+    events = pl.DataFrame({"topic": [0, 1] * 2, "confidence": [0.75] * 2 + [0.97] * 2})
     events = events.with_columns(row=1, appears=True, sharp=True, caveat=None)
-    firm = with_firmness(events, np.array([0.95, 0.7, np.nan]))["firm"]
-    assert firm.to_list() == [True, False, False, True, True, True]
+    firm = with_firmness(events, np.array([0.95, 0.7]))["firm"]
+    assert firm.to_list() == [True, False, True, True]
 
 
 def test_a_birth_that_waits_for_its_name_takes_its_confidence_along():

@@ -7,7 +7,8 @@ from scipy import sparse
 import topicdrift as td
 from tests.evolution.news import STEADY, articles, fit, topic_of
 from tests.speeches import exports
-from topicdrift.evolution.discover.admission import new_topics, strays
+from topicdrift.evolution.discover.admission import new_topics
+from topicdrift.evolution.discover.consensus import agreed as passes
 from topicdrift.evolution.discover.consensus import consensus, run_prior, stability
 from topicdrift.evolution.discover.matcher import Matching
 from topicdrift.evolution.discover.runs import Probe, Run
@@ -123,19 +124,20 @@ def test_the_paper_preset_refuses_several_runs(table):
 def test_parts_of_a_known_topic_join_only_while_there_is_room(probe, room):
     known = run_of(probe, [0, 1, 2, 3], 4, 5, 6, 7).counts.toarray()
     found = run_of(probe, *range(N_SUBJECTS)).counts.toarray()
-    joined = new_topics(found, known, probe, room)
+    newborn, joined = new_topics(found, known, probe, room)
+    assert not len(newborn)
     assert len(joined) == max(room, 0)
     assert set(joined) <= {0, 1, 2, 3}
 
 
-def test_a_topic_unlike_all_known_ones_needs_no_room_even_if_its_words_are_common(probe):
-    known = run_of(probe, 0, 1, 2).counts.toarray()
-    found = run_of(probe, 0, 1, 7).counts.toarray()
-    assert new_topics(found, known, probe, 0).tolist() == [2]
+def test_of_topics_whose_words_are_no_surprise_the_least_alike_joins_first(probe):
+    known = run_of(probe, [0, 1], 2).counts.toarray()
+    found = run_of(probe, 0, 1, 2, 7).counts.toarray()
+    assert np.concatenate(new_topics(found, known, probe, 1)).tolist() == [3]
 
 
 @pytest.mark.parametrize(("added", "strayed"), [([4, 7, 5], [1, 2]), ([3, 4], []), ([], [])])
-def test_an_added_topic_that_most_runs_lack_is_a_stray(probe, added, strayed):
+def test_an_added_topic_that_most_runs_lack_fails_the_test_of_a_fit(probe, added, strayed):
     runs = [run_of(probe, *topics) for topics in FOUND]
     use = run_of(probe, *range(N_SUBJECTS)).use[added]
-    assert strays(use, runs).tolist() == strayed
+    assert np.flatnonzero(~passes(use, runs)).tolist() == strayed

@@ -15,7 +15,7 @@ from topicdrift.evolution.plan import discovery_sample
 def test_runs_read_more_of_a_larger_corpus(monkeypatch, n_documents, growth):
     plan = replace(discovery_sample.PLAN, sample_passages=150, large_corpus=300)
     monkeypatch.setattr(discovery_sample, "PLAN", plan)
-    monkeypatch.setattr(runs, "DISCOVER", replace(runs.DISCOVER, run_passages=60))
+    monkeypatch.setattr(runs, "TUNING", replace(runs.TUNING, most_documents=60))
     sizes, cones = [], runs._cones
 
     def noted(passages, *others):

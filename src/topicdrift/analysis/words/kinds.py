@@ -44,8 +44,8 @@ def topic_kinds(fitted: Fitted) -> list[str]:
     short = evidence.length() <= TUNING.short
     met = {
         # Many syllables are some language's function words, so short words must show more.
-        "language": evidence.foreign() >= np.where(short, TUNING.most, TUNING.foreign),
-        "boilerplate": evidence.stock() >= TUNING.stock,
+        "language": evidence.foreign() >= np.where(short, TUNING.most, TUNING.much),
+        "boilerplate": evidence.stock() >= TUNING.much,
         "fragments": short,
         "names": evidence.names() >= TUNING.named,
         "formalities": (evidence.courtesy() >= TUNING.courteous)

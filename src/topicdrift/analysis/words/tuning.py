@@ -16,12 +16,10 @@ class Tuning:
     # Part of the corpus's tokens that are a language's function words, for it to be the corpus's
     # own although it was not chosen. Prose has over a quarter.
     own_language: float = 0.2
-    # Share in another language's function words, or in another script. Chance matches, such as
-    # "car" and "war", stay under half of this.
-    foreign: float = 0.33
+    # Share in another language's function words, in another script, or in lockstep. Chance matches,
+    # such as "car" and "war", and a regular writer's signature reach a quarter.
+    much: float = 0.33
 
-    # Share in lockstep. A subject with a regular writer's signature in it reaches a quarter.
-    stock: float = 0.33
     # Of the passages that hold either of two words, the part that hold both equally often. Words
     # drawn at random reach 0.3 at most.
     lockstep: float = 0.6

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.evolution.activity.present_or_absent import Decided
-from topicdrift.evolution.activity.switches import find_switches
+from topicdrift.evolution.activity.switches import find_switches, sums_between
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.stored.evidence import Evidence
 
@@ -23,9 +23,9 @@ def weigh_events(
     appears = active[row, topic]
     present = np.where(appears, row, before), np.where(appears, end, row)
     absent = np.where(appears, before, row), np.where(appears, row, end)
-    hits = _between(series.evidence.hits, *present, topic).round().astype(np.int64)
-    expected = _between(series.evidence.exposure, *absent, topic) * decided.usual[own, topic]
-    without = _between(documents[:, None], *absent, 0 * topic).astype(np.int64)
+    hits = sums_between(series.evidence.hits, *present, topic).round().astype(np.int64)
+    expected = sums_between(series.evidence.exposure, *absent, topic) * decided.usual[own, topic]
+    without = sums_between(documents[:, None], *absent, 0 * topic).astype(np.int64)
     echoes_with, echoes_without = (
         _echo_rate(series.evidence, *side, row, topic) for side in (present, absent)
     )
@@ -36,7 +36,7 @@ def weigh_events(
         "{side} periods hold {without}": expected < 2 * ACTIVITY.few_hits,
         "it rests on {hits}": hits < ACTIVITY.few_hits,
         "it follows a gap in the documents": gaps > 2 * _usual_gap(keys),
-        "its wording changes little here": echoes_without > ACTIVITY.echo_rate * echoes_with,
+        "its wording changes little here": echoes_without > ACTIVITY.most_left * echoes_with,
         "the runs disagree on this topic": stability[topic] < ACTIVITY.firm,
     }
     wordings = np.select(list(caveats.values()), list(caveats), "").tolist()
@@ -77,7 +77,7 @@ def with_source_caveats(
     """
     caveats = []
     for row, topic, appears in events.select("row", "topic", "appears").iter_rows():
-        near = np.abs(period - row + 0.5) < ACTIVITY.source_periods
+        near = np.abs(period - row + 0.5) < ACTIVITY.gradual
         with_it = near & ((period >= row) == appears) & active[period, topic]
         without = near & ((period >= row) != appears) & ~active[period, topic]
         hits, exposure, other = (
@@ -102,17 +102,10 @@ def with_source_caveats(
 
 def with_firmness(events: pl.DataFrame, stability: np.ndarray) -> pl.DataFrame:
     """Add `firm`: another fit should have both the topic and the date, and there is no caveat."""
-    agreed = np.nan_to_num(stability, nan=ACTIVITY.lone_stability)[events["topic"].to_numpy()]
+    agreed = stability[events["topic"].to_numpy()]
     sure = pl.col("sharp") & (pl.col("confidence") * agreed >= ACTIVITY.firm)
     firm = sure & pl.col("caveat").is_null()
     return events.with_columns(firm=firm).drop("row", "appears", "sharp")
-
-
-def _between(
-    values: np.ndarray, first: np.ndarray, end: np.ndarray, column: np.ndarray
-) -> np.ndarray:
-    totals = np.pad(np.cumsum(values, axis=0, dtype=np.float64), ((1, 0), (0, 0)))
-    return np.asarray(totals[end, column] - totals[first, column])
 
 
 def _echo_rate(
@@ -120,8 +113,8 @@ def _echo_rate(
 ) -> np.ndarray:
     """Return the rate of echoes in the part of `first`:`end` that is near `row`."""
     near = np.maximum(first, row - ACTIVITY.gradual), np.minimum(end, row + ACTIVITY.gradual)
-    exposure = np.maximum(_between(evidence.exposure, *near, topic), 1)
-    return np.asarray(_between(evidence.echoes, *near, topic) / exposure)
+    exposure = np.maximum(sums_between(evidence.exposure, *near, topic), 1)
+    return np.asarray(sums_between(evidence.echoes, *near, topic) / exposure)
 
 
 def _usual_gap(keys: np.ndarray) -> float:

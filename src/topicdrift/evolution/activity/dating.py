@@ -7,7 +7,7 @@ more, and hardly depend on which other topics there are.
 import numpy as np
 
 from topicdrift.evolution.activity.hidden_chain import Posterior
-from topicdrift.evolution.activity.switches import find_switches
+from topicdrift.evolution.activity.switches import find_switches, sums_between
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.stored.evidence import Evidence
 
@@ -35,7 +35,7 @@ def _rises(evidence: Evidence) -> np.ndarray:
     rows, reach = np.arange(len(evidence.echoes)), ACTIVITY.gradual
     edges = np.clip([rows - reach, rows, rows + reach], 0, len(rows))
     echoes, exposure = (
-        np.diff(np.pad(np.cumsum(own, axis=0), ((1, 0), (0, 0)))[edges], axis=0)
+        sums_between(own, edges[:-1], edges[1:], slice(None))
         for own in (evidence.echoes, evidence.exposure)
     )
     # Both sides are pulled towards their joint rate, with the weight of two echoes.

@@ -71,8 +71,8 @@ class Ledger:
 def judge(ledger: Ledger, closed: np.ndarray, since: np.ndarray, stability: np.ndarray) -> Judged:
     """Decide the open periods, given the `closed` ones' states.
 
-    Per topic, `since` is the first key whose documents were read with it, and `stability` is NaN
-    where no runs were compared.
+    Per topic, `since` is the first key whose documents were read with it, and `stability` how
+    sure it is to recur.
     """
     periods = decide_periods(ledger.evidence, widened(closed, len(since)))
     documents = np.bincount(ledger.period, ledger.cells["documents"], len(ledger.keys))

@@ -25,7 +25,7 @@ def weigh_periods(evidence: Evidence, first: int, move_cost: float) -> Posterior
 def is_small(evidence: Evidence) -> np.ndarray:
     """Mark the topics that usually have too few hits in a period for those alone to tell."""
     return np.asarray(
-        evidence.usual_rates(evidence.hits) * _mean_exposure(evidence) < ACTIVITY.small
+        evidence.usual_rates(evidence.hits) * _mean_exposure(evidence) < ACTIVITY.few_hits
     )
 
 
@@ -38,16 +38,16 @@ class _Reading:
     def chain(self, name: str, bias: np.ndarray | float = 0) -> tuple[Posterior, np.ndarray]:
         """Run the chain on the counts of that `name`. Also returns each topic's log likelihood."""
         counts = getattr(self.evidence, name)
-        bias = bias + self.too_common(self.evidence.echoes, ACTIVITY.echo_rate)
+        bias = bias + self.too_common(self.evidence.echoes)
         counts, expected, bias = (
             own[self.first :] for own in (counts, self._expected(counts), bias)
         )
         found, fit = posterior(counts, expected, bias, np.array([0, len(counts)]), self.move_cost)
         return found, fit[0]
 
-    def too_common(self, counts: np.ndarray, rate: float) -> np.ndarray:
-        """Return the log odds against `counts` coming from at most `rate` of their usual one."""
-        most, seen = np.minimum(rate * self._expected(counts), counts), 1.0 * counts
+    def too_common(self, counts: np.ndarray) -> np.ndarray:
+        """Return the log odds against `counts` being no more than an absent topic leaves."""
+        most, seen = np.minimum(ACTIVITY.most_left * self._expected(counts), counts), 1.0 * counts
         return np.asarray(
             log_likelihood(seen, seen, ACTIVITY.shape) - log_likelihood(seen, most, ACTIVITY.shape)
         )
@@ -58,9 +58,7 @@ class _Reading:
 
 def _evened(evidence: Evidence) -> Evidence:
     """Even out the periods' sizes: a flood of other documents takes none away from a topic."""
-    exposure = evidence.exposure
-    halfway = np.sqrt(exposure * _mean_exposure(evidence))
-    return replace(evidence, exposure=np.minimum(halfway, ACTIVITY.most_evened * exposure))
+    return replace(evidence, exposure=np.sqrt(evidence.exposure * _mean_exposure(evidence)))
 
 
 def _mean_exposure(evidence: Evidence) -> np.ndarray:
@@ -77,7 +75,7 @@ def _with_traces(
     Each chain holds the first account as well, so it is taken out once.
     """
     plain = readings[0]
-    vetoed = plain.too_common(plain.evidence.hits, ACTIVITY.hit_rate)
+    vetoed = plain.too_common(plain.evidence.hits)
     by_traces, traces_fit = plain.chain("traces", vetoed)
     always, steady_fit = plain.chain("traces", CERTAIN)
     steady_hits = np.logaddexp(*(reading.chain("hits", CERTAIN)[1] for reading in readings))

@@ -26,10 +26,17 @@ def find_switches(
 ) -> Switches:
     """List the switches in rows that are not `closed`, by series, topic and row."""
     table = np.zeros(((active[1:] != active[:-1]).sum(), len(Switches._fields)), np.int64)
-    table = table[
-        : _fill(active, found.appears, found.vanishes, starts, ACTIVITY.range_mass, table)
-    ]
+    n_found = _fill(active, found.appears, found.vanishes, starts, ACTIVITY.range_mass, table)
+    table = table[:n_found]
     return Switches(*table[~closed[table[:, 0]]].T)
+
+
+def sums_between(
+    values: np.ndarray, first: np.ndarray, end: np.ndarray, column: np.ndarray | slice
+) -> np.ndarray:
+    """Add up the rows `first`:`end` of each `column`."""
+    totals = np.pad(np.cumsum(values, axis=0, dtype=np.float64), ((1, 0), (0, 0)))
+    return np.asarray(totals[end, column] - totals[first, column])
 
 
 @kernel

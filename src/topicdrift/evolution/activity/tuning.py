@@ -17,21 +17,16 @@ class ActivityTuning:
     switch_cost: float = 5.0  # to appear or vanish, so that one odd period is no event
     entry_cost: float = 1.0  # per doubling from the usual rate, of the level entered or left
     shape: float = 40.0  # of the negative binomial: real rates wander by a sixth even in large data
-    echo_rate: float = 0.5  # of the usual rate; a topic whose wording is commoner is not absent
-    hit_rate: float = 0.3  # the same for its hits, where traces are weighed
-    small: int = 8  # usual hits in a period, below which traces are weighed too
-    most_evened: float = 8.0  # times its size that a period may count for; a tiny one says little
+    most_left: float = 0.5  # of the usual rate; a topic whose wording is commoner is not absent
     remembered: int = 60  # closed periods that an update weighs; earlier ones change nothing
 
     # Events
     sure: float = 0.85  # probability that a new state must reach, against flicker
     range_mass: float = 0.95  # of a date's probability, between earliest and latest
-    gradual: int = 4  # periods on each side in which wording is compared; a wider range is gradual
+    gradual: int = 4  # periods compared on each side of a change; a wider range is gradual
     firm: float = 0.65  # confidence × stability, from which an event without a caveat is firm
-    lone_stability: float = 0.7  # taken for a topic of one run, so that it needs a surer date
-    few_hits: int = 8  # documents; with fewer found, or expected in the absence, there is a caveat
+    few_hits: int = 8  # documents; fewer cannot tell alone, so traces are weighed, or a caveat made
     source_share: float = 0.25  # of the rate left in groups on both sides; below it, sources differ
-    source_periods: int = 3  # periods on each side of an event in which groups are compared
 
 
 ACTIVITY = ActivityTuning()

@@ -1,44 +1,32 @@
 """Decide which of the topics that an update's runs agree on are new to the model."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from topicdrift.evolution.discover.consensus import agreements
 from topicdrift.evolution.discover.eras import shared_wording
-from topicdrift.evolution.discover.runs import Probe, Run
+from topicdrift.evolution.discover.runs import Probe
 from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.matrices import column_sums
 
 
-def new_topics(found: np.ndarray, known: np.ndarray, probe: Probe, room: int) -> np.ndarray:
-    """Return the columns of `found` to add to `known`; both are words x topics and a background.
+def new_topics(
+    found: np.ndarray, known: np.ndarray, probe: Probe, room: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns of `found` to add to `known`: the newborn ones, and the others.
 
-    A topic joins if the known ones fail to predict its words, or share none of its wording. Any
-    other is a part of a known topic, and at most `room` such join, or every update would cut the
-    topics finer.
+    Both matrices are words x topics and a background. A topic is newborn if the known ones fail to
+    predict its words. Others join while there is `room`, those least like a known topic first;
+    with more of them, every update would cut the topics finer.
     """
     likeness = probe.use(found) @ probe.use(known).T
     rows, columns = linear_sum_assignment(likeness, maximize=True)
     matched = rows[likeness[rows, columns] >= DISCOVER.same]
-    wording = shared_wording(found, known)
     # New words beside an old topic's own are its next era.
-    drifted = (wording * likeness).max(axis=1) >= DISCOVER.era
-    surprising = (_surprise(found, known, probe) > DISCOVER.surprise) & ~drifted
-    unforeseen = np.flatnonzero(surprising | (wording.max(axis=1) < DISCOVER.unrelated))
+    drifted = (shared_wording(found, known) * likeness).max(axis=1) >= DISCOVER.era
+    newborn = np.flatnonzero((_surprise(found, known, probe) > DISCOVER.surprise) & ~drifted)
     least_alike_first = np.argsort(likeness.max(axis=1), kind="stable")
-    parts = least_alike_first[~np.isin(least_alike_first, [*matched, *unforeseen])]
-    return np.concatenate([unforeseen, parts[: max(0, room - len(unforeseen))]])
-
-
-def strays(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
-    """Return the added topics that, once fitted beside the known ones, most runs do not have.
-
-    A part that loses its passages to its parent is left with the words that no known topic has
-    seen. Those are only in recent documents, so it would pass for newborn.
-    """
-    return np.flatnonzero(np.median(agreements(use, runs), axis=0) < DISCOVER.tie)
+    others = least_alike_first[~np.isin(least_alike_first, [*matched, *newborn])]
+    return newborn, others[: max(0, room - len(newborn))]
 
 
 def _surprise(found: np.ndarray, known: np.ndarray, probe: Probe) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Pool the runs' topics, and keep those that the runs agree on. This sets the number of topics.
 
-One test serves throughout: two topics are the same if their shares in the probe's passages
-correlate at `DISCOVER.same`.
+One test serves a fit and its updates: two topics are the same if their shares in the probe's
+passages correlate at `DISCOVER.same`.
 """
 
 from collections.abc import Sequence
@@ -41,10 +41,16 @@ def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Pr
     counts = sparse.hstack([pooled[kept].T, background]).toarray().astype(np.float32)
     if n_topics is None:
         counts, use = probe.joined(counts)
-        agreement = agreements(use, runs).mean(axis=0)
-        counts = counts[:, np.append(agreement >= min(DISCOVER.same, agreement.max()), True)]
+        stays = agreed(use, runs)
+        stays[agreements(use, runs).mean(axis=0).argmax()] = True  # A model needs one topic.
+        counts = counts[:, np.append(stays, True)]
     order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
     return counts[:, np.append(order, -1)]
+
+
+def agreed(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:
+    """Mark the topics that are, on average, the same as each run's nearest."""
+    return np.asarray(agreements(use, runs).mean(axis=0) >= DISCOVER.same)
 
 
 def agreements(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.discover.admission import new_topics, strays
-from topicdrift.evolution.discover.consensus import consensus, stability
+from topicdrift.evolution.discover.admission import new_topics
+from topicdrift.evolution.discover.consensus import agreed, consensus, stability
 from topicdrift.evolution.discover.keywords import with_scarce_matches
 from topicdrift.evolution.discover.profile_fit import Known, fit_profiles
-from topicdrift.evolution.discover.runs import Probe, fit_runs
+from topicdrift.evolution.discover.runs import Probe, Run, fit_runs
 from topicdrift.evolution.discover.seeding import seeded
 from topicdrift.evolution.infer.reader import damped
 from topicdrift.evolution.plan.discovery_sample import draw_sample
@@ -27,7 +27,7 @@ class Search:
     """How topics are sought."""
 
     n_runs: int  # 0 only fits the known topics again
-    n_topics: int | None  # per run
+    n_topics: int | None  # as the user set it
     most_topics: int  # that the model may hold
     local_model: Any
     prior: Prior
@@ -48,36 +48,51 @@ def discover_topics(
 ) -> Discovered:
     """Find the topics of `shards`, beside the `known` ones, which keep their ids."""
     sample = draw_sample(shards, n_words, tasks)
-    runs = fit_runs(sample, search.n_runs, search.n_topics, search.local_model, tasks)
+    # An update's runs learn their number of topics, or a newborn one would find no place in them.
+    n_topics = None if known else search.n_topics
+    runs = fit_runs(sample, search.n_runs, n_topics, search.local_model, tasks)
     probe = Probe.of(sample, tasks.seed())
     if known is None:
-        start = consensus(runs, probe, search.n_topics, search.prior)
+        start, n_on_trial = consensus(runs, probe, n_topics, search.prior), 0
     else:
-        start = known.counts.astype(np.float32)
-        if runs:
-            found = consensus(runs, probe, None, search.prior)
-            # Dormant topics count too, as they would in one fit of everything.
-            room = 0 if search.n_topics else found.shape[1] - start.shape[1]
-            new = new_topics(found, start, probe, room)
-            new = new[: search.most_topics - known.n_topics]
-            start = np.hstack([start[:, :-1], found[:, new], start[:, -1:]])
+        start, n_on_trial = _extended(known, runs, probe, search)
     rng = generator(tasks.seed("profiles"))
     passages = damped(sample.read(sample.n_passages, rng).counts)
-    n_known, kept = (known.n_topics, dict(known.asked)) if known else (0, {})
-    names, by_wording = {own.name for own in kept.values()}, np.zeros(0)
+
+    n_known, asked = (known.n_topics, dict(known.asked)) if known else (0, {})
+    names, by_wording = {own.name for own in asked.values()}, np.zeros(0)
     if sought := [own for own in search.asked if own.name not in names]:
         passages = with_scarce_matches(passages, sought, shards, tasks)
-        seeds = seeded(start, n_known, sought, passages, probe, None if known else search.n_topics)
-        kept |= dict(enumerate(seeds.present, n_known))
+        seeds = seeded(start, n_known, sought, passages, probe, n_topics)
+        asked |= dict(enumerate(seeds.present, n_known))
+        n_on_trial -= int((seeds.taken >= start.shape[1] - 1 - n_on_trial).sum())
         start, by_wording = seeds.start, seeds.agreement
-    n_kept = n_known + len(by_wording)
+
+    # A part of a known topic may lose its passages to it, and be left with the words that no topic
+    # has seen. Those are only in recent documents, so it would pass for newborn.
+    first_on_trial = start.shape[1] - 1 - n_on_trial
     while True:
-        profiles = fit_profiles(passages, start, known, kept, rng)
+        profiles = fit_profiles(passages, start, known, asked, rng)
         use = probe.use(profiles.counts.toarray())
-        if not (known and runs and len(strayed := strays(use[n_kept:], runs))):
+        if len(use) == first_on_trial or (stays := agreed(use[first_on_trial:], runs)).all():
             break
-        start = np.delete(start, n_kept + strayed, axis=1)
+        start = np.delete(start, first_on_trial + np.flatnonzero(~stays), axis=1)
     stable = stability(use[n_known:], runs) if runs else np.full(len(by_wording), np.nan)
     # The runs know no keywords, so a topic that they lack is as stable as its passages agree.
     stable[: len(by_wording)] = np.maximum(stable[: len(by_wording)], by_wording.round(3))
-    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, kept)
+    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, asked)
+
+
+def _extended(
+    known: Known, runs: Sequence[Run], probe: Probe, search: Search
+) -> tuple[np.ndarray, int]:
+    """Return the known topics and the runs' new ones, and how many at the end are not newborn."""
+    start = known.counts.astype(np.float32)
+    if not runs:
+        return start, 0
+    found = consensus(runs, probe, None, search.prior)
+    # Dormant topics count too, as they would in one fit of everything.
+    room = 0 if search.n_topics else found.shape[1] - start.shape[1]
+    newborn, others = new_topics(found, start, probe, room)
+    new = np.append(newborn, others)[: search.most_topics - known.n_topics]
+    return np.hstack([start[:, :-1], found[:, new], start[:, -1:]]), len(new[len(newborn) :])

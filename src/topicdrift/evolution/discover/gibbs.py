@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.infer.reader import Reader
 from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.matrices import column_sums
 from topicdrift.evolution.stored.asked import Asked, confining
+from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
 
@@ -35,10 +35,11 @@ def sampled_counts(
     allowed, row = confining(np.ones((1, width)), None, passages, asked)
     chain = Chain.over(*tokens(passages), allowed * reader.prior(), row, int(rng.integers(2**63)))
     chain.start(reader.probabilities, 1)
-    table = flat_table(len(start), width, DISCOVER.beta)
+    table = flat_table(len(start), width, TUNING.beta)
     if prior is not None:
         table[:, :width] += prior
-    table[:, width - 1] += DISCOVER.anchor * column_sums(passages)
+    # With all counts lent to it, the background cannot become a subject.
+    table[:, width - 1] += column_sums(passages)
     totals = table.sum(axis=0, dtype=np.float64)
     borrowed = totals.copy()
     chain.join(table, totals)

@@ -103,14 +103,11 @@ def _k_means(
 
 
 def _core_scores(passages: sparse.csr_matrix, reader: Reader) -> np.ndarray:
-    """Return the typicality that parts each topic's core passages from its other ones."""
+    """Return the typicality that parts the more typical half of each topic's passages."""
     found = reader.topic_counts(passages)
     scores, leading = reader.typicality(passages, found), found.argmax(axis=1)
     led = (scores[leading == topic] for topic in range(reader.n_topics))
-    quantile = 1 - DISCOVER.core_share
-    return np.array(
-        [np.quantile(own, quantile, method="lower") if len(own) else 0.0 for own in led]
-    )
+    return np.array([np.quantile(own, 0.5, method="lower") if len(own) else 0.0 for own in led])
 
 
 def _own_words(counts: np.ndarray, power: int, n_words: int) -> np.ndarray:

@@ -73,7 +73,7 @@ def fit_runs(
 ) -> list[Run]:
     """Fit the runs side by side. Each has `n_topics` topics, or as many as stand out from noise."""
     share = DISCOVER.run_share if n_runs > 1 else 1
-    size = min(share * sample.n_passages, DISCOVER.run_passages * sample.shortness * sample.growth)
+    size = min(share * sample.n_passages, TUNING.most_documents * sample.shortness * sample.growth)
     size = max(size, n_topics or 1)
     jobs = [
         (sample, size, n_topics, local_model, tasks.seed(), run, tasks.directory / f"run-{run}.npz")
@@ -122,7 +122,7 @@ def _cones(
     """Return rough topics, words x topics, by whitened CoSAC."""
     # Without the cap, one word repeated in a short passage would set the noise edge.
     capped = passages.minimum(DISCOVER.most_repeats)
-    most = int(DISCOVER.run_passages * sample.growth)
+    most = int(TUNING.most_documents * sample.growth)
     # Real text has directions above the noise without end; n passages settle about √n topics.
     resolved = isqrt(int(DISCOVER.resolution * min(sample.n_passages, most)))
     found = spectrum(capped, padded((n_topics or resolved) + TUNING.extra_directions), rng)

@@ -19,6 +19,7 @@ class Seeded:
     start: np.ndarray
     present: list[Asked]
     agreement: np.ndarray  # per present topic: see `_agreement`
+    taken: np.ndarray  # the columns of the earlier start that are gone
 
 
 def seeded(
@@ -61,7 +62,7 @@ def seeded(
     others = np.delete(start, gone, axis=1)[:, n_known:]
     joined = np.hstack([start[:, :n_known], own, others], dtype=np.float32)
     there = [replace(asked[at], confined=not claimed[at].any()) for at in present.tolist()]
-    return Seeded(joined, there, agreement[present])
+    return Seeded(joined, there, agreement[present], gone)
 
 
 def _prominence(start: np.ndarray, asked: Sequence[Asked]) -> np.ndarray:

@@ -10,18 +10,15 @@ class DiscoverTuning:
     # One run
     n_runs: int = 5  # runs by default; more add little to the consensus
     run_share: float = 0.7  # of the sample at most, so that runs differ in their documents
-    run_passages: int = 14_000  # passages; bounds the cost of a run
     most_repeats: int = 3  # damped count at which a word is capped when cones are sought
     resolution: float = 0.7  # a sample of n passages gets at most √(this × n) faint topics
     run_tokens: int = 4_000_000  # tokens sampled per run; a small sample needs more sweeps
     run_sweeps: tuple[int, int] = (5, 25)  # their range; few, since the chain starts near a mode
-    beta: float = 0.05  # tokens per word while sampling; large, so that the chain mixes
-    anchor: float = 1.0  # times all counts, lent to the background so that it becomes no subject
     local_lda_iterations: int = 50  # for local_model="lda" or "variational"
 
     # The consensus
     same: float = 0.7  # correlation or cosine at which two topics share half their variance
-    # `tie` is also the bar for an added topic, and for eras without a handover.
+    # `tie` is also the bar for eras without a handover.
     tie: float = 0.6  # correlation at which the matcher pools two runs' topics; a little below
     tau: float = 128.0  # von Mises-Fisher concentration; so large that popularity only breaks ties
     era: float = 0.4  # shared wording × succession, from which two topics are eras of one
@@ -32,7 +29,6 @@ class DiscoverTuning:
     profile_sweeps: int = 4  # Gibbs sweeps, in which the topics take over the dropped ones' words
     k_means_passes: int = 3  # of spherical k-means on TF-IDF
     whole_tokens: float = 15.0  # passage length at which whole passages weigh as much as tokens
-    core_share: float = 0.5  # of the passages that a topic leads, which count as typical of it
     n_own_words: int = 10  # words that make a topic's wording
 
     # Keywords
@@ -41,7 +37,6 @@ class DiscoverTuning:
 
     # Updates
     surprise: float = 3.0  # times as many of its words as the known topics predict, for a new topic
-    unrelated: float = 0.1  # shared wording below which a topic is no part of a known one
 
 
 DISCOVER = DiscoverTuning()

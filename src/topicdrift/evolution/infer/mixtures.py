@@ -1,6 +1,7 @@
 """Give every document its mixture, and count those that are plainly about each topic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from topicdrift.evolution.infer.shard_files import (
 from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.plan.bundles import bundles
-from topicdrift.evolution.plan.sampling import Slice, by_period, draw, thinned
+from topicdrift.evolution.plan.sampling import Sample, Slice, by_period, draw, thinned
 from topicdrift.evolution.stored.evidence import COUNTS, Evidence
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks
@@ -34,32 +35,33 @@ def period_priors(
 
     Alpha is centred on the period's own shares, or prevalence would shrink to the overall mean.
     """
-    return {key: row[0] for key, row in _surveyed(shards, profiles, n_words, False, tasks).items()}
+    return _by_sample(_priors, shards, profiles, n_words, tasks)
 
 
 def survey(shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks) -> Evidence:
     """Return the evidence in a sample of each period."""
-    rows = _surveyed(shards, profiles, n_words, True, tasks).values()
-    alpha, *counts, exposures = map(np.array, zip(*rows, strict=True))
-    return Evidence(
-        **dict(zip(COUNTS, counts, strict=True)), exposure=exposures * np.ones(alpha.shape)
-    )
+    rows = _by_sample(_counts, shards, profiles, n_words, tasks).values()
+    return Evidence(*np.swapaxes(list(rows), 0, 1))
 
 
-def _surveyed(
-    shards: Sequence[Shard], profiles: Path, n_words: int, counting: bool, tasks: Tasks
-) -> dict[int, list[np.ndarray]]:
-    """Return by key a period's alpha and, if `counting`, the arrays of its `Evidence`."""
+def _by_sample(
+    task: Callable[..., list[np.ndarray]],
+    shards: Sequence[Shard],
+    profiles: Path,
+    n_words: int,
+    tasks: Tasks,
+) -> dict[int, np.ndarray]:
+    """Return by key what `task` makes of a sample of each period."""
     samples = {
         key: thinned(own, INFER.period_passages / sum(shard.n_passages for shard in own))
         for key, own in by_period(shards).items()
     }
     sizes = {key: sum(piece.n_tokens for piece in own) for key, own in samples.items()}
     jobs = [
-        ([samples[key] for key in keys], profiles, n_words, counting, tasks.seed("survey"))
+        ([samples[key] for key in keys], profiles, n_words, tasks.seed("survey"))
         for keys in bundles(sizes, INFER.task_tokens / INFER.period_steps)
     ]
-    rows = [row for own in tasks.workers.map(_survey, jobs, "Measuring shares") for row in own]
+    rows = [row for own in tasks.workers.map(task, jobs, "Measuring shares") for row in own]
     return dict(zip(samples, rows, strict=True))
 
 
@@ -100,25 +102,39 @@ def _marks(
     }
 
 
-def _survey(
-    samples: Sequence[Sequence[Slice]], path: Path, n_words: int, counting: bool, seed: int
-) -> list[list[np.ndarray]]:
-    profiles, reader = _opened(path, n_words)
-    rows = []
+def _read_samples(
+    samples: Sequence[Sequence[Slice]], reader: Reader, seed: int
+) -> Iterator[tuple[Sample, np.ndarray, np.ndarray]]:
+    """Yield each period's damped sample, its counts by topic, and the period's mean shares."""
     for slices in samples:
-        drawn = draw(slices, n_words, derive(seed, slices[0].shard.period))
-        passages, mean = damped(drawn.counts), reader.overall_shares
+        drawn = draw(slices, len(reader.counts), derive(seed, slices[0].shard.period))
+        drawn, mean = replace(drawn, counts=damped(drawn.counts)), reader.overall_shares
         for _ in range(INFER.period_steps):
-            found = reader.topic_counts(passages, mean)
+            found = reader.topic_counts(drawn.counts, mean)
             # A thin period leans on the overall shares, with the weight of a passage per topic.
             own = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
             mean = own + reader.n_topics * reader.overall_shares
-        rows.append([reader.alpha * mean / mean.sum()])
-        if counting:
-            one = np.zeros(drawn.document[-1] + 1, np.int64)
-            marks = _marks(passages, found, profiles, reader)
-            counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
-            rows[-1] += [*counted, exposure(drawn.document, one)]
+        yield drawn, found, mean / mean.sum()
+
+
+def _priors(
+    samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
+) -> list[np.ndarray]:
+    _, reader = _opened(path, n_words)
+    return [reader.alpha * mean for _, _, mean in _read_samples(samples, reader, seed)]
+
+
+def _counts(
+    samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
+) -> list[np.ndarray]:
+    """Return each period's fields of `Evidence`, as fields x topics."""
+    profiles, reader = _opened(path, n_words)
+    rows = []
+    for drawn, found, _ in _read_samples(samples, reader, seed):
+        one = np.zeros(drawn.document[-1] + 1, np.int64)
+        marks = _marks(drawn.counts, found, profiles, reader)
+        counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
+        rows.append(np.array([*counted, exposure(drawn.document, one).repeat(reader.n_topics)]))
     return rows
 
 

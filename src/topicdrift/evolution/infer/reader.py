@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.infer.tuning import INFER
+from topicdrift.evolution.smooth.tuning import SMOOTH
 from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.cvb0 import expected_counts
 
@@ -38,7 +39,7 @@ class Reader:
         """Words x padded topics."""
         table = flat_table(*self.counts.shape)
         own = table[:, : self.n_topics + 1]
-        np.add(self.counts, INFER.beta, out=own)
+        np.add(self.counts, SMOOTH.beta, out=own)
         own /= own.sum(axis=0, dtype=np.float64).astype(np.float32)
         # Smoothing alone would hand a word that no profile has to the smallest topic.
         own[self._frequencies == 0, :-1] = _TRACE

@@ -10,7 +10,6 @@ class InferTuning:
     alpha_per_token: float = 0.25  # total alpha per token of a passage; less gives noisier shares
     background_alpha: float = 2.0  # times that total, so that general words have somewhere to go
     even_share: float = 0.04  # of the prior spread evenly, so that no topic is barred
-    beta: float = 0.02  # tokens per word, added to every profile
     passes: int = 5  # of CVB0; shares hardly move after these
     period_passages: int = 2_000  # passages from which a period's prior is estimated
     period_steps: int = 2  # of EM on that prior; each lessens the pull to the overall shares

@@ -60,12 +60,14 @@ class AutoPreset(Preset):
             ledger = Ledger.of(step_cells(assigned, len(since)), history, self.has_groups)
             evidence = with_context_read(ledger, context, found.profiles, step.n_words, tasks)
             closed = history.closed.active if history else np.zeros((0, 0), bool)
-            judged = judge(replace(ledger, evidence=evidence), closed, since, stability)
+            # A lone run's topic is taken to pass only just, so that its events need surer dates.
+            agreed = np.nan_to_num(stability, nan=DISCOVER.same)
+            judged = judge(replace(ledger, evidence=evidence), closed, since, agreed)
 
         with timed(timings, "refine"):
             spans, past = plan_spans(step.shards), history.past if history else None
             smoothing = Smoothing(**(before.settings["smoothing"] if before else {}))
-            sorting = sorting_priors(alpha, judged.active, step.shards)
+            sorting = sorting_priors(alpha, judged.active)
             refinement = Refinement(
                 spans, found.profiles, sorting, found.asked, past, step.n_words, tasks
             )
@@ -90,10 +92,7 @@ class AutoPreset(Preset):
         return Outcome(alpha, judged, assigned, counts.smoothing.for_averages(), meta, (), parts)
 
     def _search(self, is_update: bool, grow: bool, asked: list[Asked]) -> Search:
-        n_topics = self.n_topics
-        if n_topics and is_update:  # Or a newborn topic would find no place in a run.
-            n_topics += 1 + int(PRESETS.finer_share * n_topics)
         n_runs = (self.n_runs or DISCOVER.n_runs) if grow or not is_update else 0
         return Search(
-            n_runs, n_topics, MOST_TOPICS, self.local_model, run_prior(self.matching), asked
+            n_runs, self.n_topics, MOST_TOPICS, self.local_model, run_prior(self.matching), asked
         )

@@ -40,7 +40,7 @@ def top_up(step: Step, history: History, asked: Sequence[Asked], tasks: Tasks) -
     held = CountFile.write(tasks.directory / "latest.npz", counts, step.key)
     smoothing = Smoothing(**earlier.settings["smoothing"])
     prior = SpanCounts([held], history.past, smoothing, step.n_words).prior(0, own=1)
-    sorting = sorting_priors(alpha, earlier.active, step.fresh)
+    sorting = sorting_priors(alpha, earlier.active)
     kept = found_before(asked, earlier)
     jobs = [
         ([done], prior, prior, sorting, kept, tasks.seed("top up", done.stem)) for done in assigned

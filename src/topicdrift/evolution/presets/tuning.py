@@ -8,7 +8,6 @@ class PresetTuning:
     """The paper's own τ and γ₀ are not tuned here, and are stored under `learned`."""
 
     # Updates under the default
-    finer_share: float = 0.125  # of n_topics, sought on top; or a newborn topic would find no place
     context_passages: int = 3_000  # closed passages searched again; they also show what is newborn
     large_period_tokens: int = 2_000_000  # tokens; a larger latest period is costly to fit again
     growth_to_refit: float = 0.1  # share by which it must grow before it is

@@ -1,24 +1,19 @@
 """The prior on a passage's topics under which its words are sorted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.plan.sampling import mean_length
 from topicdrift.evolution.refine.tuning import REFINE
 
 
-def sorting_priors(
-    alpha: Mapping[int, np.ndarray], active: np.ndarray, shards: Sequence[Shard]
-) -> dict[int, np.ndarray]:
-    """Return each period's prior, from its `alpha`. The last rows of `active` are these periods.
-
-    The total is generous. Under a small one, a topic also takes its passages' general words.
-    """
-    total = float(np.clip(REFINE.alpha_per_token * mean_length(shards), *REFINE.alpha_range))
+def sorting_priors(alpha: Mapping[int, np.ndarray], active: np.ndarray) -> dict[int, np.ndarray]:
+    """Return each period's prior, from its `alpha`. The last rows of `active` are these periods."""
     rows = zip(sorted(alpha), active[-len(alpha) :], strict=True)
-    return {key: total * evened(alpha[key], own, REFINE.even_alpha) for key, own in rows}
+    return {
+        key: min(alpha[key].sum(), REFINE.most_alpha) * evened(alpha[key], own, REFINE.even_alpha)
+        for key, own in rows
+    }
 
 
 def evened(alpha: np.ndarray, active: np.ndarray, even: float) -> np.ndarray:

@@ -12,8 +12,7 @@ class RefineTuning:
     few_rounds: int = 3  # the same for runs=1, which trades the last of the wording for speed
     sweeps_per_round: int = 3  # sweeps; more would leave the other spans' counts stale
     learning_rounds: tuple[int, ...] = (1, 3, 6)  # after these, the smoothing is learned
-    alpha_per_token: float = 0.2  # total alpha per token of a passage; generous for clear topics
-    alpha_range: tuple[float, float] = (0.5, 21)  # total alpha; bounds it for extreme lengths
+    most_alpha: float = 21  # total alpha; more would blur the topics of long passages
     even_alpha: float = 0.9  # share of alpha spread evenly, so that rare topics keep their words
 
     # Learning the smoothing

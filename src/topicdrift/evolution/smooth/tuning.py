@@ -9,7 +9,7 @@ class SmoothTuning:
 
     stiffness: float = 30_000.0  # tokens; only a start, as are the next two
     lasting: float = 0.05  # share of a count
-    beta: float = 0.02  # tokens per word
+    beta: float = 0.02  # tokens per word; the profiles, which do not drift, keep it
     averaging_gain: float = 4.0  # factor on stiffness and 1 / beta: averaged counts are less noisy
 
 

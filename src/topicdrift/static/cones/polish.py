@@ -39,5 +39,5 @@ def sharpened(word_topic: np.ndarray) -> np.ndarray:
     masses = word_topic.sum(axis=0)
     background = np.outer(word_topic.sum(axis=1), masses / masses.sum())
     excess = np.maximum(word_topic - background, 0)
-    sharp = excess + TUNING.start_background * background + TUNING.start_smoothing
+    sharp = excess + TUNING.start_background * background + TUNING.smoothing
     return sharp / sharp.sum(axis=0)

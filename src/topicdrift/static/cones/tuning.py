@@ -7,16 +7,11 @@ from dataclasses import dataclass
 class Tuning:
     """Each comment gives the unit, then the reason."""
 
-    # Documents. More are sampled down to this, which bounds the time of one call.
-    most_documents: int = 12_000
-    # Documents for each singular direction computed: a larger sample can show more topics.
-    documents_per_direction: int = 32
-    # Directions. The floor leaves a small sample room for its topics; the cap bounds the cost.
-    least_directions: int = 64
+    # Documents. More are sampled down to this, which bounds the time of one search.
+    most_documents: int = 14_000
+    # Singular directions computed at most, which bounds the cost.
     most_directions: int = 320
-    # Directions for each topic, and in addition, when the number of topics is given. A randomised
-    # SVD is inexact in its last directions, so it oversamples.
-    directions_per_topic: float = 1.5
+    # Directions computed beyond the topics sought. A randomised SVD is inexact in its last ones.
     extra_directions: int = 8
 
     # Documents that must hold a word. A word of one document shows no co-occurrence.
@@ -36,15 +31,6 @@ class Tuning:
     signal_margin: float = 1.02
     faint_margin: float = 1.2
 
-    # Spare topics for each faint direction: topics just above the edge suggest more just below.
-    spares_per_faint: int = 2
-    # Directions above the edge for each further spare topic. Later stages can prune a spare
-    # topic, but cannot find a missed one.
-    directions_per_spare: int = 6
-    # Directions for each spare topic, and topics in addition, at the most: a cap on that work.
-    least_directions_per_spare: int = 2
-    most_extra_spares: int = 3
-
     # Cosine to its axis at which a cone ends: 1 − ω, at the paper's ω of 0.6.
     cone_cosine: float = 0.4
     # Documents. A smaller cone is taken for outliers.
@@ -59,21 +45,19 @@ class Tuning:
     # Share of the corpus's word counts, and counts for each word, that are added to a starting
     # topic, so that the sampler can give it any word.
     start_background: float = 0.05
-    start_smoothing: float = 0.005
+    smoothing: float = 0.005
     # Tokens of the mean document for each unit of total alpha, and that total's range. With a
     # small alpha the sampler mixes slowly, and rough topics stay as they are.
     tokens_per_alpha: int = 10
     least_alpha: float = 0.5
     most_alpha: float = 15
     # Counts for each word: the topics' Dirichlet prior, large for the same reason.
-    beta: float = 0.07
+    beta: float = 0.05
     # Gibbs sweeps before averaging, and averaged. Few, since the chain starts near a mode.
     burn_in_sweeps: int = 5
     averaged_sweeps: int = 2
     # Expected tokens of a word in a topic. Fewer are dropped, which keeps the result sparse.
     least_count: float = 0.1
-    # Counts for each word, added when counts become probabilities, so that none is zero.
-    topic_smoothing: float = 0.01
 
 
 TUNING = Tuning()

@@ -16,7 +16,7 @@ def whitened_topics(
     """Return topics (topics x words, rows summing to 1) and their shares of the tokens."""
     found = whitened_counts(counts, seed, n_topics).toarray()
     masses = found.sum(axis=1, dtype=np.float64) + 1e-9
-    found += np.float32(TUNING.topic_smoothing)
+    found += np.float32(TUNING.smoothing)
     return found / found.sum(axis=1, keepdims=True), masses / masses.sum()
 
 
@@ -34,30 +34,20 @@ def whitened_counts(
     if len(rows) == 0:
         return sparse.csr_matrix((n_topics or 1, counts.shape[1]), dtype=np.float32)
 
-    projected = spectrum(sample, _n_directions(len(rows), n_topics), rng)
+    n_directions = min((n_topics or len(rows)) + TUNING.extra_directions, TUNING.most_directions)
+    projected = spectrum(sample, padded(n_directions), rng)  # Whole SIMD vectors cost no more.
     members = cone_members(projected, n_topics, rng)
     found = polish(sample, members, derive(seed, "polish"))
     shape = (found.shape[0], counts.shape[1])
     return sparse.csr_matrix((found.data, used[found.indices], found.indptr), shape=shape)
 
 
-def _n_directions(n_documents: int, n_topics: int | None) -> int:
-    if n_topics:
-        wanted = int(n_topics * TUNING.directions_per_topic) + TUNING.extra_directions
-    else:
-        wanted = max(n_documents // TUNING.documents_per_direction, TUNING.least_directions)
-    return padded(min(wanted, TUNING.most_directions))  # Whole SIMD vectors cost no more.
-
-
 def cone_members(
     found: Spectrum, n_topics: int | None, rng: np.random.Generator
 ) -> sparse.csr_matrix:
     """Return topics x documents: how much each document shapes each topic's first guess."""
-    spare = min(
-        TUNING.spares_per_faint * found.faint + found.rank // TUNING.directions_per_spare,
-        found.rank // TUNING.least_directions_per_spare + TUNING.most_extra_spares,
-    )
-    wanted = n_topics or found.rank + 1 + spare
+    # Directions just above the noise suggest as many topics just below it.
+    wanted = n_topics or found.rank + 1 + found.faint
     points = found.coordinates[:, : max(wanted, 2)]
     norms = np.linalg.norm(points, axis=1)
     points = points / np.maximum(norms, 1e-12)[:, None]
