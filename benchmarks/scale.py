@@ -24,7 +24,7 @@ from printing import remark, table, target
 from scale_inputs import Shape, ensure, spellings
 from yardstick.scores import tracking
 
-from topicdrift.evolution.stored.fitted import open_model
+from topicdrift.evolution.stored.opening import open_model
 from topicdrift.store.files import read_arrays
 
 GB = 1e9

@@ -20,14 +20,15 @@ ON_COUNTS = {"fit": "X y", "transform": "X", "save": "folder * overwrite"}
 OPTIONS = "directed source target weight time header encoding"
 ON_GRAPHS = {"fit": f"graph y * {OPTIONS}", "fit_predict": f"graph y * {OPTIONS}"}
 SOURCE = "text time group id vocabulary metadata encoding date_format delimiter sheet"
+KEEPING = SOURCE.replace("id ", "id keep ")
 MATCHER = {"partial_fit": "topics reference"}
 PUBLIC = {
     "topicdrift": {
         "TopicEvolution": {
             "": "n_topics * period preset random_state n_jobs executor language stop_words "
-            "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0 runs",
-            "fit": f"data y * folder overwrite {SOURCE}",
-            "partial_fit": f"data y * folder {SOURCE}",
+            "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0 runs keywords",
+            "fit": f"data y * folder overwrite {KEEPING}",
+            "partial_fit": f"data y * folder {KEEPING}",
             "transform": f"data * {SOURCE}",
             "save": "folder * overwrite",
             "topics": "",
@@ -39,6 +40,14 @@ PUBLIC = {
             "export": "table out * by_group mixtures n",
             "topic_word": "period",
             "label": "topic text",
+            "merge": "topics label",
+            "hide": "topics",
+            "restore": "topics",
+            "search": "words",
+            "quotes": "topic * period group n",
+            "effect": "formula * metadata on cluster topics",
+            "trends": "before after",
+            "compare": "other",
             "evaluate": f"data * {SOURCE}",
             "pyldavis": "period",
             "report": "out * figures excerpts",
@@ -146,7 +155,7 @@ def test_the_reference_gives_every_signature(module, name):
 @pytest.mark.parametrize(
     ("record", "heading", "names"),
     [
-        (Source, "`TopicEvolution`", f"data {SOURCE}"),
+        (Source, "`TopicEvolution`", f"data {KEEPING}"),
         (Options, "topicdrift.graph", OPTIONS),
         (Simulation, "`simulate`", "topics assignments reference trajectories"),
     ],

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.analysis.corpora import speeches
-from topicdrift.evolution.stored import fitted
+from topicdrift.evolution.stored import opening
 
 
 def command(*arguments, **options):
@@ -61,7 +61,7 @@ def test_ctrl_c_ends_quietly(run, monkeypatch, passed_on_as):
 
     # A test run in the background starts with the signal ignored.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    monkeypatch.setattr(fitted, "open_model", interrupted)
+    monkeypatch.setattr(opening, "open_model", interrupted)
     try:
         assert "Interrupted" in run("show", "model", status=130).err
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -116,7 +116,7 @@ class Inquiries:
         ['same', 'same', 'same']
         """
         from topicdrift.analysis.studies.comparison import comparison
-        from topicdrift.evolution.stored.fitted import open_model
+        from topicdrift.evolution.stored.opening import open_model
 
         if isinstance(other, Inquiries):
             return comparison(self._fitted, other._fitted).table

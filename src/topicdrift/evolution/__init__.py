@@ -15,6 +15,7 @@ Each of these imports only from those above it:
     refine/     each period's words
     record/     a step's outcome as parts of the model
     presets/    the default and the published method
+    quote/      the passages that show each topic best
     pipeline, provenance      the steps of one batch; the tuned numbers that it used
     batch       reading, the work directory and the commit
 """

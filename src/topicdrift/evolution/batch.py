@@ -1,25 +1,20 @@
 """Read a batch and extend a model with it, in a folder or in a temporary directory."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from topicdrift.corpus.build.held_texts import HeldTexts
 from topicdrift.corpus.build.ingest import ingest
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Reading
-from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.pipeline import extend
 from topicdrift.evolution.presets.choice import choose_preset
 from topicdrift.evolution.provenance import tuned_numbers
-from topicdrift.evolution.quote.quotations import add_quotations
-from topicdrift.evolution.quote.tuning import QUOTE
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.settings import Settings
 from topicdrift.evolution.tasks import Tasks
@@ -83,16 +78,23 @@ class Fitting:
             meta = {
                 "kind": part_names.KIND,
                 "settings": asdict(self.settings),
-                "tuning": tuned_numbers() | {"quote": asdict(QUOTE)},
+                "tuning": tuned_numbers(),
             }
             snapshot = batch.snapshot.changed(meta=meta)
             preset = choose_preset(
                 self.settings, self.local_model, Catalog(snapshot), self.reading.tokenizer
             )
             tasks = Tasks(available, directory, self.settings.seed)
-            lookahead, quoted = self.settings.lookahead, partial(_quoted, batch.texts, timings)
             snapshot = self.finish(
-                extend(snapshot, batch.shards, preset, lookahead, tasks, timings, quoted)
+                extend(
+                    snapshot,
+                    batch.shards,
+                    batch.texts,
+                    preset,
+                    self.settings.lookahead,
+                    tasks,
+                    timings,
+                )
             )
         n_batches = base.meta.get("n_batches", 0) + 1
         return snapshot.changed(meta={"timings": timings, "n_batches": n_batches})
@@ -103,19 +105,6 @@ class Fitting:
         return json.dumps(
             [version("topicdrift"), self.source.fingerprint(), settings, held], default=str
         )
-
-
-def _quoted(
-    texts: HeldTexts | None,
-    timings: Timings,
-    snapshot: Snapshot,
-    shards: Sequence[Shard],
-    tasks: Tasks,
-) -> Snapshot:
-    if texts is None:
-        return snapshot
-    with timed(timings, "quote"):
-        return add_quotations(snapshot, shards, texts, tasks)
 
 
 def _check_descent(base: Snapshot, folder: str | Path) -> None:

@@ -1,12 +1,14 @@
 """Extend a model with a batch of shards. A first fit extends a model that has no periods."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from topicdrift.corpus.build.held_texts import HeldTexts
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.plan.size_check import check_size
 from topicdrift.evolution.plan.steps import plan_steps
 from topicdrift.evolution.presets.preset import Preset
+from topicdrift.evolution.quote.quotations import add_quotations
 from topicdrift.evolution.record.late_documents import add_late_documents
 from topicdrift.evolution.record.model_parts import record
 from topicdrift.evolution.smooth.word_prior import read_once
@@ -22,15 +24,15 @@ from topicdrift.store.snapshot import Snapshot
 def extend(
     snapshot: Snapshot,
     shards: Sequence[Shard],
+    texts: HeldTexts | None,
     preset: Preset,
     lookahead: bool,
     tasks: Tasks,
     timings: Timings,
-    then: Callable[[Snapshot, Sequence[Shard], Tasks], Snapshot],
 ) -> Snapshot:
     """Return `snapshot`, whose corpus already lists `shards`, with their topics too.
 
-    `then` gets the model as soon as some of the shards have mixtures, and may add to it.
+    Passages are quoted from `texts`, if there are any, as soon as their shards have mixtures.
     """
     latest = int(Fitted(snapshot).period_keys[-1]) if part_names.TIMELINE in snapshot else None
     steps = plan_steps(shards, Catalog(snapshot), latest, lookahead, preset.revisited_tokens)
@@ -39,7 +41,9 @@ def extend(
     elif late := [shard for shard in shards if shard.period < latest]:
         with timed(timings, "assign"):
             snapshot = add_late_documents(snapshot, late, tasks)
-        snapshot = then(snapshot, late, tasks)
+        if texts:
+            with timed(timings, "quote"):
+                snapshot = add_quotations(snapshot, late, texts, tasks)
     preset.announce(steps[1:] if latest is None else steps)
     # A first fit keeps to n_topics through all its steps; an update may go beyond it.
     grow = latest is not None or preset.n_topics is None
@@ -51,7 +55,9 @@ def extend(
             outcome = preset.fit(step, history, grow, own, timings)
             with timed(timings, "summarise"):
                 snapshot = record(snapshot, outcome, history, step.n_words, lookahead, own)
-            snapshot = then(snapshot, step.fresh, own)
+            if texts:
+                with timed(timings, "quote"):
+                    snapshot = add_quotations(snapshot, step.fresh, texts, own)
             advance()
     read_once.cache_clear()
     return snapshot

@@ -8,6 +8,7 @@ from topicdrift.evolution.discover.tuning import DISCOVER
 from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.plan.tuning import PLAN
 from topicdrift.evolution.presets.tuning import PRESETS
+from topicdrift.evolution.quote.tuning import QUOTE
 from topicdrift.evolution.refine.tuning import REFINE
 from topicdrift.evolution.smooth.tuning import SMOOTH
 from topicdrift.static.cones.tuning import TUNING
@@ -21,6 +22,7 @@ _STAGES: dict[str, Any] = {
     "activity": ACTIVITY,
     "infer": INFER,
     "presets": PRESETS,
+    "quote": QUOTE,
 }
 
 

@@ -63,6 +63,7 @@ def test_each_kind_of_junk_gets_its_flag():
     catalog = SimpleNamespace(vocabulary=list("abcdefghijklmnopqrstuvwx"), phrases=pl.DataFrame)
     fitted = SimpleNamespace(
         n_topics=6,
+        listed=np.arange(6),
         labels={},
         names=dict,
         snapshot=SimpleNamespace(meta={}),
@@ -70,6 +71,7 @@ def test_each_kind_of_junk_gets_its_flag():
         cells=lambda: cells,
         total_counts=lambda: csr_matrix(counts),
     )
+    fitted.uncurated = fitted
     found = diagnostics(fitted, np.array([0.3, 0.3, 0.3, 0.3, -0.2, 0.3]))
     flags = ["duplicate", "duplicate", "background", "narrow", "incoherent", ""]
     assert found["flags"].to_list() == flags

@@ -11,7 +11,7 @@ import topicdrift as td
 from tests.analysis.corpora import COLUMNS
 from tests.evolution.quote.prose import WORDS, addresses, fit, quoted_model, themes_in, topic_of
 from topicdrift.corpus.build import chunks, shard_files
-from topicdrift.evolution import batch
+from topicdrift.evolution import batch, pipeline
 from topicdrift.evolution.presets import top_up
 from topicdrift.evolution.quote import quotations
 
@@ -96,7 +96,7 @@ def test_a_fit_that_stops_before_quoting_resumes(torn, tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(batch, "add_quotations", stop)
+        patched.setattr(pipeline, "add_quotations", stop)
         run()
     (texts,) = tmp_path.rglob("*-texts")
     if torn:

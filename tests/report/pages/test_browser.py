@@ -1,6 +1,7 @@
 """The report as a reader uses it."""
 
 import csv
+from copy import copy
 
 import polars as pl
 import pytest
@@ -51,6 +52,24 @@ def test_the_overview_leads_with_the_firm_events_latest_first(browser, report):
         assert page.locator("h2").first.inner_text() == "4 firm events"
         dates = page.locator("table.events tbody td:first-child").all_inner_texts()
         assert dates == sorted((period for period, _, _ in EVENTS), reverse=True)
+
+
+def test_merged_and_hidden_topics_hold_in_every_view(browser, tmp_path):
+    model = copy(fitted_model())
+    model.hide(0)
+    model.merge([2, 3], "Both")
+    shown, links = {f"#topic-{topic}" for topic in (1, 2, 4, 5)}, []
+    views = {"#topics": "All 4 topics", "#groups": "", "#topic-2": "Both", "#overview": "4 topics"}
+    with tab(browser, model.report(tmp_path / "report.html")) as page:
+        for address, heading in (views | {"#topic-5": label_of(fitted_model(), 5)}).items():
+            go(page, address, heading)
+            links += page.locator("a.topic").evaluate_all("all => all.map(one => one.hash)")
+        assert set(links) == shown
+        word = fitted_model().topics()["words"][3].split(", ")[0]
+        go(page, f"#search={word}", word)
+        assert "Both" in page.locator("a.topic").first.inner_text()
+        go(page, "#methods", "Methods")
+        assert "we merged 2 topics into 1" in page.locator("main").inner_text()
 
 
 def test_topics_are_listed_by_theme_with_other_kinds_last(browser, tmp_path):

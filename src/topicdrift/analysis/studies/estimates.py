@@ -72,7 +72,7 @@ def measured(fitted: Fitted) -> np.ndarray:
     read = ~unmeasured(stored)
     for topic in stored.found_late:
         read[: stored.active[:, topic].argmax(), topic] = False
-    # A merger would seem to rise where the later of its parts begins.
+    # A merge would seem to rise where the later of its parts begins.
     return np.array([read[:, fitted.members(one)].all(1) for one in range(fitted.n_topics)]).T
 
 

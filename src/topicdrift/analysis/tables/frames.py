@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -150,7 +151,8 @@ def document_table(
         pl.Series("share", share, nan_to_null=True),
         pl.col("length").cast(pl.Int64),
     )
-    return _with_labels(table, fitted).with_columns(
+    table = _with_kept(_with_labels(table, fitted), catalog)
+    return table.with_columns(
         pl.Series(f"topic_{k}", shares, nan_to_null=True)
         for k, shares in zip(ids, full, strict=True)
     )
@@ -221,6 +223,17 @@ def _evidence(events: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
     ends = pl.col("earliest", "latest")
     labels = ends.replace_strict(fitted.period_keys, fitted.periods, default=None)
     return found.with_columns(labels).select(*_EVIDENCE).cast(_EVIDENCE)
+
+
+def _with_kept(table: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    """Append the kept columns. One whose name is taken gets `kept_` before it."""
+    _, *kept = catalog.kept()
+    for column in kept:
+        name = column.name
+        while name in table.columns or re.fullmatch(r"topic_\d+", name):
+            name = f"kept_{name}"
+        table = table.hstack([column.alias(name)])
+    return table
 
 
 def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:

@@ -30,7 +30,7 @@ def assign(
     """
     paths = some_inputs(inputs)
     from topicdrift.analysis.export import check_table_file, write_table
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out, inputs=paths)
     fitted = open_model(model)

@@ -16,7 +16,7 @@ def compare(model: Path, other: Path, /, *, out: Path | None = None) -> None:
         Also write every link and event to a .csv, .tsv, .parquet or .xlsx file.
     """
     from topicdrift.analysis.export import check_table_file, write_table
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out)
     first, second = open_model(model), open_model(other)

@@ -41,7 +41,7 @@ def effect(
         Also write the whole table to a .csv, .tsv, .parquet or .xlsx file.
     """
     from topicdrift.analysis.export import check_table_file, write_table
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out, inputs=[metadata] if metadata else [])
     chosen, fitted = None if topics is None else _ids(topics), open_model(model)

@@ -27,7 +27,7 @@ def evaluate(
         Also write every topic's diagnostics to a .csv, .tsv, .parquet or .xlsx file.
     """
     from topicdrift.analysis.export import check_table_file, write_table
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out, inputs=inputs)
     fitted = open_model(model)

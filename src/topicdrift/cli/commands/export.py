@@ -39,7 +39,7 @@ def export(
         The period for pyldavis, as it prints. By default, the latest.
     """
     from topicdrift.analysis.export import check_table_file, named_table, write_table
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     if table == "pyldavis":
         if by_group or mixtures or n is not None:
@@ -61,7 +61,7 @@ def export(
 def _export_ldavis(model: Path, period: str | None, out: Path | None) -> None:
     from topicdrift.analysis.export import check_table_file, replacing
     from topicdrift.analysis.ldavis import ldavis_json
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out, (".json",))
     text = ldavis_json(open_model(model), period)

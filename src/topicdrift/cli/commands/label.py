@@ -24,7 +24,7 @@ def label(
     """
     from topicdrift.analysis.words.labels import relabelled, topic_labels
     from topicdrift.cli.printing.layout import one_line
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
     from topicdrift.store.folder import commit, writing
 
     fitted = open_model(model)

@@ -36,7 +36,7 @@ def quotes(
     from topicdrift.analysis.export import check_table_file, write_table
     from topicdrift.analysis.findings import quotes as stored
     from topicdrift.cli.printing.quotes import print_quotes
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out)
     fitted = open_model(model)

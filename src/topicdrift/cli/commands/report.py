@@ -17,10 +17,10 @@ def report(
     figures
         Also write each chart to this folder, as SVG, PNG and PDF with its data as CSV.
     excerpts
-        Quote the opening of typical documents. Leave them out for licensed text.
+        Show quotations. Leave them out for licensed text.
     """
     from topicdrift.cli.printing.terminal import say
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
     from topicdrift.report.pages.topics_page import write_report
 
     fitted = open_model(model)

@@ -18,7 +18,7 @@ def trends(model: Path, /, before: str, after: str, *, out: Path | None = None) 
         Also write every topic's row to a .csv, .tsv, .parquet or .xlsx file.
     """
     from topicdrift.analysis.export import check_table_file, write_table
-    from topicdrift.evolution.stored.fitted import open_model
+    from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out)
     fitted = open_model(model)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,13 +16,12 @@ from topicdrift.evolution.stored.curation import Curation
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.topic_words import topic_words
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.store.folder import open_folder
 from topicdrift.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from scipy import sparse
 
-__all__ = ["Cells", "Fitted", "Mixtures", "open_model"]
+__all__ = ["Cells", "Fitted", "Mixtures"]
 
 
 @dataclass(frozen=True)
@@ -190,10 +188,3 @@ class Fitted:
         positions = range(len(self.period_keys))
         period = pl.col("key").replace_strict(self.period_keys, positions, return_dtype=pl.Int32)
         return table.with_columns(period=period).drop("key")
-
-
-def open_model(folder: str | Path) -> Fitted:
-    """Open the model in `folder`."""
-    from topicdrift.evolution.stored.opening import as_curated
-
-    return as_curated(open_folder(folder))

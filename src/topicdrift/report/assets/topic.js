@@ -194,13 +194,13 @@ function examplesSection(details) {
 
 function relatedSection(topic) {
   const likeness = new Map(
-    topic.related.filter(([, value]) => value > 0).map(([id, value]) => [topics[id], value]),
+    topic.related.filter(([, value]) => value > 0).map(([id, value]) => [byId[id], value]),
   );
   const [elder, value] = topic.predecessor ?? [];
   const descent = topic.predecessor &&
     topic.birth && [
       `Of the topics active just before its birth in ${topic.birth.period}, the nearest was `,
-      topicLink(topics[elder]),
+      topicLink(byId[elder]),
       ` (likeness ${value.toFixed(2)})`,
       value < LEAST_LIKENESS ? ", and the two have next to nothing in common." : ".",
     ];
