@@ -16,7 +16,7 @@ def whitened_topics(
     """Return topics (topics x words, rows summing to 1) and their shares of the tokens."""
     found = whitened_counts(counts, seed, n_topics).toarray()
     masses = found.sum(axis=1, dtype=np.float64) + 1e-9
-    found += np.float32(TUNING.smoothing)
+    found += np.float32(TUNING.beta)
     return found / found.sum(axis=1, keepdims=True), masses / masses.sum()
 
 
