@@ -61,6 +61,14 @@ def test_a_subject_inside_another_gets_a_small_topic_of_its_own_words(table):
     assert len({topic_of(model, subject) for subject in STEADY} - {mines["topic"]}) == len(STEADY)
 
 
+def test_a_small_topic_is_quoted_where_its_keyword_stands_among_other_words(table):
+    rows = on_war(table, 12)
+    sentence = "The army found landmines near the enemy and some rubble."
+    model = fit(with_words(table, sentence + " Then", rows), keywords={"mines": ["landmines"]})
+    assert model._fitted.confined == [0]
+    assert model.quotes(0)["text"].to_list() == [sentence]
+
+
 def test_a_subject_that_the_sample_misses_is_sought_in_all_documents(table, monkeypatch):
     monkeypatch.setattr(discovery_sample, "PLAN", PlanTuning(sample_passages=25))
     model = fit(with_words(table, MINES, on_war(table, 6)), keywords={"mines": ["landmines"]})

@@ -9,22 +9,35 @@ from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.store.snapshot import Snapshot
 
 _NEGLIGIBLE = 0.02  # keeps the matrix sparse
+_LEADING = 10  # cues
 
 
 def topic_cues(snapshot: Snapshot) -> sparse.csr_matrix:
-    """Return words x topics, from 0 to 1: high if a word is common in a topic and rare outside it.
+    """Return words x topics: high if a word is common in a topic and rare outside it.
 
     Rare words would tell the model as much, but a reader knows a subject by its common ones.
     """
     if part_names.PROFILES in snapshot:
         profiles = Profiles.read(snapshot.path(part_names.PROFILES))
-        return cues_from(profiles.counts, profiles.n_topics)
+        cues = cues_from(profiles.counts, profiles.n_topics)
+        return _raised(cues, confined) if (confined := snapshot.meta.get("confined")) else cues
     counts = Fitted(snapshot).total_counts().T.tocsr()
     return cues_from(counts, counts.shape[1])
 
 
+def _raised(cues: sparse.csr_matrix, topics: list[int]) -> sparse.csr_matrix:
+    """Let the leading cues of confined `topics` weigh as much together as a usual topic's.
+
+    Few words but the keywords are theirs alone, so no passage would seem to be about them.
+    """
+    leading = np.sort(cues.toarray(), axis=0)[-_LEADING:].sum(axis=0)
+    factors = np.ones(cues.shape[1], np.float32)
+    factors[topics] = np.maximum(np.median(leading) / np.maximum(leading[topics], 1), 1)
+    return sparse.csr_matrix(cues.multiply(factors))
+
+
 def cues_from(counts: sparse.csr_matrix, n_topics: int) -> sparse.csr_matrix:
-    """`counts` is words x topics. A column beyond `n_topics` is the background."""
+    """Give each topic's plainest word 1. A column beyond `n_topics` is the background."""
     uses = np.asarray(counts.sum(axis=1, dtype=np.float64)).ravel()
     own = counts[:, :n_topics].tocoo()
     own.eliminate_zeros()
