@@ -15,8 +15,8 @@ def new_topics(
     """Return the columns of `found` to add to `known`: the newborn ones, and the others.
 
     Both matrices are words x topics and a background. A topic is newborn if the known ones fail to
-    predict its words. Others join while there is `room`, those least like a known topic first;
-    with more of them, every update would cut the topics finer.
+    predict its words. Others join if they have just risen, or else while there is `room`, those
+    least like a known topic first; with more of them, every update would cut the topics finer.
     """
     likeness = probe.use(found) @ probe.use(known).T
     rows, columns = linear_sum_assignment(likeness, maximize=True)
@@ -26,7 +26,19 @@ def new_topics(
     newborn = np.flatnonzero((_surprise(found, known, probe) > DISCOVER.surprise) & ~drifted)
     least_alike_first = np.argsort(likeness.max(axis=1), kind="stable")
     others = least_alike_first[~np.isin(least_alike_first, [*matched, *newborn])]
-    return newborn, others[: max(0, room - len(newborn))]
+    # A new subject that borrows a dormant topic's words is no surprise, and finds no room.
+    risen = (_risen(found, probe) & ~drifted)[others]
+    room = max(0, room - len(newborn) - int(risen.sum()))
+    return newborn, np.append(others[risen], others[~risen][:room])
+
+
+def _risen(found: np.ndarray, probe: Probe) -> np.ndarray:
+    """Mark the found topics that are far more common in the last period than before it."""
+    last = probe.period == probe.period.max()
+    if last.all():
+        return np.zeros(found.shape[1] - 1, bool)
+    shares = probe.reader(found).shares(probe.passages)
+    return np.asarray(shares[last].mean(axis=0) > DISCOVER.surprise * shares[~last].mean(axis=0))
 
 
 def _surprise(found: np.ndarray, known: np.ndarray, probe: Probe) -> np.ndarray:

@@ -36,7 +36,7 @@ class DiscoverTuning:
     keyword_passages: int = 200  # matches in the sample, below which the whole corpus is searched
 
     # Updates
-    surprise: float = 3.0  # times as many of its words as the known topics predict, for a new topic
+    surprise: float = 3.0  # a new topic's words over those predicted, or its share over the past's
 
 
 DISCOVER = DiscoverTuning()
