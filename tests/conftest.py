@@ -32,7 +32,7 @@ SLOW_FILES = [
     "evolution/**/test_tracking.py",
     "graph/**/test_models.py",
     "graph/**/test_samplers.py",
-    "report/**/test_browser.py",
+    "report/assets/test_*.py",
     "report/**/test_charts.py",
     "runtime/test_cluster.py",
     "runtime/test_compile.py",

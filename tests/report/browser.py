@@ -1,5 +1,6 @@
 """Opening a page in headless Chromium, and failing on a console error or a network request."""
 
+import csv
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,9 +24,9 @@ def chromium():
 
 
 @contextmanager
-def tab(browser, path, *, address="", width=1100):
+def tab(browser, path, *, address="", width=1100, height=800, **options):
     url, faults = Path(path).resolve().as_uri(), []
-    page = browser.new_page(viewport={"width": width, "height": 800})
+    page = browser.new_page(viewport={"width": width, "height": height}, **options)
     page.set_default_timeout(60_000)
     own = (url, "data:", "blob:")
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -50,3 +51,34 @@ def settle(page, heading=""):
     """Wait until a view with this in its heading is shown, and its charts are drawn."""
     page.locator("h1", has_text=heading).wait_for()
     page.locator("[aria-busy=true]").first.wait_for(state="detached")
+
+
+def go(page, address, heading):
+    """Open a view, even one that has the heading of the last."""
+    page.evaluate(
+        "address => { document.querySelector('h1').remove(); location.hash = address }", address
+    )
+    settle(page, heading)
+
+
+def section(page, heading):
+    return page.locator("section", has=page.locator("h2", has_text=heading))
+
+
+def saved(page, place, kind):
+    """The name and the bytes of a chart's file."""
+    with page.expect_download() as download:
+        place.get_by_role("button", name=f"Save as {kind}").click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+def saved_rows(page, place):
+    return list(csv.DictReader(saved(page, place, "CSV")[1].decode("utf-8-sig").splitlines()))
+
+
+def overflow(page):
+    """The pixels by which the page, or a chart, is wider than its room."""
+    return page.evaluate(
+        """Math.max(...[document.documentElement, ...document.querySelectorAll(".plot")]
+        .map((element) => element.scrollWidth - element.clientWidth))"""
+    )

@@ -1,9 +1,12 @@
 """Small fitted models of the shapes that a report must cope with."""
 
+import base64
 import json
 import re
+import zlib
 from functools import cache
 
+import numpy as np
 import polars as pl
 
 import topicdrift as td
@@ -44,9 +47,35 @@ def hostile():
     return model
 
 
+@cache
+def successive():
+    """Twenty-four steady subjects in pairs, one that another replaces, and one of a single year."""
+    rng, endings = np.random.default_rng(0), [a + b for a in "abc" for b in "abcd"]
+
+    def words(*stems):
+        return [stem + ending for stem in stems for ending in endings]
+
+    steady = [words(f"own{pair}{side}", f"pair{pair}") for pair in "abcdefghijkl" for side in "xy"]
+    rows = []
+    for year in range(2000, 2016):
+        turning = words("old", "gone", "kin") if year < 2008 else words("new", "come", "kin")
+        subjects = [*steady, turning, turning, *[words("brief", "short")] * 6 * (year == 2014)]
+        rows += [(" ".join(rng.choice(own, 30)), year) for own in subjects for _ in range(5)]
+    texts, years = zip(*rows, strict=True)
+    return td.TopicEvolution(period="year", n_jobs=1).fit(list(texts), time=list(years))
+
+
+def unpacked(text):
+    return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
 def data_of(path):
     """What a written page was told."""
     text = path.read_text(encoding="utf-8")
     return json.loads(
         re.search(r'<script type="application/json" id="data">(.*?)</script>', text)[1]
     )
+
+
+def label_of(model, topic):
+    return model.topics().filter(topic=topic)["label"].item()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -64,8 +65,15 @@ def check_table_file(
     return path
 
 
-def write_table(table: pl.DataFrame, path: Path) -> None:
-    """Write the format that the suffix names. If that fails, an older file stays as it was."""
+def check_figure_file(figure: str | PathLike[str] | None) -> Path | None:
+    return None if figure is None else check_table_file(figure, (".svg", ".png", ".pdf"))
+
+
+def write_table(table: pl.DataFrame, path: Path, *, byte_order_mark: bool = False) -> None:
+    """Write the format that the suffix names. If that fails, an older file stays as it was.
+
+    Excel takes a text file for UTF-8 only if it has a byte-order mark.
+    """
     suffix = check_table_file(path).suffix.lower()
     with replacing(path) as file:
         if suffix == ".xlsx":
@@ -76,6 +84,7 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
             table.write_parquet(encoded)
             file.write(encoded.getbuffer())
         else:
+            file.write(BOM_UTF8 * byte_order_mark)
             for chunk in csv_chunks(table, "\t" if suffix == ".tsv" else ","):
                 file.write(chunk.encode())
 

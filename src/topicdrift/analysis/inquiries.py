@@ -9,9 +9,11 @@ from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     import polars as pl
 
+    from topicdrift.analysis.studies.changes import Window
     from topicdrift.evolution.stored.fitted import Fitted
 
 
@@ -23,6 +25,12 @@ class Inquiries:
         @property
         def _fitted(self) -> Fitted: ...
 
+        def _draw_effects(
+            self, path: Path, table: pl.DataFrame, formula: str, cluster: str | None, whole: bool
+        ) -> None: ...
+
+        def _draw_changes(self, path: Path, table: pl.DataFrame, *windows: Window) -> None: ...
+
     def effect(
         self,
         formula: str,
@@ -31,6 +39,7 @@ class Inquiries:
         on: str = "id",
         cluster: str | None = None,
         topics: int | Iterable[int] | None = None,
+        figure: str | PathLike[str] | None = None,
     ) -> pl.DataFrame:
         """Regress each topic's share of a document on what is known of the documents.
 
@@ -51,6 +60,8 @@ class Inquiries:
             A column, such as "group", within whose values documents are not independent.
         topics : int or list of int, optional
             The topics to list. By default, all. It changes no number, not even `q`.
+        figure : path, optional
+            An .svg, .png or .pdf file that gets a figure of the clearest estimates, or of `topics`.
 
         Returns
         -------
@@ -65,11 +76,18 @@ class Inquiries:
         >>> seats = {"group": ["Left", "Right"], "seats": [210, 190]}
         >>> found = model.effect("seats", metadata=seats, on="group").filter(term="seats")
         """
+        from topicdrift.analysis.export import check_figure_file
         from topicdrift.analysis.studies.effects import effects
 
-        return effects(self._fitted, formula, metadata, on, cluster, topics)
+        path = check_figure_file(figure)
+        table = effects(self._fitted, formula, metadata, on, cluster, topics)
+        if path is not None:
+            self._draw_effects(path, table, formula, cluster, topics is not None)
+        return table
 
-    def trends(self, before: Any, after: Any) -> pl.DataFrame:
+    def trends(
+        self, before: Any, after: Any, *, figure: str | PathLike[str] | None = None
+    ) -> pl.DataFrame:
         """Compare each topic's share and words between two windows of time.
 
         Parameters
@@ -77,6 +95,8 @@ class Inquiries:
         before, after : str, int, tuple, list or range
             Each is one period, a span such as "1990-1999", a (first, last) tuple, or a list or
             range of periods. A year stands for all of its months, weeks or days.
+        figure : path, optional
+            An .svg, .png or .pdf file that gets a figure of the clearest changes.
 
         Returns
         -------
@@ -90,9 +110,14 @@ class Inquiries:
         >>> changes.filter(changes["q"] < 0.05).height
         0
         """
+        from topicdrift.analysis.export import check_figure_file
         from topicdrift.analysis.studies.changes import changes, windows
 
-        return changes(self._fitted, *windows(self._fitted, before, after))
+        path, chosen = check_figure_file(figure), windows(self._fitted, before, after)
+        table = changes(self._fitted, *chosen)
+        if path is not None:
+            self._draw_changes(path, table, *chosen)
+        return table
 
     def compare(self, other: Inquiries | str | PathLike[str]) -> pl.DataFrame:
         """Say which topics and events another model has too.

@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from topicdrift.analysis.studies.changes import Window
     from topicdrift.evolution.stored.fitted import Fitted
     from topicdrift.report.charts.chart import Chart
 
@@ -81,3 +84,15 @@ class Display:
         from topicdrift.report.gallery import named_chart
 
         return named_chart(Findings(self._fitted), name, topic, groups)
+
+    def _draw_effects(
+        self, path: Path, table: pl.DataFrame, formula: str, cluster: str | None, whole: bool
+    ) -> None:
+        from topicdrift.report.study_figures import effects_figure
+
+        effects_figure(self._fitted, table, formula, cluster, whole=whole).save(path)
+
+    def _draw_changes(self, path: Path, table: pl.DataFrame, *windows: Window) -> None:
+        from topicdrift.report.study_figures import changes_figure
+
+        changes_figure(self._fitted, table, *windows).save(path)

@@ -10,7 +10,8 @@ import polars as pl
 
 from topicdrift.analysis.words.labels import check_topic
 from topicdrift.report.charts import group_charts, share_charts, word_charts
-from topicdrift.report.charts.chart import FORMATS, Chart
+from topicdrift.report.charts.chart import FORMATS, Chart, write_chart
+from topicdrift.report.charts.glyphs import announce_lacking
 from topicdrift.report.charts.lifelines import lifelines
 from topicdrift.report.findings import Findings
 from topicdrift.runtime.errors import TopicdriftError, check_choice
@@ -63,20 +64,22 @@ def write_figures(findings: Findings, folder: Path) -> None:
     names, topics = chart_names(findings), findings.fitted.listed.tolist()
     jobs: list[tuple[str, int | None]] = [(name, None) for name in names if name in OF_MODEL]
     jobs += [(name, topic) for topic in topics for name in names if name in OF_TOPIC]
+    lacking = set[str]()
     with progress("Drawing figures", len(jobs)) as advance:
         for name, topic in jobs:
             if topic is None or name != "wording" or not findings.wording(topic).is_empty():
                 stem = name if topic is None else f"topic-{topic}-{name}"
                 paths = [folder / f"{stem}{suffix}" for suffix in FORMATS]
-                named_chart(findings, name, topic).save(*paths)
+                lacking |= write_chart(named_chart(findings, name, topic), paths)
             advance()
+    announce_lacking(lacking)
 
 
 def topic_chart(findings: Findings, name: str, topic: int, groups: list[str] | None) -> Chart:
     """A chart of one topic, under a title that would suit any topic."""
     timeline = findings.timeline
     if name == "share":
-        return share_charts.share(findings.shares_of([topic]), timeline)
+        return share_charts.share(findings.shares_of([topic]), timeline, findings.shares)
     if name == "words" and findings.timed:
         return word_charts.curves(findings.word_curves(topic), timeline)
     if name == "words":

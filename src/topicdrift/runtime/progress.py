@@ -8,12 +8,14 @@ from contextvars import ContextVar
 
 _log = logging.getLogger("topicdrift")
 _bars_wanted = ContextVar("bars_wanted", default=False)
-# Control characters and the marks that reorder a line; newline and tab are harmless.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, the marks that reorder a line, and what XML forbids. Newline and tab are safe.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 
 
 def printable(text: str) -> str:
-    """Make users' text safe for a terminal."""
+    """Make users' text safe for a terminal or an SVG file."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 

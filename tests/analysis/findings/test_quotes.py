@@ -10,7 +10,7 @@ from tests.evolution.quote.prose import WORDS, addresses, fit, quoted_model, the
 from tests.speeches import speeches
 from topicdrift import TopicdriftError
 from topicdrift.analysis.findings.quotes import distinct, passages
-from topicdrift.report.pages.examples import example_documents
+from topicdrift.report.pages.examples import examples
 
 
 @pytest.mark.parametrize("period", [None, 2001])
@@ -82,10 +82,13 @@ def test_the_members_of_a_merged_topic_take_turns():
 
 def test_the_report_shows_the_same_quotations():
     model = quoted_model()
-    by_topic, documents = example_documents(model._fitted, excerpts=True)
+    by_topic = examples(model._fitted, excerpts=True)
     for topic in (topic_of(model, theme) for theme in WORDS):
-        shown = documents[by_topic[topic].filter(period="2001")["document"]]
-        assert shown.rows() == model.quotes(topic, period=2001, n=3)["id", "group", "text"].rows()
+        own, group = by_topic[topic], by_topic[topic]["group"][0]
+        for name, value in (("period", "2001"), ("group", group)):
+            shown = own.filter(pl.col(name) == value).sort(f"in_{name}", nulls_last=True).head(3)
+            wanted = model.quotes(topic, n=3, **{name: value})
+            assert shown["id", "excerpt"].rows() == wanted["id", "text"].rows()
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
-from topicdrift.analysis.words.related import predecessors, related_topics, similarities
+from topicdrift.analysis.words.related import related_topics, similarities, successions
 
 
 def test_similarity_ignores_what_all_topics_share():
@@ -17,7 +17,12 @@ def test_similarity_ignores_what_all_topics_share():
 
 def test_topics_of_disjoint_words_are_unrelated(model, ids):
     assert related_topics(model._fitted).is_empty()
-    ((topic, period, elder, similarity),) = predecessors(model._fitted).rows()
+    links = successions(model._fitted)
+    ((elder, topic, period, _, similarity),) = links.filter(event="born").rows()
     assert (topic, period) == (ids["weather"], "2006")
     assert model.active_[5, elder]
     assert similarity < 0.1
+    # One that sleeps and returns has not ended.
+    ((ended, heir, period, _, _),) = links.filter(event="dormant").rows()
+    assert ended == ids["rail"]
+    assert model.active_[model.periods_.index(period), [ended, heir]].tolist() == [False, True]

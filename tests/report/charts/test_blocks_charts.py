@@ -4,6 +4,7 @@ import pytest
 from tests.graph.planted import communities
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.report.charts.blocks_charts import drawing, matrix_chart
+from topicdrift.report.charts.blocks_colours import block_colours
 
 
 @pytest.mark.parametrize("n_nodes", [60, 20_000])
@@ -23,3 +24,13 @@ def test_charts_stay_small_and_the_matrix_loses_no_edge(n_nodes):
     centres = np.array([points[blocks == block].mean(axis=0) for block in range(4)])
     nearest = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
     assert (nearest == blocks).mean() > 0.9
+
+
+def test_blocks_have_colours_of_their_own_and_neighbours_plainly_other_ones():
+    centres = np.random.default_rng(0).random((2, 80, 2))
+    centres[0, 40:] = np.nan
+    colours = np.array([list(bytes.fromhex(code[1:])) for code in block_colours(centres)])
+    assert len(np.unique(colours, axis=0)) == 80
+    for own in (centres[0, :40], centres[1]):
+        gaps = np.linalg.norm(own[:, None] - own, axis=2) + np.eye(len(own))
+        assert np.abs(colours[: len(own)] - colours[gaps.argmin(axis=1)]).max(axis=1).min() >= 64

@@ -1,5 +1,7 @@
 """Charts in files and notebooks."""
 
+from codecs import BOM_UTF8
+from copy import copy
 from xml.etree import ElementTree
 
 import polars as pl
@@ -8,7 +10,10 @@ from polars.testing import assert_frame_equal
 
 from tests.analysis.corpora import fitted_model, topic_ids
 from tests.report.models import FORMULA, MARKUP, fit, hostile
+from topicdrift.cli import main
 from topicdrift.corpus.time.calendar import Calendar
+from topicdrift.report.charts import glyphs, style
+from topicdrift.report.charts.lifelines import lifelines
 from topicdrift.report.charts.time_axis import Timeline
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -63,6 +68,87 @@ def test_users_text_stays_text_in_files(tmp_path):
     assert "1 · bell\ufffd __proto__" in shown
     assert any(text.startswith("0 · </script><img") for text in shown)
     assert set(pl.read_csv(tmp_path / "groups.csv")["group"]) == {MARKUP, f"'{FORMULA}"}
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["a\ufffeb\uffff", "\x00\x0b\x85\u2028", "x" + "😀" * 90, "😀" * 90, "]]> &#0;"],
+    ids=range(5),
+)
+def test_any_label_is_drawn(tmp_path, label):
+    model = copy(fit(n_topics=1))
+    model.label(0, f"Odd {label}")
+    for name, topic in (("lifelines", None), ("prevalence", None), ("share", 0)):
+        model.chart(name, topic=topic).save(tmp_path / "chart.svg", tmp_path / "chart.png")
+        shown = "".join(texts((tmp_path / "chart.svg").read_bytes()))
+        assert "Odd" in shown
+        assert ("😀" in shown) == ("😀" in label)
+
+
+def test_letters_that_no_font_has_get_one_notice(tmp_path, caplog):
+    model = copy(fit("time", "group", "id", n_topics=1))
+    model.label(0, "Café")
+    model.report(tmp_path / "report.html", figures=tmp_path)
+    model.label(0, "Toto \U0001e290")  # A script of 2021, which few fonts have
+    model.chart("prevalence").save(tmp_path / "chart.svg")
+    assert "font" not in caplog.text
+    if glyphs._drawn("\U0001e290") != glyphs._drawn("\U0001e291"):
+        pytest.skip("A font for Toto is installed")
+    model.report(tmp_path / "report.html", figures=tmp_path)
+    assert caplog.text.count("No installed font has \U0001e290 (Toto)") == 1
+
+
+def test_a_saved_chart_has_its_title_key_and_units_and_a_table_for_excel(tmp_path):
+    model = fitted_model()
+    model.chart("share", topic=0).save(tmp_path / "share.svg", tmp_path / "share.csv")
+    shown = set(texts((tmp_path / "share.svg").read_bytes()))
+    assert f"Share over time: topic 0 · {model.topics()['label'][0]}" in shown
+    assert {"95% interval", "hollow: tentative", "Share of the average document"} <= shown
+    assert (tmp_path / "share.csv").read_bytes().startswith(BOM_UTF8 + b"topic,")
+
+
+def test_lifelines_tell_firm_from_tentative_and_absent_from_unknown():
+    rows = pl.DataFrame(
+        {
+            "period": list("0123"),
+            "share": [0.0, 0.0, 0.5, 0.0],
+            "active": [False, False, True, False],
+            "unknown": [False, True, False, False],
+            "event": [None, None, "born", "dormant"],
+            "firm": [None, None, True, False],
+        }
+    ).with_columns(topic=0, label=pl.lit("x"))
+    svg = ElementTree.fromstring(lifelines(rows, Timeline("0123", range(4)))._repr_svg_())
+
+    def fills(kind):
+        groups = (node for node in svg.iter() if f"{kind} role-mark" in node.get("class", ""))
+        return [mark.get("fill") for group in groups for mark in group]
+
+    assert fills("mark-rect") == [style.UNKNOWN, style.BAND, style.MUTED]
+    assert fills("mark-symbol") == [style.ORANGE, "white"]
+
+
+def test_effect_and_trends_save_their_figures(tmp_path):
+    model, path = fitted_model(), tmp_path / "figure.svg"
+    assert model.trends(2000, 2011, figure=path).equals(model.trends(2000, 2011))
+    shown = texts(path.read_bytes())
+    assert {"Change in share between 2000 and 2011", "Change, in percentage points"} <= set(shown)
+    rose = topic_ids(model)["weather"]
+    assert next(text for text in shown if " · " in text).startswith(f"{rose} · ")
+
+    model.save(tmp_path / "model")
+    arguments = [tmp_path / "model", "group + time", "--topics", "1", "--figure", path]
+    assert main(["effect", *map(str, arguments)]) == 0
+    shown = texts(path.read_bytes())
+    assert {"group[T.Inland]", "time", "q < .05", "Estimate, in percentage points"} <= set(shown)
+    assert [text[:4] for text in shown if " · " in text] == ["1 · "] * 2
+    arguments = [tmp_path / "model", 2000, 2011, "--figure", tmp_path / "figure.pdf"]
+    assert main(["trends", *map(str, arguments)]) == 0
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+    model.effect("1", figure=path)
+    assert "Intercept" in texts(path.read_bytes())
+    with pytest.raises(TopicdriftError, match=r"\.svg or \.png or \.pdf"):
+        model.effect("time", figure=tmp_path / "figure.jpg")
 
 
 def test_thin_periods_are_marked():

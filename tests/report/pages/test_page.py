@@ -3,14 +3,15 @@
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
 import topicdrift as td
 from tests.analysis.corpora import COLUMNS, RELEASED, fitted_model, speeches
-from tests.report.models import MARKUP, by_theme, data_of, fit, hostile
+from tests.report.models import MARKUP, by_theme, data_of, fit, hostile, unpacked
 from topicdrift.cli.commands.report import report
 from topicdrift.report.findings import Findings
-from topicdrift.report.pages import content, examples
+from topicdrift.report.pages import content, examples, group_content
 from topicdrift.report.pages.methods import methods
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -21,35 +22,43 @@ def test_no_text_can_close_the_element_that_holds_the_data(tmp_path):
     assert path.read_text(encoding="utf-8").count("</script") == 3
 
 
+def examples_in(path):
+    return pl.concat(
+        (pl.DataFrame(unpacked(own)["examples"]) for own in data_of(path)["details"].values()),
+        how="vertical_relaxed",
+    )
+
+
 def test_excerpts_can_be_left_out(tmp_path):
-    quoted = data_of(fitted_model().report(tmp_path / "quoted.html"))["documents"]
+    quoted = examples_in(fitted_model().report(tmp_path / "quoted.html"))
     path = fitted_model().report(tmp_path / "plain.html", excerpts=False)
-    assert all(quoted["excerpt"])
-    assert data_of(path)["documents"] == {**quoted, "excerpt": [None] * len(quoted["id"])}
+    assert quoted["excerpt"].null_count() == 0
+    assert examples_in(path)["excerpt"].count() == 0
+    assert examples_in(path).drop("excerpt").equals(quoted.drop("excerpt"))
     assert quoted["excerpt"][0][:40] not in path.read_text(encoding="utf-8")
 
 
 def test_a_model_without_excerpts_still_lists_ids(tmp_path):
     model = td.TopicEvolution(period="year", excerpts=False, n_jobs=1)
     model.fit(speeches([2000, 2001]), **COLUMNS)
-    documents = data_of(model.report(tmp_path / "report.html"))["documents"]
-    assert documents["id"]
-    assert not any(documents["excerpt"])
+    documents = examples_in(model.report(tmp_path / "report.html"))
+    assert documents["id"].count() > 0
+    assert documents["excerpt"].count() == 0
 
 
 def test_text_keeps_to_its_budget_while_every_active_period_keeps_an_id(monkeypatch):
-    monkeypatch.setattr(examples, "_TEXT_BYTES", 15_000)
+    monkeypatch.setattr(examples, "_TEXT_BYTES", 8_000)
     model = fitted_model()
-    by_topic, documents = examples.example_documents(model._fitted, excerpts=True)
-    assert 14_000 < documents["excerpt"].str.len_bytes().sum() <= 15_000
+    by_topic = list(examples.examples(model._fitted, excerpts=True).values())
+    spent = (pl.concat(by_topic)["excerpt"].str.len_bytes() + examples._ROW_BYTES).sum()
+    assert 7_000 < spent <= 8_000
     assert [rows["period"].n_unique() for rows in by_topic] == model.active_.sum(0).tolist()
-    for rows in by_topic:
-        assert documents["excerpt"][rows.sort("score")["document"][-1]]
+    assert all(rows["excerpt"][0] for rows in by_topic)
 
 
 def test_with_too_many_groups_the_page_holds_the_largest(monkeypatch):
     model = by_theme()
-    monkeypatch.setattr(content, "_MOST_PAIRS", 3 * len(model.topics()))
+    monkeypatch.setattr(group_content, "_MOST_PAIRS", 3 * len(model.topics()))
     groups = content.page_content(Findings(model._fitted), excerpts=True)["groups"]
     sizes = sorted(model.documents()["group"].value_counts()["count"], reverse=True)
     assert (groups["total"], groups["shown"]["documents"]) == (len(sizes), sizes[:3])
@@ -75,6 +84,17 @@ def test_a_format_1_model_is_described_by_its_own_method():
     assert "Unlike in the published method" in told["paragraph"]
     assert not [word for word in ("runs", "firm", "stability") if word in str(told)]
     assert "tentative" in " ".join(methods(fitted_model()._fitted)["cautions"])
+
+
+def test_methods_say_what_was_pooled():
+    old = td.load(RELEASED / "auto" / "model")._fitted
+    assert "made 1 cell of the last step's documents" in methods(old)["paragraph"]
+    assert "without regard to dates or groups" in methods(fitted_model()._fitted)["paragraph"]
+    assert "pool" not in methods(fit("group", preset="paper")._fitted)["paragraph"]
+    table = speeches([2004, 2005]).with_columns(party=pl.int_range(pl.len()) % 4)
+    model = td.TopicEvolution(period="year", preset="paper", n_jobs=1).fit(table, **COLUMNS)
+    told = methods(model._fitted)["paragraph"]
+    assert "Of the 8 sets of documents by period and group, 8 had at most 50 passages" in told
 
 
 def test_an_updated_format_1_model_tells_of_both_methods():

@@ -14,13 +14,16 @@ from topicdrift.analysis.tables.intervals import pooled_dispersion, share_interv
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Cells
 
+_MOST_ERAS, _ERA_DOCUMENTS, _ERA_TOPICS = 4, 5, 3
+
 
 def group_contrasts(cells: Cells) -> pl.DataFrame:
     """Every group with documents and every topic: group (its code), topic, excess, marked.
 
     A topic's `excess` sums to the Kullback-Leibler divergence between its spread over groups and
     that of the documents, which is 0 if all use it alike. `marked` says that the group's 95%
-    interval lies above the topic's share in the corpus.
+    interval lies above the topic's share in the corpus, and that the dates of its documents do not
+    alone explain it: others of the same periods have no more.
     """
     groups, place = np.unique(cells.group, return_inverse=True)
     documents, sums, squares = (
@@ -29,10 +32,57 @@ def group_contrasts(cells: Cells) -> pl.DataFrame:
     )
     held = sums / np.maximum(sums.sum(0), 1e-300)
     low, _ = share_intervals(documents, sums, squares, pooled_dispersion(documents, sums, squares))
+    expected = sum_by(place, _expected_sums(cells), len(groups))
+    above = (low > sums.sum(0) / documents.sum() + 1e-9) & (sums >= expected * (1 - 1e-6))
     table = {
         "group": np.repeat(groups, sums.shape[1]),
         "topic": np.tile(np.arange(sums.shape[1]), len(groups)),
         "excess": rel_entr(held, (documents / documents.sum())[:, None]).ravel(),
-        "marked": (low > sums.sum(0) / documents.sum() + 1e-9).ravel(),
+        "marked": above.ravel(),
     }
     return pl.DataFrame(table)
+
+
+def group_eras(cells: Cells, topics: np.ndarray) -> pl.DataFrame:
+    """Cut each group's periods into eras of about equal documents, and say what marks each.
+
+    Columns: group (its code), first and last (positions), documents, and the lists topics, shares
+    and usual. They hold the first few of `topics` whose 95% interval lies above `usual`, their
+    share in all documents of the same periods; the widest gap first.
+    """
+    order = np.lexsort((cells.period, cells.group))
+    group, period, sizes = cells.group[order], cells.period[order], cells.documents[order]
+    _, place = np.unique(group, return_inverse=True)
+    totals = np.bincount(place, sizes)
+    midpoint = sizes.cumsum() - sizes / 2 - (totals.cumsum() - totals)[place]
+    n_eras = np.clip(totals // _ERA_DOCUMENTS, 1, _MOST_ERAS)
+    codes = place * _MOST_ERAS + (midpoint * (n_eras / totals)[place]).astype(int)
+    _, starts, era = np.unique(codes, return_index=True, return_inverse=True)
+    documents, sums, squares, expected = (
+        sum_by(era, values[order], len(starts))
+        for values in (cells.documents, cells.sums, cells.squares, _expected_sums(cells))
+    )
+    low, _ = share_intervals(documents, sums, squares, pooled_dispersion(documents, sums, squares))
+    share, usual = (values[:, topics] / documents[:, None] for values in (sums, expected))
+    gap = np.where(low[:, topics] > usual + 1e-9, share - usual, 0)
+    widest = np.argsort(-gap, axis=1, kind="stable")[:, :_ERA_TOPICS]
+    marked = [own[gap[row, own] > 0] for row, own in enumerate(widest)]
+    table = {
+        "group": group[starts],
+        "first": period[starts],
+        "last": np.maximum.reduceat(period, starts),
+        "documents": documents.astype(np.int64),
+        "topics": [topics[own].tolist() for own in marked],
+        "shares": [share[row, own].round(4).tolist() for row, own in enumerate(marked)],
+        "usual": [usual[row, own].round(4).tolist() for row, own in enumerate(marked)],
+    }
+    return pl.DataFrame(table)
+
+
+def _expected_sums(cells: Cells) -> np.ndarray:
+    """Each cell's sums if its documents were like all those of its period."""
+    n_periods = int(cells.period.max()) + 1
+    documents, sums = (
+        sum_by(cells.period, own, n_periods) for own in (cells.documents, cells.sums)
+    )
+    return np.asarray(sums[cells.period] * (cells.documents / documents[cells.period])[:, None])

@@ -1,4 +1,4 @@
-"""What changed over time: topics that rose or faded, and words that entered or left a topic."""
+"""What changed over time: the latest two windows, and words that entered or left a topic."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 from scipy.sparse import csr_matrix, diags
 
 from topicdrift.analysis.tables.frames import sum_by
-from topicdrift.analysis.tables.intervals import pooled_dispersion, share_intervals
-from topicdrift.analysis.tables.presence import observed, unmeasured
+from topicdrift.analysis.tables.presence import observed
 from topicdrift.analysis.words.describe import top_columns
 
 if TYPE_CHECKING:
@@ -38,26 +36,6 @@ def recent_windows(documents: np.ndarray) -> tuple[range, range]:
         solid = np.arange(len(documents))
     length = max(1, round(len(solid) / 8))
     return range(solid[-2 * length], solid[-length]), range(solid[-length], len(documents))
-
-
-def share_changes(fitted: Fitted, earlier: range, later: range) -> pl.DataFrame:
-    """Each topic's share in two windows of positions: topic, before, after, trend.
-
-    `trend` is "rising" or "fading" where the two 95% intervals do not overlap, and else null.
-    A topic that was found late has none until both windows have measured it.
-    """
-    cells = fitted.cells()
-    window = np.select([np.isin(cells.period, earlier), np.isin(cells.period, later)], [0, 1], 2)
-    documents, sums, squares = (
-        sum_by(window, values, 3)[:2] for values in (cells.documents, cells.sums, cells.squares)
-    )
-    pooled = pooled_dispersion(documents, sums, squares)
-    low, high = share_intervals(documents, sums, squares, pooled)
-    before, after = sums / documents[:, None]
-    trend = np.select([low[1] > high[0], high[1] < low[0]], ["rising", "fading"], "")
-    trend[unmeasured(fitted)[earlier].any(axis=0)] = ""
-    table = {"topic": np.arange(len(before)), "before": before, "after": after, "trend": trend}
-    return pl.DataFrame(table).with_columns(pl.col("trend").replace("", None))
 
 
 @dataclass(frozen=True)

@@ -22,37 +22,56 @@ if TYPE_CHECKING:
 
 # benchmarks/effects.py checks these on real texts and on planted corpora.
 _PULL = 0.45  # the prior's weight in a mixture, if the document's own is 1
-_EXCESS = 0.35  # the part of a true difference by which its estimate may be too large
-_LOST_WITHIN = 0.48  # the part that it may lack, if it compares documents that had the same prior
-_LOST_BETWEEN = 0.28  # and if it compares periods
+EXCESS = 0.35  # the part of a true difference by which its estimate may be too large
+LOST_WITHIN = 0.48  # the part that it may lack, if it compares documents that had the same prior
+LOST_BETWEEN = 0.28  # and if it compares periods
+
+
+class Priors:
+    """What each period's prior does to the mean of its documents. Arrays are by period."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        cells, n_periods, shards = fitted.cells(), len(fitted.periods), fitted.catalog.shards()
+        self.documents, sums, squares = (
+            sum_by(cells.period, values, n_periods)
+            for values in (cells.documents, cells.sums, cells.squares)
+        )
+        self.means = sums / self.documents[:, None]
+        self.variances = np.maximum(squares / self.documents[:, None] - np.square(self.means), 0)
+        positions = np.searchsorted(fitted.period_keys, [shard.period for shard in shards])
+        passages = np.bincount(positions, [shard.n_passages for shard in shards], n_periods)
+        # A thin period's prior is less its own.
+        self.own = passages / (passages + fitted.n_topics)
+        # Residuals show the more of a prior's movement the fewer documents share it: all, if one.
+        moved = (1 + _PULL) ** 2 - 1
+        self.unseen = moved * (self.documents - 1) / (self.documents + moved)
+        # A large period's prior comes from a sample, whose error all of its documents share.
+        self.sampled = _PULL**2 * np.maximum(passages / INFER.period_passages - 1, 0)
 
 
 class Misreading:
     """For one design, whose documents are in the periods at `positions`."""
 
     def __init__(self, fitted: Fitted, design: Design, positions: np.ndarray) -> None:
-        documents, passages, self._variances = _periods(fitted)
+        self._priors = priors = Priors(fitted)
         entries = np.ones(len(positions)), (positions, np.arange(len(positions)))
-        summing = csr_matrix(entries, shape=(len(documents), len(positions)))
+        summing = csr_matrix(entries, shape=(len(priors.documents), len(positions)))
         weights = summing @ design.matrix @ design.basis @ design.basis.T  # periods x terms
-        # The squared weights that go to each period's mean. A thin period's prior is less its own.
-        means = np.square(weights).T / documents * passages / (passages + fitted.n_topics)
+        # The squared weights that go to each period's mean.
+        means = np.square(weights).T / priors.documents * priors.own
         totals = np.maximum(np.square(design.basis).sum(1), 1e-300)
         self._between = (means.sum(1) / totals)[:, None]
-        # Residuals show the more of a prior's movement the fewer documents share it: all, if one.
-        moved = (1 + _PULL) ** 2 - 1
-        self._unseen = (means @ (moved * (documents - 1) / (documents + moved)) / totals)[:, None]
-        # A large period's prior comes from a sample, whose error all of its documents share.
-        self._sampled = means * np.maximum(passages / INFER.period_passages - 1, 0)
+        self._unseen = (means @ priors.unseen / totals)[:, None]
+        self._sampled = means * priors.sampled
 
     def variance(self, sampling: np.ndarray, topics: np.ndarray) -> np.ndarray:
         """What the periods' priors add to the sampling variance, terms x topics."""
-        sampled = _PULL**2 * self._sampled @ self._variances[:, topics]
+        sampled = self._sampled @ self._priors.variances[:, topics]
         return np.asarray(self._unseen * sampling + sampled)
 
     def lost(self) -> np.ndarray:
         """The part of a true effect that its estimate may lack, terms x 1."""
-        return np.asarray(_LOST_WITHIN + (_LOST_BETWEEN - _LOST_WITHIN) * self._between)
+        return np.asarray(LOST_WITHIN + (LOST_BETWEEN - LOST_WITHIN) * self._between)
 
 
 def widened(
@@ -64,20 +83,7 @@ def widened(
     """
     ends = []
     for side in (-1, 1):
-        part = np.where(side * estimate + reach > 0, lost, _EXCESS)
+        part = np.where(side * estimate + reach > 0, lost, EXCESS)
         root = np.sqrt((1 - part**2) * reach**2 + (part * estimate) ** 2)
         ends.append((estimate + side * root) / (1 - part**2))
     return ends[0], ends[1]
-
-
-def _periods(fitted: Fitted) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each period's documents and passages, and by topic the variance of its documents' shares."""
-    cells, n_periods, shards = fitted.cells(), len(fitted.periods), fitted.catalog.shards()
-    documents, sums, squares = (
-        sum_by(cells.period, values, n_periods)
-        for values in (cells.documents, cells.sums, cells.squares)
-    )
-    positions = np.searchsorted(fitted.period_keys, [shard.period for shard in shards])
-    passages = np.bincount(positions, [shard.n_passages for shard in shards], n_periods)
-    size = documents[:, None]
-    return documents, passages, np.maximum(squares / size - np.square(sums / size), 0)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from topicdrift.evolution.stored.fitted import Fitted
 
-# Periods on each side of a birth whose words are compared; one alone may be thin.
+# Periods on each side of an event whose words are compared; one alone may be thin.
 _WINDOW = 3
 
 
@@ -30,31 +30,33 @@ def related_topics(fitted: Fitted, top: int = 5) -> pl.DataFrame:
     return pl.DataFrame(table).filter(pl.col("similarity") > 0)
 
 
-def predecessors(fitted: Fitted) -> pl.DataFrame:
-    """For each topic born after the start, the nearest of those active just before.
+def successions(fitted: Fitted) -> pl.DataFrame:
+    """Link each newborn topic to the nearest before it, and each that ends to the nearest after.
 
-    Columns: topic, period (of birth), predecessor, similarity (from -1 to 1; under about 0.1 the
-    two have next to nothing in common).
+    Columns: earlier, later, period, event ("born" of the later one, or "dormant" of the earlier),
+    similarity (from -1 to 1; under about 0.1 the two have next to nothing in common).
     """
-    birth = fitted.active.argmax(0)
+    active, n_periods = fitted.active, len(fitted.periods)
+    birth, end = active.argmax(0), (n_periods - active[::-1].argmax(0)) % n_periods
     birth[fitted.found_late] = 0
     rows = []
-    for position in np.unique(birth[birth > 0]).tolist():
-        newborn, elders = (
-            np.flatnonzero(birth == position),
-            np.flatnonzero(fitted.active[position - 1]),
-        )
-        if not len(elders):  # All are hidden.
+    for position in np.setdiff1d([birth, end], [0]).tolist():
+        elders, heirs = np.flatnonzero(active[position - 1]), np.flatnonzero(active[position])
+        if not len(elders) or not len(heirs):  # All are hidden.
             continue
-        after = _counts_of(fitted, range(position, min(position + _WINDOW, len(fitted.periods))))
         before = _counts_of(fitted, range(max(position - _WINDOW, 0), position))
-        alike = similarities(after, before)[np.ix_(newborn, elders)]
-        rows += [
-            (int(topic), fitted.periods[position], int(elders[row.argmax()]), float(row.max()))
-            for topic, row in zip(newborn, alike, strict=True)
+        alike = similarities(before, _counts_of(fitted, range(position, n_periods)[:_WINDOW]))
+        pairs = [
+            (elders[alike[elders, born].argmax()], born, "born")
+            for born in np.flatnonzero(birth == position)
+        ] + [
+            (ended, heirs[alike[ended, heirs].argmax()], "dormant")
+            for ended in np.flatnonzero(end == position)
         ]
-    schema = {"topic": int, "period": str, "predecessor": int, "similarity": float}
-    return pl.DataFrame(rows, schema=schema, orient="row").sort("topic")
+        period = fitted.periods[position]
+        rows += [(int(a), int(b), period, event, float(alike[a, b])) for a, b, event in pairs]
+    schema = {"earlier": int, "later": int, "period": str, "event": str, "similarity": float}
+    return pl.DataFrame(rows, schema=schema, orient="row")
 
 
 def similarities(left: csr_matrix, right: csr_matrix) -> np.ndarray:

@@ -18,6 +18,7 @@ def effect(
     cluster: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
     topics: Annotated[list[str] | None, Parameter(consume_multiple=True, metavar="ID")] = None,
     out: Path | None = None,
+    figure: Path | None = None,
 ) -> None:
     """Regress each topic's share on time, groups or columns of your own.
 
@@ -39,11 +40,14 @@ def effect(
         printed, and all are written.
     out
         Also write the whole table to a .csv, .tsv, .parquet or .xlsx file.
+    figure
+        Also draw the estimates in an .svg, .png or .pdf file.
     """
-    from topicdrift.analysis.export import check_table_file, write_table
+    from topicdrift.analysis.export import check_figure_file, check_table_file, write_table
     from topicdrift.evolution.stored.opening import open_model
 
     path = None if out is None else check_table_file(out, inputs=[metadata] if metadata else [])
+    figure = check_figure_file(figure)
     chosen, fitted = None if topics is None else _ids(topics), open_model(model)
     from topicdrift.analysis.studies.effects import effects
     from topicdrift.cli.printing.effects import print_effects
@@ -51,6 +55,10 @@ def effect(
     table = effects(fitted, formula, metadata, on, cluster, chosen)
     if path is not None:
         write_table(table, path)
+    if figure is not None:
+        from topicdrift.report.study_figures import effects_figure
+
+        effects_figure(fitted, table, formula, cluster, whole=chosen is not None).save(figure)
     print_effects(fitted, table, whole=chosen is not None)
 
 

@@ -1,37 +1,9 @@
 // The bar at the top, and the choice of a view by the address.
 
-function methodsView() {
-  const { paragraph, cautions, references } = DATA.methods;
-  const text = h("p.prose", {}, paragraph);
-  const copy = h("button", {}, "Copy with references");
-  copy.onclick = () =>
-    navigator.clipboard.writeText([paragraph, ...references].join("\n\n")).then(
-      () => fill(copy, "Copied"),
-      () => getSelection().selectAllChildren(text),
-    );
-  return [
-    h("h1", {}, "Methods"),
-    note("Written from this model’s settings, to paste into a paper."),
-    text,
-    navigator.clipboard && h("div.controls", {}, copy),
-    section(
-      "Before you quote a figure",
-      h(
-        "ul.prose",
-        {},
-        cautions.map((line) => h("li", {}, line)),
-      ),
-    ),
-    section(
-      "References",
-      references.map((line) => h("p.prose", {}, line)),
-    ),
-  ];
-}
-
 const views = new Map([
   ["overview", overview],
   ["topics", topicsView],
+  ...(DATA.timed ? [["changes", changesView]] : []),
   ...(DATA.groups ? [["groups", groupsView]] : []),
   ["methods", methodsView],
 ]);
@@ -45,39 +17,48 @@ const main = h("main");
 const announcer = h("div.unseen", { "aria-live": "polite" });
 const field = h("input", {
   type: "search",
-  placeholder: "Search by word  ( / )",
-  "aria-label": "Search topics by word",
+  placeholder: `Search ${DATA.groups ? "words or groups" : "by word"}  ( / )`,
+  "aria-label": `Search topics by word${DATA.groups ? ", or groups by name" : ""}`,
 });
-const scrolled = new Map();
-let address = null;
+let showings = 0;
+
+// The tab that an address belongs to, and its view.
+function route() {
+  const [[name, value] = ["overview", ""]] = asked();
+  const [, kind, id] = /^(topic|theme)-(\d+)$/.exec(name) ?? [];
+  const theme = kind === "theme" && themes.find((one) => one.theme === Number(id));
+  if (kind === "topic" && byId[id]) return ["topics", topicView(byId[id])];
+  if (theme) return ["topics", themeView(theme)];
+  if (name === "search" && value) return ["topics", searchView(value)];
+  if (name === "group" && groupNamed.has(value))
+    return ["groups", groupView(groupNamed.get(value))];
+  if (views.has(name)) return [name, views.get(name)()];
+  const lacking = kind ?? (name === "group" && name);
+  return ["overview", [lacking && note(`This report has no such ${lacking}.`), overview()]];
+}
 
 async function show() {
-  scrolled.set(address, scrollY);
-  const first = address === null;
-  const wanted = (address = location.hash);
-  const asked = new URLSearchParams(wanted.slice(1));
-  const query = asked.get("search") ?? "";
-  const topic = byId[/^#topic-(\d+)$/.exec(wanted)?.[1]];
-  const name =
-    topic || query ? "topics" : views.has(wanted.slice(1)) ? wanted.slice(1) : "overview";
-  const content = await (topic ? topicView(topic) : query ? searchView(query) : views.get(name)());
-  if (wanted !== address) return;
+  const mine = ++showings;
+  const [name, building] = route();
+  const content = await building;
+  if (mine !== showings) return;
 
-  fill(main, !topic && /^#topic-/.test(wanted) && note("This model has no such topic."), content);
-  tooltip.hidden = true;
+  fill(main, content);
+  shownAddress = location.hash;
+  hideTooltip();
   for (const [other, tab] of tabs) tab.setAttribute("aria-current", other === name && "page");
   const heading = main.querySelector("h1");
   document.title = name === "overview" ? DATA.title : `${heading.textContent} · ${DATA.title}`;
-  scrollTo(0, name === "topics" && !topic ? (scrolled.get(wanted) ?? 0) : 0);
+  restorePlace();
   if (document.activeElement === field) return fill(announcer, heading.textContent);
-  field.value = query;
+  field.value = asked().get("search") ?? "";
   heading.tabIndex = -1;
-  if (!first) heading.focus({ preventScroll: true });
+  if (mine > 1) heading.focus({ preventScroll: true });
 }
 
 field.addEventListener("input", () => {
   const query = field.value.trim();
-  const target = query ? `#${new URLSearchParams({ search: query })}` : "#topics";
+  const target = query ? addressWith({ search: query }) : "#topics";
   // One entry in the history for a search, not one for each letter.
   if (location.hash.startsWith("#search=")) location.replace(target);
   else location.hash = target;
@@ -85,16 +66,15 @@ field.addEventListener("input", () => {
 field.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" && event.key !== "ArrowDown") return;
   event.preventDefault();
-  main.querySelector("table a")?.focus();
+  main.querySelector("a")?.focus();
 });
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === field || event.ctrlKey || event.metaKey) return;
+  if (event.key !== "/" || event.target.matches("input") || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   field.select();
   field.focus();
 });
 addEventListener("hashchange", show);
-history.scrollRestoration = "manual";
 
 const bar = h(
   "div.column",

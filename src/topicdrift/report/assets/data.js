@@ -17,13 +17,24 @@ async function unpack(text) {
   return new Response(new Response(bytes).body.pipeThrough(opener)).json();
 }
 
-function grouped(rows, key) {
+function grouped(rows, keyOf) {
   const groups = new Map();
   for (const row of rows) {
-    if (!groups.has(row[key])) groups.set(row[key], []);
-    groups.get(row[key]).push(row);
+    const key = keyOf(row);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(row);
   }
   return groups;
 }
 
 const largest = (items, size) => [...items].sort((a, b) => size(b) - size(a));
+const sumOf = (items, size) => items.reduce((sum, item) => sum + size(item), 0);
+
+// To the four digits of `columns` in shell.py.
+const rounded = (row) =>
+  Object.fromEntries(
+    Object.entries(row).map(([name, value]) => [
+      name,
+      typeof value === "number" && value % 1 ? Number(value.toPrecision(4)) : value,
+    ]),
+  );

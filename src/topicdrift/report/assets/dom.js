@@ -21,6 +21,7 @@ function fill(element, ...children) {
 
 const section = (heading, ...children) => h("section", {}, h("h2", {}, heading), children);
 const note = (...children) => h("p.note", {}, children);
+const orderLine = (...children) => h("p.order", {}, children);
 const whole = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -29,16 +30,19 @@ function percent(share) {
   return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 }
 
+// A difference of shares, in percentage points.
+const points = (change) =>
+  `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(Math.abs(change) < 0.00995 ? 2 : 1)}`;
+
 // "a, b and c", of strings or elements.
 const listed = (items) =>
   items.map((item, at) => [at === 0 ? "" : at === items.length - 1 ? " and " : ", ", item]);
 
-function plainTable(rows) {
-  const names = Object.keys(rows[0] ?? {});
-  const kind = (name) => (typeof rows[0][name] === "number" ? ".number" : "");
-  const head = names.map((name) => h(`th${kind(name)}`, { scope: "col" }, name));
-  const fields = (row) => names.map((name) => h(`td${kind(name)}`, {}, String(row[name] ?? "")));
-  const body = rows.map((row) => h("tr", {}, fields(row)));
-  const table = h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
-  return h("div.scrolls", { tabindex: 0 }, table);
-}
+// Case and accents do not matter.
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
+
+const slug = (text) => (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");

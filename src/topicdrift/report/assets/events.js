@@ -4,37 +4,49 @@ const isWeighed = (event) => event.firm !== null;
 const EVENT_NAMES = { born: "Born", dormant: "Fell dormant", returned: "Returned" };
 
 // Without `withTopics` it is of one topic's events.
-function eventTable(events, withTopics = false) {
+function eventTable(key, events, order, withTopics = false) {
   const date = (period) => h("span.date", {}, period);
-  const range = ({ earliest, latest }) =>
-    earliest === latest ? date(earliest) : [date(earliest), " to ", date(latest)];
-  // Rounded down, or a tentative event could show the confidence of a firm one.
-  const confidence = (event) => (Math.floor(100 * event.confidence + 1e-6) / 100).toFixed(2);
-  const row = (event) =>
-    h(
-      "tr",
-      {},
-      h("td", {}, date(event.period + (event.period === periods.at(-1).period ? "*" : ""))),
+  const when = (event) => [
+    h("b", {}, date(event.period + (event.period === periods.at(-1).period ? "*" : ""))),
+    isWeighed(event) &&
       h(
-        "td",
+        "small",
         {},
-        EVENT_NAMES[event.event],
-        withTopics
-          ? [": ", topicLink(byId[event.topic])]
-          : isWeighed(event) && ` (${event.firm ? "firm" : "tentative"})`,
-        event.caveat && h("small.caveat", {}, `But ${event.caveat}.`),
+        event.earliest === event.latest
+          ? [date(event.earliest), " only"]
+          : [date(event.earliest), " to ", date(event.latest)],
       ),
-      h("td", {}, isWeighed(event) && range(event)),
-      h("td.number.roomy", {}, isWeighed(event) && confidence(event)),
-      h("td.number.roomy", {}, isWeighed(event) && whole(event.event_documents)),
-      withTopics && h("td.roomy", {}, sparkline(byId[event.topic])),
-    );
-  const head = [
-    ["Period", "Event", "Range of the date"].map((name) => h("th", { scope: "col" }, name)),
-    ["Confidence", "Documents"].map((name) => h("th.number.roomy", { scope: "col" }, name)),
-    withTopics && h("th.roomy", { scope: "col" }, "Over time"),
   ];
-  return h("table.events", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, events.map(row)));
+  const what = (event) => [
+    EVENT_NAMES[event.event],
+    withTopics
+      ? [": ", topicLink(byId[event.topic])]
+      : isWeighed(event) && ` (${event.firm ? "firm" : "tentative"})`,
+    event.caveat && h("small.caveat", {}, `But ${event.caveat}.`),
+    eventQuotations(event, withTopics ? 1 : 2),
+  ];
+  // Rounded down, or a tentative event could show the confidence of a firm one.
+  const evidence = (event) =>
+    isWeighed(event) && [
+      h("span.narrow-only", {}, "confidence "),
+      event.confidence < 0.01
+        ? "<0.01"
+        : (Math.floor(100 * event.confidence + 1e-6) / 100).toFixed(2),
+      h("small", {}, count(event.event_documents, "document")),
+    ];
+  const columns = [
+    { name: "Date and range", kind: "when", by: (event) => event.position, cell: when },
+    { name: "Event", kind: "what", by: (event) => event.event, cell: what },
+    { name: "Confidence", kind: "number", by: (event) => event.confidence, cell: evidence },
+    withTopics && {
+      name: "Over time",
+      kind: "roomy",
+      cell: (event) => sparkline(byId[event.topic]),
+    },
+  ];
+  const element = sortedTable(key, columns, events, { order, size: 6, nouns: "Events" });
+  element.lastChild.classList.add("events");
+  return element;
 }
 
 const evidenceNote = () =>
@@ -54,15 +66,18 @@ function eventsSection() {
     [`Tentative (${whole(tentative.length)})`, tentative],
   ].filter(([, some]) => some.length);
   const holder = h("div");
-  const draw = () => fill(holder, eventTable(pages.current(), true));
-  const pages = pager("Events", lists[0][1], 10, draw);
-  draw();
+  const draw = (some) =>
+    fill(
+      holder,
+      eventTable(some === firm ? "firm" : "tentative", some, `Latest first${subjectsFirst}.`, true),
+    );
+  const choice = toggle("events", "Events shown", lists, draw);
   return section(
     firm.length
       ? count(firm.length, "firm event")
       : `${count(tentative.length, "tentative event")}, and no firm one`,
-    h("div.controls", {}, toggle("Events shown", lists, pages.turnTo), pages),
-    holder,
+    h("div.controls", {}, choice),
+    draw(choice.chosen),
     evidenceNote(),
   );
 }

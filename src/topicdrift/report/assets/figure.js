@@ -1,98 +1,103 @@
-// Drawing a chart at the width it has, with its caption, tooltip and downloads.
+// A chart at the width it has, with its key, caption, table of numbers and downloads.
 
-const tooltip = h("div.tooltip", { "aria-hidden": true, hidden: "" });
-document.body.append(tooltip);
-addEventListener("keydown", (event) => event.key === "Escape" && (tooltip.hidden = true));
+// Columns that only place a mark.
+const PLACING = ["position", "event_from", "event_to"];
 
-function showTooltip(_handler, event, _item, value) {
-  tooltip.hidden = value === null || value === undefined || value === "";
-  if (tooltip.hidden) return;
-  const line = ([name, text]) => h("div", {}, h("span", {}, name), String(text));
-  fill(tooltip, typeof value === "object" ? Object.entries(value).map(line) : String(value));
-  const left = Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 8);
-  const above = event.clientY - tooltip.offsetHeight - 12;
-  tooltip.style.left = `${Math.max(8, left)}px`;
-  tooltip.style.top = `${above > 0 ? above : event.clientY + 18}px`;
-}
-
-const EMBEDDING = {
-  mode: "vega-lite",
-  renderer: "svg",
-  actions: false,
-  tooltip: showTooltip,
-  // Errors only: Vega warns of every layer without rows, as when a topic has no events.
-  logLevel: 1,
-};
-
-// The twin of `_sized` in chart.py.
-function sized(design, room) {
-  const spec = { ...design, params: [{ name: "room", value: room }, ...(design.params ?? [])] };
-  if (design.facet) {
-    const { fewest = 1, narrowest, margin } = design.usermeta;
-    const columns = Math.max(fewest, Math.floor(room / narrowest));
-    const width = Math.floor(room / columns) - margin;
-    return { ...spec, columns, spec: { ...design.spec, width } };
-  }
-  if (design.width) return spec;
-  return { ...spec, width: room, autosize: { type: "fit-x", contains: "padding" } };
-}
-
-// Returns a <figure>, whose `show(rows)` draws other rows. `link(row)` gives a click's target.
-function figure(chart, rows, { controls, link } = {}) {
-  const plot = h("div.plot", { role: "img", "aria-label": `${chart.title}. ${chart.note}` });
+// Returns a <figure>, whose `show(rows, chart)` draws others. `key` names its settings in the
+// address, `link(row)` gives a click's target, and `about(row)` says in words what a row shows.
+function figure(key, chart, rows, options = {}) {
+  const { controls, link, about, empty = "There is nothing to draw." } = options;
+  const plot = h("div.plot", { role: "img", "aria-busy": true });
+  const [frame, signs, caption, numbers] = ["frame", "signs", "caption", "numbers"].map((name) =>
+    h(`div.${name}`),
+  );
+  const target = (item) => item?.datum && link?.(item.datum);
   let view = null;
   let room = 0;
+  let requests = 0;
 
-  async function draw() {
-    if (!room) return;
-    // Vega writes into the rows that it is given.
-    const data = { values: rows.map((row) => ({ ...row })) };
-    const config = { ...DATA.config, aria: false };
-    const spec = { ...sized(chart.design, room), padding: 2, config, data };
+  function draw() {
+    const mine = ++requests;
     plot.setAttribute("aria-busy", true);
-    plot.style.minHeight = `${plot.offsetHeight}px`;
-    view?.finalize();
-    const holder = h("div");
-    fill(plot, holder);
-    const drawn = await vegaEmbed(holder, spec, EMBEDDING);
-    if (!holder.isConnected) return drawn.finalize();
-    view = drawn.view;
-    const target = (item) => item?.datum && link?.(item.datum);
-    view.addEventListener("click", (_, item) => target(item) && (location.hash = target(item)));
-    view.addEventListener("pointerover", (_, item) =>
-      plot.classList.toggle("link", !!target(item)),
-    );
-    plot.style.minHeight = "";
-    plot.setAttribute("aria-busy", false);
+    inTurn(async () => {
+      if (mine !== requests || !room || !plot.isConnected) return;
+      await embed();
+      if (mine === requests) plot.setAttribute("aria-busy", false);
+    });
   }
 
+  async function embed() {
+    plot.style.minHeight = `${plot.offsetHeight}px`;
+    view?.finalize();
+    const holder = h("div", { "aria-hidden": true });
+    fill(plot, holder);
+    for (const overlay of frame.querySelectorAll(".pinned, .stops")) overlay.remove();
+    if (rows.length) {
+      ({ view } = await vegaEmbed(holder, inPage(chart, rows, room), EMBEDDING));
+      view.addEventListener("click", (_, item) => {
+        if (!touching && target(item)) location.hash = target(item);
+      });
+      view.addEventListener("pointerover", (_, item) =>
+        plot.classList.toggle("link", !touching && !!target(item)),
+      );
+      if (chart.design.usermeta?.pinned) frame.prepend(pinnedHead(plot) ?? "");
+      if (link || about) frame.append(rowStops(plot, options, !chart.design.facet));
+    } else fill(holder, note(empty));
+    plot.style.minHeight = "";
+  }
+
+  plot.onclick = (event) => {
+    const item = touching && nearestItem(plot, event);
+    if (item) showTooltip(event, item.tooltip, target(item));
+  };
   const watcher = new ResizeObserver(() => {
-    if (view && !plot.isConnected) {
+    if (room && !plot.isConnected) {
       watcher.disconnect();
       view?.finalize();
     } else if (Math.abs(plot.clientWidth - room) > 4) {
       room = plot.clientWidth;
-      requestAnimationFrame(draw);
+      draw();
     }
   });
   watcher.observe(plot);
-  plot.setAttribute("aria-busy", true);
 
-  const makers = { svg: () => svgOf(view), png: () => pngOf(view), csv: () => csvOf(rows) };
-  const buttons = Object.entries(makers).map(([suffix, make]) => {
-    const onclick = async () => download(chart.title, suffix, await make());
-    const name = suffix.toUpperCase();
-    return h("button", { onclick, "aria-label": `Save as ${name}: ${chart.title}` }, name);
-  });
+  let tabled = asked().has(`${key}-numbers`);
+  const opener = h("button", {}, "Table of numbers");
+  opener.onclick = () => {
+    tabled = !tabled;
+    remember(`${key}-numbers`, ...(tabled ? [1] : []));
+    tabulate();
+  };
+  function tabulate() {
+    opener.setAttribute("aria-expanded", tabled);
+    if (!tabled) return fill(numbers);
+    const named = chart.design.usermeta?.numbers;
+    const own = named ? rows.filter((row) => row[named[0]] !== null) : rows;
+    const filled = (name) => !PLACING.includes(name) && own.some((row) => row[name] !== null);
+    const names = named ?? Object.keys(own[0] ?? {}).filter(filled);
+    fill(numbers, plainTable(`${key}-numbers`, chart.title, own, names));
+  }
+  function describe() {
+    plot.setAttribute("aria-label", rows.length ? `${chart.title}. ${chart.note}` : empty);
+    fill(signs, keyOf(chart));
+    fill(caption, chart.note);
+    fill(saves, opener, saveButtons(chart, rows));
+    tabulate();
+  }
+  const saves = h("div.saves");
+  describe();
+
   const element = h(
     "figure",
     {},
     controls && h("div.controls", {}, controls),
-    plot,
-    h("figcaption", {}, h("span", {}, chart.note), h("span.saves", {}, buttons)),
+    signs,
+    fill(frame, plot),
+    h("figcaption", {}, caption, saves, numbers),
   );
-  element.show = (others) => {
-    rows = others;
+  element.show = (others, other = chart) => {
+    [rows, chart] = [others, other];
+    describe();
     draw();
   };
   return element;

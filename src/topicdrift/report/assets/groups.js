@@ -1,69 +1,17 @@
-// Groups: who uses which topics, and when.
+// All groups: who uses which topics, and a way to each one's page.
 
-const groups = DATA.groups ? rowsOf(DATA.groups.shown) : [];
-const groupNames = groups.map((group) => group.group);
-const groupNamed = new Map(groups.map((group) => [group.group, group]));
-let groupsOpened = null;
+const NO_GROUP = "No group is chosen. Add one above.";
 
-// Gives each group its `uses` of every topic and its `cells` by period.
-async function openGroups() {
-  const pairs = rowsOf(await unpack(DATA.groups.pairs));
-  const places = rowsOf(await unpack(DATA.groups.cells)).map((cell, at) => ({ ...cell, at }));
-  const cells = grouped(places, "group");
-  groups.forEach((group, at) => {
-    group.cells = new Map(cells.get(group.code).map((cell) => [cell.period, cell]));
-    group.uses = topics.map(({ topic, name, share: overall, place }) => {
-      const { share, marked } = pairs[at * topics.length + place];
-      const lift = Number((share / overall || 0).toPrecision(4));
-      return {
-        group: group.group,
-        topic,
-        label: name,
-        share,
-        lift,
-        documents: group.documents,
-        marked,
-      };
-    });
-  });
-}
+// For each topic the group that leans to it most. The view's first sentence tells of the first.
+const leanings = () =>
+  peculiar(topics.flatMap((topic) => peculiar(sizeable(usesOf(topic))).slice(0, 1)));
 
-const withGroups = () => DATA.groups && (groupsOpened ??= openGroups());
-const usesOf = (topic) => groups.map((group) => group.uses[topic.place]);
-const excess = (use) => (use.marked ? use.documents * use.share * Math.log(use.lift) : 0);
-const peculiar = (uses) =>
-  largest(
-    uses.filter((use) => use.marked),
-    excess,
-  );
-const mainGroups = (topic) =>
-  largest(usesOf(topic), (use) => use.share * use.documents).map((use) => use.group);
-const times = (lift) => `${lift.toFixed(lift < 9.95 ? 1 : 0)} times`;
-
-// The twin of `Findings.comparison`.
-function comparisonRows(topic, cellShares, names) {
-  return names.flatMap((group) =>
-    topic.rows.map(({ period, position, share: overall, thin }, at) => {
-      const cell = groupNamed.get(group).cells.get(at);
-      const share = cell && overall !== null ? cellShares[cell.at] / DATA.groups.units : null;
-      return {
-        group,
-        period,
-        position,
-        share,
-        documents: cell?.documents ?? 0,
-        overall: thin ? null : overall,
-      };
-    }),
-  );
-}
-
-function sharedSection() {
-  const unevenness = (topic) => DATA.groups.unevenness[topic.topic];
-  const uneven = ranked(topics, unevenness);
-  const length = Math.min(6, Math.floor(topics.length / 2));
-  const shared = ranked([...uneven].reverse(), (topic) => -unevenness(topic)).slice(0, length);
-  const own = uneven.filter((topic) => !shared.includes(topic) && peculiar(usesOf(topic)).length);
+function sharedSection(own) {
+  const length = Math.min(6, Math.ceil(topics.length / 2));
+  const owned = own.slice(0, length).map((use) => byId[use.topic]);
+  const shared = ranked(topics, (topic) => -DATA.groups.unevenness[topic.topic])
+    .filter((topic) => !owned.includes(topic))
+    .slice(0, length);
   const range = (topic) => {
     const shares = usesOf(topic)
       .slice(0, 10)
@@ -72,25 +20,27 @@ function sharedSection() {
     return `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))} in ${among}`;
   };
   const owner = (topic) => {
-    const [use] = peculiar(usesOf(topic));
-    return [
-      h("bdi", {}, use.group),
-      `: ${percent(use.share)}, or ${times(use.lift)} its share overall`,
-    ];
+    const use = own[owned.indexOf(topic)];
+    return [groupLink(use.group), `: ${against(use)}`];
   };
   return section(
-    "Shared and peculiar",
+    "Peculiar and shared",
     h(
       "div.columns",
       {},
-      h("div", {}, h("h3", {}, "Spread most evenly"), topicList(shared, range)),
-      h(
-        "div",
-        {},
-        h("h3", {}, "Most peculiar to some"),
-        own.length
-          ? topicList(own.slice(0, length), owner)
-          : note("No group clearly favours a topic."),
+      ranking(
+        "Most peculiar to one group",
+        `Ordered ${GAP_ORDER}${subjectsFirst}.`,
+        owned,
+        owner,
+        "None stands out.",
+      ),
+      ranking(
+        "Spread most evenly",
+        `Ordered by how nearly all groups use it alike${subjectsFirst}.`,
+        shared,
+        range,
+        "There is no other topic.",
       ),
     ),
   );
@@ -100,77 +50,106 @@ function heatSection() {
   const rows = () =>
     across.current().flatMap((group) => down.current().map((topic) => group.uses[topic.place]));
   const redraw = () => drawn.show(rows());
-  const across = pager("Groups", groups, narrow() ? 10 : innerWidth < 950 ? 20 : 40, redraw);
-  const down = pager("Topics", bySize, topics.length <= 50 ? 50 : 40, redraw);
-  const byName = [...groups].sort((a, b) =>
-    a.group.localeCompare(b.group, undefined, { numeric: true }),
+  const orders = [
+    ["Largest groups first", groups],
+    groups.length > 10 && [
+      "A to Z",
+      [...groups].sort((a, b) => collator.compare(a.group, b.group)),
+    ],
+  ];
+  const order = toggle("heat-order", "Order of groups", orders.filter(Boolean), (some) =>
+    across.turnTo(some),
   );
-  const order =
-    groups.length > 10 &&
-    toggle(
-      "Order of groups",
-      [
-        ["Largest groups first", groups],
-        ["A to Z", byName],
-      ],
-      across.turnTo,
-    );
-  const drawn = figure(DATA.charts.groups, rows(), {
+  const across = pager(
+    "heat-groups",
+    "Groups",
+    order.chosen,
+    narrow() ? 10 : innerWidth < 950 ? 20 : 40,
+    redraw,
+  );
+  const down = pager("heat-topics", "Topics", bySize, topics.length <= 50 ? 50 : 40, redraw);
+  const drawn = figure("heat", DATA.charts.groups, rows(), {
     controls: [order, across, down],
     link: addressOf,
   });
   return section("Topics by group", drawn);
 }
 
-async function compareSection() {
-  let names = groupNames.slice(0, narrow() ? 3 : 6);
-  let topic =
-    byId[peculiar(groups.slice(0, 2).flatMap((group) => group.uses))[0]?.topic] ?? bySize[0];
+async function compareSection(usual) {
   const profiles = h("div.columns.profiles");
   const profile = (name) => {
     const { uses, documents } = groupNamed.get(name);
     const favoured = peculiar(uses)
       .slice(0, 3)
       .map((use) => byId[use.topic]);
-    const about = (one) =>
-      `${percent(uses[one.place].share)}, against ${percent(one.share)} overall`;
-    const heading = h(
-      "h3",
-      {},
-      h("bdi", {}, name),
-      " ",
-      h("small", {}, count(documents, "document")),
-    );
     return h(
       "div",
       {},
-      heading,
-      favoured.length ? topicList(favoured, about, false) : note("It clearly favours no topic."),
+      h("h3", {}, groupLink(name), " ", h("small", {}, count(documents, "document"))),
+      favoured.length
+        ? topicList(favoured, (one) => against(uses[one.place]), false)
+        : note("It clearly favours no topic."),
     );
   };
-  const rows = async () => {
-    const one = topic;
-    return comparisonRows(one, (await unpack(DATA.details[one.topic])).cellShares, names);
-  };
-  const refresh = async () => {
-    fill(profiles, names.map(profile));
-    if (drawn) drawn.show(await rows());
-  };
-  const topicMenu = menu(
-    "Topic",
-    topics.map((one) => [one.name, one]),
-    topic,
-    (one) => refresh((topic = one)),
-  );
-  const drawn = DATA.timed && figure(DATA.charts.comparison, await rows(), { controls: topicMenu });
-  fill(profiles, names.map(profile));
-  const picker = groupPicker(groupNames, names, (chosen) => refresh((names = chosen)));
-  return section("Compare groups", h("div.controls", {}, picker), profiles, drawn);
+  const leaning = usual ? [usual.group] : [];
+  const first = [...new Set([...leaning, ...groupNames])].slice(0, narrow() ? 3 : 6);
+  const picker = groupPicker("compare", groupNames, first, refresh);
+  const options = bySize.map((one) => [one.name, one]);
+  const which = menu("compare-topic", "Topic", options, byId[usual?.topic] ?? bySize[0], refresh);
+  const drawn =
+    DATA.timed &&
+    figure("compare", DATA.charts.comparison, [], { controls: which, empty: NO_GROUP });
+  async function refresh() {
+    fill(profiles, picker.chosen.map(profile));
+    if (!drawn) return;
+    const topic = which.chosen;
+    const shares = await cellSharesOf(topic);
+    if (topic !== which.chosen) return;
+    drawn.show(comparisonRows(topic, shares, picker.chosen), titled(DATA.charts.comparison, topic));
+  }
+  await refresh();
+  const order = orderLine(`Each group’s topics are ordered ${GAP_ORDER}${subjectsFirst}.`);
+  return section("Compare groups", h("div.controls", {}, picker), order, profiles, drawn);
 }
+
+function groupTable() {
+  const leaning = (group) => peculiar(group.uses)[0];
+  const about = (use) => (use ? [topicLink(byId[use.topic]), h("small", {}, against(use))] : "–");
+  const columns = [
+    {
+      name: "Group",
+      kind: "name",
+      by: (group) => group.group,
+      cell: (group) => groupLink(group.group),
+    },
+    {
+      name: "Documents",
+      kind: "number",
+      by: (group) => group.documents,
+      cell: (group) => whole(group.documents),
+    },
+    { name: "Most peculiar to it", cell: (group) => about(leaning(group)) },
+  ];
+  return sortedTable("list", columns, groups, {
+    order: "Most documents first.",
+    size: 10,
+    nouns: "Groups",
+  });
+}
+
+const groupFinder = () =>
+  h(
+    "div.controls",
+    {},
+    nameField("Find a group", "Open", groupNames, (name) => (location.hash = groupAddress(name))),
+  );
 
 async function groupsView() {
   await withGroups();
-  const [use] = peculiar(groups.flatMap((group) => group.uses));
+  const own = leanings();
+  const [use] = own;
+  const noun =
+    use && isSubject(byId[use.topic]) && !topics.every(isSubject) ? "a subject" : "a topic";
   return [
     h("h1", {}, `How ${count(DATA.groups.total, "group")} differ`),
     h(
@@ -178,13 +157,13 @@ async function groupsView() {
       {},
       use
         ? [
-            "The strongest leaning is that of ",
-            h("bdi", {}, use.group),
+            `The widest gap for ${noun}${sizeableNote} is in the leaning of `,
+            groupLink(use.group),
             " to ",
             topicLink(byId[use.topic]),
-            `, which takes ${percent(use.share)} of its average document, against ${percent(byId[use.topic].share)} overall.`,
+            `. It takes ${percent(use.share)} of that group’s average document, against ${percent(byId[use.topic].share)} overall.`,
           ]
-        : "No group clearly favours any topic.",
+        : `No leaning to a topic is beyond chance${sizeableNote}.`,
     ),
     DATA.timed &&
       note(
@@ -194,8 +173,10 @@ async function groupsView() {
       note(
         `To stay small, this page holds the ${whole(groups.length)} largest groups. The exported tables hold all.`,
       ),
-    topics.length > 1 && sharedSection(),
+    groupFinder(),
+    topics.length > 1 && sharedSection(own),
+    section("Each group", groupTable()),
     heatSection(),
-    await compareSection(),
+    await compareSection(use),
   ];
 }

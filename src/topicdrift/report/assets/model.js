@@ -5,14 +5,12 @@ const topics = DATA.topics;
 // Merged and hidden topics leave gaps among the ids.
 const byId = {};
 topics.forEach((topic, place) => (byId[topic.topic] = Object.assign(topic, { place })));
-const totalDocuments = periods.reduce((sum, period) => sum + period.documents, 0);
-const changes = DATA.change ? rowsOf(DATA.change.topics) : [];
 
-for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), "topic")) {
+for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), (row) => row.topic)) {
   // A topic that an update found late has no share in the periods before.
   const measured = rows.filter((row) => row.share !== null);
   const solid = measured.filter((row) => row.active && !row.thin);
-  Object.assign(byId[id], changes.find((change) => change.topic === id), {
+  Object.assign(byId[id], {
     rows,
     measured,
     name: rows[0].label,
@@ -27,13 +25,20 @@ const isSubject = (topic) => topic.kind === "subject";
 const ranked = (some, size) => largest(largest(some, size), isSubject);
 
 const bySize = ranked(topics, (topic) => topic.share);
-// Square roots stabilise the variance of shares, or the largest topics would always lead.
-const moving = (trend) =>
-  ranked(
-    topics.filter((topic) => topic.trend === trend),
-    (topic) => Math.abs(Math.sqrt(topic.after) - Math.sqrt(topic.before)),
-  );
-const [rising, fading] = [moving("rising"), moving("fading")];
+const subjectsFirst = topics.every(isSubject) ? "" : ", with subjects before other kinds";
+
+const themes = largest(
+  [...grouped(bySize.filter(isSubject), (topic) => topic.theme)].map(([theme, some]) => ({
+    theme,
+    label: DATA.themes[theme],
+    topics: some,
+    share: sumOf(some, (topic) => topic.share),
+  })),
+  (theme) => theme.share,
+);
+// Themes of one topic each would only repeat the labels.
+const hasThemes = themes.some((theme) => theme.topics.length > 1);
+
 // Events without evidence, of format 1 or the published method, are neither firm nor tentative.
 const isTentative = (event) => event.firm === false;
 const byBirth = largest(
@@ -55,6 +60,34 @@ const topicLink = (topic) =>
   );
 const wordList = (words) => words.map((word, at) => [at > 0 && ", ", h("bdi", {}, word)]);
 
+const themeLink = ({ theme, label }) => h("a", { href: `#theme-${theme}` }, h("bdi", {}, label));
+
+// A table's column of topics. It sorts by id, which each link starts with.
+const topicColumn = (topicOf, more = () => null) => ({
+  name: "Topic",
+  by: (item) => topicOf(item).topic,
+  cell: (item) => [topicLink(topicOf(item)), more(item)],
+});
+
+// A chart of one topic says which, in its title and in the name of its file.
+const titled = (chart, topic) => ({
+  ...chart,
+  title: `${chart.title}: topic ${topic.name}`,
+  file: `topic ${topic.topic} ${chart.title} ${topic.label}`,
+});
+
+// The twin of `Timeline.span`.
+function spanOf(first, last) {
+  const [start, end] = [periods[first].period, periods[last].period];
+  const [, from, to] =
+    /^(\d{3,4})(?:-\d{3,4})? (?:\d{3,4}-)?(\d{3,4})$/.exec(`${start} ${end}`) ?? [];
+  if (from && DATA.decades)
+    return [...new Set([from, to].map((year) => `${year.slice(0, -1)}0s`))].join("–");
+  if (from !== to) return `${from}–${to}`;
+  return start === end ? start : `${start} to ${end}`;
+}
+
+// Of anything that has `rows` by period.
 function sparkline(topic) {
   const solid = topic.rows.filter((row) => !row.thin);
   const span = solid.length > 1 ? solid : topic.rows;
@@ -83,3 +116,12 @@ function topicList(some, about, curves = DATA.timed) {
     );
   return h("ul.topics", {}, some.map(item));
 }
+
+// A column of ranked topics, with a line on their order.
+const ranking = (heading, order, some, about, otherwise) =>
+  h(
+    "div",
+    {},
+    h("h3", {}, heading),
+    some.length ? [orderLine(order), topicList(some, about)] : note(otherwise),
+  );

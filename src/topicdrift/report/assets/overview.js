@@ -1,7 +1,9 @@
 // The first view: what the corpus is about, and what changed.
 
 const BRIEF = 5;
-const fromTo = (topic) => `${percent(topic.before)} → ${percent(topic.after)}`;
+const fromTo = ({ recent }) =>
+  `${percent(recent.before)} → ${percent(recent.after)} (${points(recent.change)} points)`;
+const recentSpans = DATA.change?.windows.map((window) => spanOf(...window));
 
 function overviewLede() {
   const [first] = bySize;
@@ -11,60 +13,79 @@ function overviewLede() {
     topicLink(first),
     `, with ${percent(first.share)} of the average document. `,
   ];
-  const move = (topic) => `, from ${percent(topic.before)} to ${percent(topic.after)}`;
+  const move = ({ recent }) => `, from ${percent(recent.before)} to ${percent(recent.after)}`;
   const [riser, fader] = [rising.find(isSubject), fading.find(isSubject)];
   const moves = [
-    riser && [topicLink(riser), " rose most sharply", move(riser)],
-    fader && [topicLink(fader), " fell most sharply", move(fader)],
+    riser && [topicLink(riser), " rose most of those still active", move(riser)],
+    fader && [topicLink(fader), " fell most", move(fader)],
   ].filter(Boolean);
   if (moves.length) {
     const both = moves.length > 1 && [", and ", moves[1]];
-    const [earlier, later] = [DATA.change.earlier, DATA.change.later].map((span) =>
-      h("span.whole", {}, span),
-    );
+    const [earlier, later] = recentSpans.map((span) => h("span.whole", {}, span));
     lede.push("Between ", earlier, " and ", later, ", ", moves[0], both, ".");
   }
   return lede;
 }
 
+function themesSection() {
+  const curve = (some) =>
+    some[0].rows.map((row, at) => ({
+      ...row,
+      share: sumOf(some, (topic) => topic.rows[at].share),
+    }));
+  const item = (theme) => {
+    const size = `${percent(theme.share)} · ${count(theme.topics.length, "topic")}`;
+    const text = h("div", {}, themeLink(theme), h("small", {}, size));
+    return h("li", {}, text, DATA.timed && sparkline({ rows: curve(theme.topics) }));
+  };
+  return section(
+    count(themes.length, "theme"),
+    orderLine("Ordered by their share of the average document, largest first."),
+    h("ul.topics.themes", {}, themes.map(item)),
+  );
+}
+
+const ORDERS = {
+  Largest: `Ordered by share of the average document${subjectsFirst}.`,
+  Newest: `Firm births first, then tentative ones; of each, the latest first${subjectsFirst}.`,
+  Rising: `Ordered by the gain in share${subjectsFirst}.`,
+  Fading: `Ordered by the loss of share${subjectsFirst}.`,
+};
+
 function changesSection() {
-  const column = (heading, some, about, otherwise) =>
-    h(
-      "div",
-      {},
-      h("h3", {}, heading),
-      some.length ? topicList(some.slice(0, BRIEF), about) : note(otherwise),
-    );
-  const { earlier, later } = DATA.change;
+  const column = (heading, some, ...rest) =>
+    ranking(heading, ORDERS[heading], some.slice(0, BRIEF), ...rest);
+  const born = ({ birth, rows }) =>
+    `born ${birth.period}${isTentative(birth) ? " (tentative)" : ""}${rows.at(-1).active ? "" : ", now dormant"}`;
   return section(
     "New, rising and fading",
     h(
       "div.columns",
       {},
-      column(
-        "Newest",
-        newest,
-        ({ birth }) => `born ${birth.period}${isTentative(birth) ? " (tentative)" : ""}`,
-        "No topic was born in these periods.",
-      ),
+      column("Newest", newest, born, "No topic was born in these periods."),
       column("Rising", rising, fromTo, "No topic rose clearly."),
       column("Fading", fading, fromTo, "No topic fell clearly."),
     ),
     note(
-      `Shares in ${earlier} → ${later}. A topic is listed if the two 95% intervals do not overlap.`,
+      `Shares in ${recentSpans.join(" → ")}. A topic is listed if its change is clear after correcting for many tests, and as rising only if it is still active. `,
+      h("a", { href: "#changes" }, "Choose other windows"),
+      ".",
     ),
   );
 }
 
-// A chart of many topics, a page at a time, from one of several [name, topics] lists.
-function pagedFigure(chart, lists, size) {
-  lists = lists.filter(([, some]) => some.length);
-  const pages = pager("Topics", lists[0][1], size, () => drawn.show(sharesOf(pages.current())));
-  const choices = topics.length > 1 && toggle("Topics shown", lists, pages.turnTo);
-  const drawn = figure(chart, sharesOf(pages.current()), {
-    controls: [choices, pages],
-    link: addressOf,
-  });
+// A chart of many topics, a page at a time, from one of several [name, topics, order] lists.
+function pagedFigure(key, chart, lists, size, about) {
+  const options = lists.filter(([, some]) => some.length).map((list) => [list[0], list]);
+  const choice = toggle(key, "Topics shown", options, ([, some]) => pages.turnTo(some));
+  const pages = pager(`${key}-from`, "Topics", choice.chosen[1], size, draw);
+  const line = orderLine();
+  const drawn = figure(key, chart, [], { controls: [choice, pages, line], link: addressOf, about });
+  function draw() {
+    fill(line, topics.length > 1 && choice.chosen[2]);
+    drawn.show(sharesOf(pages.current()));
+  }
+  draw();
   return drawn;
 }
 
@@ -82,17 +103,22 @@ function lifelinesSection() {
     [having("returned").length, "came back"],
   ].filter(([number]) => number);
   const told = facts.map(([number, what], at) => `${at ? number : count(number, "topic")} ${what}`);
-  const kinds = [
-    ["Born", having("born")],
-    ["Fell dormant", having("dormant")],
-    ["Came back", having("returned")],
+  const kinds = Object.entries({
+    born: "Born",
+    dormant: "Fell dormant",
+    returned: "Came back",
+  }).map(([event, name]) => [name, having(event), `The latest such event first${subjectsFirst}.`]);
+  const all = [
+    "All topics",
+    byAge,
+    `Ordered by first period, then by when most used${subjectsFirst}.`,
   ];
-  const all = ["All topics", byAge];
   // With many topics, the latest events come first; with few, all fit in one chart.
   const [lists, size] = topics.length > 60 ? [[...kinds, all], 40] : [[all], 60];
+  const about = (row) => lifeStory(byId[row.topic]).flat(Infinity).filter(Boolean).join("");
   return section(
     told.length ? listed(told) : "No topic was born or fell dormant",
-    pagedFigure(DATA.charts.lifelines, lists, size),
+    pagedFigure("lifelines", DATA.charts.lifelines, lists, size, about),
   );
 }
 
@@ -114,7 +140,7 @@ function documentsSection() {
         `Nothing is born or falls dormant in the ${count(gaps, "period")} with no documents. `,
       `The latest period, ${periods.at(-1).period}, is provisional: an update may revise it.`,
     ),
-    figure(DATA.charts.documents, periods),
+    figure("documents", DATA.charts.documents, periods),
   );
 }
 
@@ -122,26 +148,21 @@ function overview() {
   const skipped =
     DATA.skipped > 0 && note(`${count(DATA.skipped, "more row")} had no usable text or date.`);
   const head = [h("h1", {}, DATA.title), h("p.lede", {}, overviewLede()), skipped];
-  if (!DATA.timed) {
-    return [
-      head,
-      section("Topics by size", pagedFigure(DATA.charts.prevalence, [["Largest", bySize]], 50)),
-    ];
-  }
-  const lists = [
-    ["Largest", bySize],
-    ["Newest", newest],
-    ["Rising", rising],
-    ["Fading", fading],
-  ];
+  const lists = Object.entries({
+    Largest: bySize,
+    Newest: newest,
+    Rising: rising,
+    Fading: fading,
+  }).map(([name, some]) => [name, some, ORDERS[name]]);
+  const size = !DATA.timed ? 50 : narrow() ? 4 : innerWidth < 940 ? 8 : 9;
+  const shares = pagedFigure("shares", DATA.charts.prevalence, lists, size);
+  if (!DATA.timed) return [head, hasThemes && themesSection(), section("Topics by size", shares)];
   return [
     head,
+    hasThemes && themesSection(),
     eventsSection(),
-    section(
-      "Shares over time",
-      pagedFigure(DATA.charts.prevalence, lists, narrow() ? 4 : innerWidth < 940 ? 8 : 9),
-    ),
     topics.length > 1 && changesSection(),
+    section("Shares over time", shares),
     lifelinesSection(),
     documentsSection(),
   ];

@@ -1,40 +1,22 @@
-// Finding topics by a word, a label or an id.
+// Finding topics by words, a label or an id, and groups by their names.
 
-const COMPLETIONS = 4;
+const STRONG = 25; // score from which a topic is listed though it lacks some of the words
 let wordIndex = null;
 
-// Case and accents do not matter.
-const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-
-async function openIndex() {
-  const { words, homes } = await unpack(DATA.index);
-  return { words, homes, keys: words.map(folded) };
-}
-
 // How well each topic answers one term, as a map from topic to {score, reason}.
-function matches(term, { words, homes, keys }) {
+function matches({ word, places, unfinished }, { words, homes }) {
   const found = new Map();
-  const places = (test) => keys.flatMap((key, at) => (test(key) ? at : []));
-  const exact = places((key) => key === term);
-  const meant = exact.length ? exact : places((key) => key.startsWith(term)).slice(0, COMPLETIONS);
-  for (const place of meant) {
+  for (const place of places) {
     for (let at = 0; at < homes[place].length; at += 2) {
       const [id, part] = homes[place].slice(at, at + 2);
       const reason = `${part}% of the uses of “${words[place]}”`;
       if (!found.has(byId[id])) found.set(byId[id], { score: part, reason });
     }
   }
-  const begins = (text) =>
-    folded(text)
-      .split(/[\s,]+/)
-      .some((word) => word.startsWith(term));
+  const has = (text) =>
+    runsOf(folded(text)).some((run) => (unfinished ? run.startsWith(word) : run === word));
   for (const topic of topics) {
-    const bonus =
-      String(topic.topic) === term ? 1000 : 30 * begins(topic.label) + 5 * topic.terms.some(begins);
+    const bonus = 30 * has(topic.label) + 5 * topic.terms.some(has);
     const { score = 0, reason } = found.get(topic) ?? {};
     if (bonus) found.set(topic, { score: score + bonus, reason });
   }
@@ -43,16 +25,23 @@ function matches(term, { words, homes, keys }) {
 
 async function searchView(query) {
   const index = await (wordIndex ??= openIndex());
-  const answers = folded(query)
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((term) => matches(term, index));
+  const terms = termsOf(query, index);
+  const answers = terms.map((term) => matches(term, index));
   const hits = (topic) => answers.flatMap((answer) => answer.get(topic) ?? []);
-  // Topics that answer most terms: all of them if any does, though one may be a stop word.
+  const spaced = (text) => ` ${runsOf(folded(text)).join(" ")} `;
+  const phrase = spaced(query);
+  const named = (topic) =>
+    ` ${topic.topic} ` === phrase
+      ? 2
+      : Number(phrase.trim() !== "" && spaced(topic.label).includes(phrase));
   const most = Math.max(1, ...topics.map((topic) => hits(topic).length));
+  const score = (topic) => hits(topic).length * sumOf(hits(topic), (hit) => hit.score);
+  const answering = topics.filter(
+    (topic) => named(topic) || hits(topic).length === most || score(topic) >= STRONG,
+  );
   const found = largest(
-    topics.filter((topic) => hits(topic).length === most),
-    (topic) => hits(topic).reduce((sum, hit) => sum + hit.score, 0),
+    largest(answering, score),
+    (topic) => named(topic) === 2 || (terms.length !== 1 && named(topic)),
   );
   const reasons = (topic) =>
     h(
@@ -62,15 +51,30 @@ async function searchView(query) {
         .flatMap((hit) => hit.reason ?? [])
         .join("; "),
     );
+  const alike = namesLike(groupNames, query.replace(/["“”]/g, ""));
+  const order =
+    "Ordered by how many of the words a topic has, its part of their uses, and its label.";
   return [
-    h("h1", {}, `${found.length ? count(found.length, "topic") : "No topic"} for “${query}”`),
+    h(
+      "h1",
+      {},
+      `${found.length ? count(found.length, "topic") : "No topic"} for “${query.replace(/^["“](.*)["”]$/, "$1")}”`,
+    ),
+    alike.length > 0 &&
+      h(
+        "p.prose",
+        {},
+        "Groups: ",
+        listed(alike.slice(0, 8).map(groupLink)),
+        alike.length > 8 && ` (of ${alike.length})`,
+      ),
     found.length > 0 &&
       most < answers.length &&
       note("No topic has all of these words, so those with some are listed."),
     found.length
-      ? topicTable(found, reasons)
+      ? topicTable("found", found, order, reasons)
       : note(
-          "The model leaves out stop words and very rare words. Try another word, or the start of one.",
+          "The model leaves out stop words, numbers and very rare words. Try another word, or the start of one.",
         ),
   ];
 }

@@ -1,8 +1,7 @@
 // One topic: its share, its words, its groups, its documents and its neighbours.
 
-const documents = rowsOf(DATA.documents);
-const LEAST_LIKENESS = 0.1;
-const titled = (chart, topic) => ({ ...chart, title: `Topic ${topic.topic}: ${chart.title}` });
+const STABLE = 0.8;
+const successions = rowsOf(DATA.successions);
 
 function lifeStory({ events, rows, measured, peak }) {
   const verbs = { born: "was born", dormant: "fell dormant", returned: "returned" };
@@ -27,6 +26,7 @@ function topicHead(topic) {
   const place = bySize.indexOf(topic);
   const step = (other, text) => other && h("a", { href: addressOf(other) }, text);
   const [only] = topic.rows;
+  const theme = hasThemes && themes.find((one) => one.topics.includes(topic));
   const [before, after] = [bySize[place - 1], bySize[place + 1]];
   const range =
     !DATA.timed && topics.length > 1
@@ -59,10 +59,17 @@ function topicHead(topic) {
       {},
       [h("dt", {}, "Commonest"), h("dd", {}, wordList(topic.terms))],
       topics.length > 1 && [h("dt", {}, "Distinctive"), h("dd", {}, wordList(topic.distinctive))],
-      hasThemes && [h("dt", {}, "Theme"), h("dd", {}, h("bdi", {}, DATA.themes[topic.theme]))],
+      theme && [h("dt", {}, "Theme"), h("dd", {}, themeLink(theme))],
       topic.stability !== null && [
         h("dt", {}, "Stability"),
-        h("dd", {}, `${topic.stability.toFixed(2)}, where 1 is full agreement between the runs`),
+        h(
+          "dd",
+          {},
+          `${topic.stability.toFixed(2)} of 1. `,
+          topic.stability >= STABLE
+            ? "Another fit will very likely find it too."
+            : "Another fit may split it, merge it or miss it.",
+        ),
       ],
     ),
   ];
@@ -93,140 +100,97 @@ function erasSection(eras) {
   );
 }
 
-// A chart with a panel for each chosen group.
-function pickedFigure(chart, names, length, rowsFor) {
-  const chosen = names.slice(0, length);
-  const controls = groupPicker(names, chosen, (others) => drawn.show(rowsFor(others)));
-  const drawn = figure(chart, rowsFor(chosen), { controls });
-  return drawn;
-}
-
-function groupSections(topic, details) {
-  const wordings = grouped(rowsOf(details.wording), "group");
-  const favouring = peculiar(usesOf(topic))
-    .slice(0, 4)
-    .map((use) => [h("bdi", {}, use.group), ` (${percent(use.share)})`]);
-  const wordingRows = (names) => names.flatMap((name) => wordings.get(name));
-  const shareRows = (names) => comparisonRows(topic, details.cellShares, names);
-  return [
-    section(
-      "Who uses it",
-      h(
-        "p.prose",
-        {},
-        favouring.length
-          ? ["It has clearly more than its usual share in ", listed(favouring), "."]
-          : "No group clearly uses it more than the corpus does.",
-      ),
-      DATA.timed &&
-        pickedFigure(titled(DATA.charts.comparison, topic), mainGroups(topic), 3, shareRows),
-    ),
-    section(
-      "How each group words it",
-      wordings.size
-        ? pickedFigure(
-            titled(DATA.charts.wording, topic),
-            [...wordings.keys()],
-            narrow() ? 4 : 5,
-            wordingRows,
-          )
-        : note("No group writes enough on this topic to show its wording."),
-    ),
-  ];
-}
-
-function examplesSection(details) {
-  const examples = rowsOf(details.examples);
-  const byPeriod = grouped(examples, "period");
-  const best = (era) => {
-    const own = periods
-      .slice(era.first, era.last + 1)
-      .flatMap(({ period }) => byPeriod.get(period) ?? []);
-    return largest(own, (example) => example.score).slice(0, 1);
-  };
-  const item = (example) => {
-    const { id, group, excerpt } = documents[example.document];
-    const facts = [
-      DATA.timed && h("b", {}, example.period),
-      group && h("bdi", {}, group),
-      h("span", {}, "id ", h("bdi", {}, id)),
-      h("span", {}, `${percent(example.share)} of ${example.quoted ? "the passage" : "the document"}`),
-      excerpt && !example.quoted && h("span", {}, "its opening"),
-    ];
+function thenAndNowSection(eras) {
+  const ends = [eras[0], eras.at(-1)];
+  const side = (era, at) => {
+    const word = (text) =>
+      h(ends[1 - at].leading.includes(text) ? "bdi" : "b", { dir: "auto" }, text);
     return h(
-      "li",
+      "div",
       {},
-      h("div.facts", {}, facts),
-      excerpt && h("blockquote", { dir: "auto" }, excerpt),
+      h("h3", {}, at ? "Last era " : "First era ", h("small", {}, era.span)),
+      h(
+        "p",
+        {},
+        era.leading.map((text, place) => [place > 0 && ", ", word(text)]),
+      ),
     );
   };
-  const chosen = DATA.timed ? details.eras.flatMap(best) : examples;
-  const list = h("ol.examples", {}, chosen.map(item));
-  const choices = [
-    ["A few through time", chosen],
-    ["The best of each period", [...byPeriod.values()].map(([first]) => first)],
-    ...byPeriod,
-  ];
-  const hasText = (example) => documents[example.document].excerpt;
-  const quotations = examples.filter((example) => example.quoted);
-  const quotes = quotations.some(hasText);
   return section(
-    quotes ? "Quotations" : "Typical documents",
-    DATA.timed &&
-      h(
-        "div.controls",
-        {},
-        menu("Show", choices, chosen, (some) => fill(list, some.map(item))),
-      ),
-    list,
-    note(
-      quotations.length > 0 &&
-        "A passage is the part of a document that is most about the topic. Its percentage says how much of its wording points to the topic. ",
-      examples.some((example) => hasText(example) && !example.quoted) &&
-        "A long document may reach the topic only after its opening. ",
-      documents.some((one) => one.excerpt)
-        ? !examples.every(hasText) &&
-            "A document has only its id if no passage of it plainly shows the topic, or to keep the page small."
-        : "This report holds no document text.",
-    ),
+    "Its words, then and now",
+    orderLine("Commonest first. Bold words are not among the other era’s."),
+    h("div.ends", {}, ends.map(side)),
   );
+}
+
+// `side` is "earlier" for the topics that came before this one, or "later".
+function kinColumn(topic, heading, side, otherwise) {
+  const own = successions.filter(
+    (link) => link[side === "earlier" ? "later" : "earlier"] === topic.topic,
+  );
+  const links = grouped(
+    largest(own, (link) => link.similarity),
+    (link) => byId[link[side]],
+  );
+  const about = (other) => {
+    const [{ event, period, similarity }] = links.get(other);
+    const who = (event === "born") === (side === "later") ? "that" : "this";
+    const what = event === "born" ? "was born" : "fell dormant";
+    return `likeness ${similarity.toFixed(2)} when ${who} topic ${what}, in ${period}`;
+  };
+  return ranking(heading, "The most alike first.", [...links.keys()], about, otherwise);
 }
 
 function relatedSection(topic) {
   const likeness = new Map(
     topic.related.filter(([, value]) => value > 0).map(([id, value]) => [byId[id], value]),
   );
-  const [elder, value] = topic.predecessor ?? [];
-  const descent = topic.predecessor &&
-    topic.birth && [
-      `Of the topics active just before its birth in ${topic.birth.period}, the nearest was `,
-      topicLink(byId[elder]),
-      ` (likeness ${value.toFixed(2)})`,
-      value < LEAST_LIKENESS ? ", and the two have next to nothing in common." : ".",
-    ];
+  const about = (other) => `likeness ${likeness.get(other).toFixed(2)}`;
+  const noElder = topic.birth
+    ? `No topic active just before its birth in ${topic.birth.period} is like it.`
+    : "It has no birth, and is nearest to no topic that ended.";
+  const noHeir = topic.rows.at(-1).active
+    ? "It is still active, and nearest to no newborn topic."
+    : "No topic active just after it fell dormant is like it.";
   return section(
     "Related topics",
-    descent && h("p.prose", {}, descent),
-    likeness.size
-      ? topicList([...likeness.keys()], (other) => `likeness ${likeness.get(other).toFixed(2)}`)
-      : note("No other topic uses like words."),
+    h(
+      "div.columns",
+      {},
+      DATA.timed && [
+        kinColumn(topic, "Predecessors", "earlier", noElder),
+        kinColumn(topic, "Successors", "later", noHeir),
+      ],
+      ranking(
+        "Like words",
+        "The most alike first.",
+        [...likeness.keys()],
+        about,
+        "No other topic uses like words.",
+      ),
+    ),
     note(
-      "Likeness is 1 for the same words in the same proportions, and about 0 for unrelated topics.",
+      "Likeness is 1 for the same words in the same proportions, and about 0 for unrelated topics. ",
+      DATA.timed &&
+        "A newborn topic is linked to the nearest one before it, and one that ends to the nearest after it. The two may live side by side.",
     ),
   );
 }
 
 async function topicView(topic) {
-  const [details] = await Promise.all([unpack(DATA.details[topic.topic]), withGroups()]);
+  const details = await detailsOf(topic);
   const [share, words] = [DATA.charts.share, details.words];
+  const changing = details.eras?.length > 1;
   return [
     topicHead(topic),
-    share && section(share.title, figure(titled(share, topic), topic.rows)),
-    topic.events.some(isWeighed) && section("Events", eventTable(topic.events), evidenceNote()),
-    section(words.title, figure(titled(words, topic), rowsOf(words.rows))),
-    details.eras?.length > 1 && erasSection(details.eras),
-    DATA.groups && groupSections(topic, details),
-    examplesSection(details),
+    share && section(share.title, figure("share", titled(share, topic), topic.rows)),
+    topic.events.some(isWeighed) &&
+      section("Events", eventTable("events", topic.events, "Earliest first."), evidenceNote()),
+    examplesSection(topic, details),
+    changing && thenAndNowSection(details.eras),
+    section(words.title, figure("words", titled(words, topic), rowsOf(words.rows))),
+    changing && erasSection(details.eras),
+    DATA.groups && (await groupSections(topic, details)),
     topics.length > 1 && relatedSection(topic),
   ];
 }

@@ -1,64 +1,86 @@
 // The table of all topics, which also lists the results of a search.
 
-function topicTable(some, about = () => null) {
-  const row = (topic) =>
-    h(
-      "tr",
-      {},
-      h(
-        "td",
-        {},
-        topicLink(topic),
-        h("small", {}, wordList(narrow() ? topic.terms.slice(0, 6) : topic.terms)),
-        about(topic),
-      ),
-      h("td.number", {}, percent(topic.share)),
-      DATA.timed && h("td.trend", {}, sparkline(topic)),
-      DATA.timed && h("td.number.roomy", {}, topic.peak.period),
-    );
-  const head = [
-    h("th", { scope: "col" }, "Topic and its commonest words"),
-    h("th.number", { scope: "col" }, "Share"),
-    DATA.timed && [
-      h("th.trend", { scope: "col" }, "Over time"),
-      h("th.number.roomy", { scope: "col" }, "Peak"),
-    ],
+function topicTable(key, some, order, about = () => null) {
+  const words = (topic) => [
+    h("small", {}, wordList(narrow() ? topic.terms.slice(0, 6) : topic.terms)),
+    about(topic),
   ];
-  return h("table.all", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, some.map(row)));
+  const columns = [
+    topicColumn((topic) => topic, words),
+    {
+      name: "Share",
+      kind: "number",
+      by: (topic) => topic.share,
+      cell: (topic) => percent(topic.share),
+    },
+    topics.some((topic) => topic.stability !== null) && {
+      name: "Stability",
+      kind: "number.roomy",
+      by: (topic) => topic.stability,
+      cell: (topic) => topic.stability?.toFixed(2),
+    },
+    DATA.timed && { name: "Over time", kind: "trend", cell: sparkline },
+    DATA.timed && {
+      name: "Peak",
+      kind: "number.roomy",
+      rising: true,
+      by: (topic) => topic.peak.position,
+      cell: (topic) => topic.peak.period,
+    },
+  ];
+  const element = sortedTable(key, columns, some, { order });
+  element.lastChild.classList.add("all");
+  return element;
 }
 
-// Themes of one topic each would only repeat the labels.
-const hasThemes = DATA.themes.length < topics.length;
-
 function themeTables() {
-  const themes = grouped(bySize.filter(isSubject), "theme");
-  const parts = [
-    ...DATA.themes.map((name, theme) => [name, themes.get(theme) ?? []]),
-    ["Not subjects", bySize.filter((topic) => !isSubject(topic))],
-  ];
-  const total = (some) => percent(some.reduce((sum, topic) => sum + topic.share, 0));
-  return parts.map(
-    ([name, some]) =>
-      some.length > 0 && section([h("bdi", {}, name), ` (${total(some)})`], topicTable(some)),
-  );
+  const others = bySize.filter((topic) => !isSubject(topic));
+  const parts = [...themes, { theme: "other", label: "Not subjects", topics: others }];
+  const part = ({ theme, label, topics: some }) =>
+    some.length > 0 &&
+    section(
+      [h("bdi", {}, label), ` (${percent(sumOf(some, (topic) => topic.share))})`],
+      topicTable(`theme-${theme}`, some, "Largest first."),
+    );
+  return parts.map(part);
 }
 
 function topicsView() {
-  const holder = h("div", {}, topicTable(bySize));
-  const byPeak = () => ranked(bySize, (topic) => -topic.peak.position);
+  const holder = h("div");
   const orders = [
-    ["Largest first", () => topicTable(bySize)],
-    hasThemes && ["By theme", themeTables],
-    ["By id", () => topicTable(topics)],
-    DATA.timed && ["By peak", () => topicTable(byPeak())],
+    ["One list", () => topicTable("topics", bySize, `Largest first${subjectsFirst}.`)],
+    DATA.themes.length < topics.length && [
+      "By theme",
+      () => [orderLine("The largest theme first."), themeTables()],
+    ],
   ];
-  const sorter = toggle("Order", orders.filter(Boolean), (tables) => fill(holder, tables()));
+  const layout = toggle("layout", "Layout", orders.filter(Boolean), (tables) =>
+    fill(holder, tables()),
+  );
   return [
     h("h1", {}, topics.length > 1 ? `All ${topics.length} topics` : "The only topic"),
-    topics.length > 1 && h("div.controls", {}, sorter),
-    holder,
+    h("div.controls", {}, layout),
+    fill(holder, layout.chosen()),
     !topics.every(isSubject) &&
-      note("Topics that do not look like subjects are marked with their kind, and rank last."),
+      note("Topics that do not look like subjects are marked with their kind."),
     DATA.timed && note("Each small curve has its own scale."),
+  ];
+}
+
+function themeView({ theme, label, topics: some, share }) {
+  return [
+    h(
+      "p.kicker",
+      {},
+      h("span", {}, "Theme"),
+      h("a", { href: "#topics&layout=by-theme" }, "All themes"),
+    ),
+    h("h1", {}, h("bdi", {}, label)),
+    h(
+      "p.lede",
+      {},
+      `It holds ${count(some.length, "subject")}, and ${percent(share)} of the average document.`,
+    ),
+    topicTable(`theme-${theme}`, some, "Largest first."),
   ];
 }

@@ -1,5 +1,8 @@
 """Charts of a partitioned graph. Each stays small enough for a browser, whatever the graph."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -9,31 +12,36 @@ from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import NO_BLOCK
 from topicdrift.graph.partitions.links import sum_by_group
 from topicdrift.report.charts import style
+from topicdrift.report.charts.blocks_colours import block_colours
 from topicdrift.report.charts.blocks_layout import MOST_SPRUNG, positions
 from topicdrift.report.charts.chart import Chart
 from topicdrift.report.charts.style import Spec
 
 _MOST_ENTRIES, _MOST_EDGES, _MOST_NUMBERED = 15_000, 2_500, 40
 _SIDE = 700
-_SQUARE: Spec = {"width": _SIDE, "height": _SIDE}
-# Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's.
-_COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99"
 _SHADES: Spec = {"type": "log", "range": ["#d3e2f1", "#0b3563"], "nice": False}
 
 
-def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
-    """The adjacency matrix with nodes ordered by block, and binned when they are many."""
+def matrix_chart(network: Network, labels: np.ndarray, when: str = "", detail: float = 1) -> Chart:
+    """The adjacency matrix with nodes ordered by block, and binned when they are many.
+
+    A `detail` below 1 draws that part of the usual marks, for a page of many periods.
+    """
     linked, adjacency = network.linked, network.among_linked(network.adjacency)
     blocks = np.where(labels == NO_BLOCK, labels.max() + 1, labels)[linked]
     order, n = np.lexsort([-network.degrees[linked], blocks]), len(linked)
-    for n_bins in (min(n, 240), min(n, 120)):
+    for most in (240, 120):
+        n_bins = min(n, round(most * detail**0.5))
         bins = np.argsort(order) * n_bins // n
         entries = sum_by_group(adjacency, bins).tocoo()
-        if entries.nnz <= _MOST_ENTRIES:
+        if entries.nnz <= detail * _MOST_ENTRIES:
             break
     widths = np.bincount(bins)
     edges = np.concatenate([[0], np.cumsum(widths)]) / n
+    names = node_names(network, linked[order[np.cumsum(widths) - widths]])
     shaded = {
+        "row": names.gather(entries.row),
+        "column": names.gather(entries.col),
         "x": edges[entries.col],
         "x2": edges[entries.col + 1],
         "y": edges[entries.row],
@@ -49,14 +57,18 @@ def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
     if np.ptp(shaded["density"]) > 0:
         shade = style.quantity("density", scale=_SHADES, legend=_shade_legend())
     layers = [
-        _layer("datum.density", {"type": "rect", "aria": False}, {**box, "color": shade}),
         _layer(
             "datum.nodes",
             {"type": "rect", "fill": "transparent", "stroke": style.ORANGE, "strokeWidth": 1},
             {**box, "tooltip": style.tips("block", "nodes")},
         ),
         _layer(
-            f"datum.nodes && (datum.y2 - datum.y) * {_SIDE} > 11",
+            "datum.density",
+            {"type": "rect", "aria": False},
+            {**box, "color": shade, "tooltip": style.tips("row", "column", "density")},
+        ),
+        _layer(
+            f"datum.nodes && (datum.y2 - datum.y) * min({_SIDE}, {style.ROOM}) > 11",
             {"type": "text", "align": "right", "x": -5, "baseline": "top", "fontSize": 11},
             {"y": _plane()["y"], "text": {"field": "block"}},
         ),
@@ -65,31 +77,32 @@ def matrix_chart(network: Network, labels: np.ndarray, when: str = "") -> Chart:
     if n_bins < n:
         note = (
             f"Nodes are ordered by block and then by degree, and pooled about {n / n_bins:.0f} "
-            "to a row. Shade is edges per pair of nodes."
+            "to a row, which has the name of its first. Shade is edges per pair of nodes."
         )
     note += " Edges run from row to column." * network.directed + " Frames mark the blocks."
     rows = pl.concat([pl.DataFrame(shaded), frames], how="diagonal")
-    return Chart(f"The adjacency matrix{when}", {**_SQUARE, "layer": layers}, rows, note)
+    design = _square(layers, _SIDE, numbers=["row", "column", "density"])
+    return Chart(f"The adjacency matrix{when}", design, rows, note)
 
 
-def drawing(network: Network, labels: np.ndarray, when: str = "") -> Chart:
-    """The graph itself, or a fair sample of its edges and the nodes that they join."""
+def drawing(network: Network, labels: np.ndarray, when: str = "", detail: float = 1) -> Chart:
+    """The graph itself, or a fair sample of its edges and their nodes. See also `coloured`."""
+    most_edges = round(detail * _MOST_EDGES)
     adjacency, labels = network.among_linked(network.adjacency), labels[network.linked]
     symmetric = adjacency + adjacency.T
     edges = sparse.triu(symmetric, format="coo")
-    shown = np.random.default_rng(0).permutation(edges.nnz)[:_MOST_EDGES]
+    shown = np.random.default_rng(0).permutation(edges.nnz)[:most_edges]
     ends = np.stack([edges.row[shown], edges.col[shown]])
-    drawn = np.arange(len(labels)) if len(labels) <= 2 * _MOST_EDGES else np.unique(ends)
-    points = positions(symmetric, labels, drawn)
+    drawn = np.arange(len(labels)) if len(labels) <= 2 * most_edges else np.unique(ends)
+    sprung = len(labels) <= MOST_SPRUNG * detail**0.5
+    points = positions(symmetric, labels, drawn, sprung=sprung)
     first, second = points[np.searchsorted(drawn, ends)]
     lines = pl.DataFrame(np.hstack([first, second]), ["x", "y", "x2", "y2"], orient="row")
-    palette, degrees = _COLOURS.split(), network.degrees[network.linked[drawn]]
-    colours = np.where(labels == NO_BLOCK, style.FAINT, np.take(palette, labels, mode="wrap"))
+    degrees = network.degrees[network.linked[drawn]]
     nodes = pl.DataFrame(points, ["x", "y"], orient="row").with_columns(
         node=node_names(network, network.linked[drawn]),
         block=pl.Series(labels[drawn]).replace(NO_BLOCK, None),
         degree=degrees,
-        colour=pl.Series(colours[drawn]),
         area=np.clip(18_000 / len(drawn), 9, 110)
         * np.clip(degrees / degrees.mean(), 0.3, 6) ** 0.6,
     )
@@ -102,6 +115,7 @@ def drawing(network: Network, labels: np.ndarray, when: str = "") -> Chart:
     )
     faintness = float(np.clip(12 / np.sqrt(len(shown)), 0.2, 0.7))
     number = {"type": "text", "fontSize": 15, "fontWeight": 700}
+    ring = {"type": "point", "size": 420, "stroke": style.INK, "strokeWidth": 2.5, "opacity": 1}
     numbered = {**_plane(), "text": {"field": "block"}}
     layers = [
         _layer(
@@ -115,29 +129,47 @@ def drawing(network: Network, labels: np.ndarray, when: str = "") -> Chart:
             {
                 **_plane(),
                 "color": {"field": "colour", "type": "nominal", "scale": None},
-                "size": style.quantity("area", scale=None),
+                "size": style.quantity("fitted", scale=None),
                 "tooltip": style.tips("node", "block", "degree"),
             },
         ),
+        _layer("datum.chosen", ring, _plane()),
         _layer("datum.drawn", {**number, "stroke": "white", "strokeWidth": 4}, numbered),
         _layer("datum.drawn", number, numbered),
     ]
     note = "Colour and number give the block, and size the degree."
-    if len(labels) > MOST_SPRUNG:
+    if not sprung:
         note = "Each block is a disc, with its best-connected nodes in the middle."
     note += " Grey nodes link at random." * bool((labels == NO_BLOCK).any())
     if len(shown) < edges.nnz:
         note += f" A random {len(shown):,} of the {edges.nnz:,} linked pairs are drawn"
         note += ", with their nodes." if len(drawn) < len(labels) else "."
     rows = pl.concat([lines, nodes, numbers], how="diagonal_relaxed")
-    return Chart(f"The graph{when}", {**_SQUARE, "layer": layers}, rows, note)
+    design = _square(layers, _SIDE, numbers=["node", "block", "degree"])
+    design["transform"] = [
+        {"calculate": f"datum.area * min(1, {style.ROOM} / {_SIDE})", "as": "fitted"}
+    ]
+    return Chart(f"The graph{when}", design, rows, note)
+
+
+def coloured(drawings: Sequence[Chart], n_blocks: int) -> list[Chart]:
+    """Give each block one colour, in all the drawings of one model."""
+    centres = np.full((len(drawings), n_blocks, 2), np.nan)
+    for own, chart in zip(centres, drawings, strict=True):
+        nodes = chart.data.drop_nulls(["node", "block"])
+        means = nodes.group_by("block").agg(pl.col("x", "y").mean())
+        own[means["block"].to_numpy()] = means.select("x", "y").to_numpy()
+    colours = dict(enumerate(block_colours(centres)))
+    colour = pl.col("block").replace_strict(colours, default=style.FAINT, return_dtype=pl.String)
+    colour = pl.when(pl.col("node").is_not_null()).then(colour)
+    return [replace(chart, data=chart.data.with_columns(colour=colour)) for chart in drawings]
 
 
 def density_chart(densities: pl.DataFrame) -> Chart:
     """Edges per pair of nodes, between the first blocks."""
     rows = densities.filter(pl.max_horizontal("source", "target") < _MOST_NUMBERED)
     n_blocks = rows["source"].n_unique()
-    side = min(_SIDE, 40 * max(n_blocks, 5))
+    side = min(_SIDE, 40 * max(n_blocks, 7))
     axis = {"labelAngle": 0, "labelOverlap": True, "domain": False, "ticks": False}
     place = {"type": "ordinal", "scale": {"domain": list(range(n_blocks))}}
     encoding = {
@@ -149,7 +181,12 @@ def density_chart(densities: pl.DataFrame) -> Chart:
     layer = _layer("datum.density > 0", {"type": "rect", "stroke": "white"}, encoding)
     note = "Edges per pair of nodes, from the row's block to the column's. White is none."
     note += f" The {n_blocks} largest blocks are shown." * (rows.height < densities.height)
-    return Chart("Block densities", {"width": side, "height": side, "layer": [layer]}, rows, note)
+    return Chart("Block densities", _square([layer], side), rows, note)
+
+
+def _square(layers: list[Spec], side: int, **meta: object) -> Spec:
+    """A design as high as it is wide. `numbers` names the columns that a page tabulates."""
+    return {"usermeta": {"square": side, **meta}, "layer": layers}
 
 
 def _plane() -> Spec:
@@ -160,7 +197,8 @@ def _plane() -> Spec:
 
 
 def _shade_legend() -> Spec:
-    return {"format": ".2~g", "gradientLength": 200, "gradientThickness": 8}
+    title = "Edges per pair of nodes"
+    return {"title": title, "format": ".2~g", "gradientLength": 200, "gradientThickness": 8}
 
 
 def _layer(condition: str, mark: Spec, encoding: Spec) -> Spec:

@@ -10,10 +10,12 @@ MOST_SPRUNG = 499
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def positions(edges: sparse.csr_array, labels: np.ndarray, drawn: np.ndarray) -> np.ndarray:
-    """Place the nodes `drawn`: by springs when few, else in a disc per block with hubs central."""
+def positions(
+    edges: sparse.csr_array, labels: np.ndarray, drawn: np.ndarray, *, sprung: bool
+) -> np.ndarray:
+    """Place the nodes `drawn`: by springs, or else in a disc per block with hubs central."""
     points = _discs(edges, labels, drawn)
-    if len(labels) <= MOST_SPRUNG:
+    if sprung:
         among = (edges[drawn][:, drawn] > 0).toarray()
         same = labels[drawn][:, None] == labels[drawn]
         # The weak spring between all pairs keeps separate components in sight.

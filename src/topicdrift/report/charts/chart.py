@@ -1,17 +1,20 @@
 """A chart: one Vega-Lite spec and one table, drawn alike in a page, a file or a notebook."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from textwrap import wrap
 
 import polars as pl
 
 from topicdrift.analysis.export import check_table_file, replacing, write_table
-from topicdrift.report.charts.style import CONFIG, ROOM, Spec
+from topicdrift.report.charts.glyphs import announce_lacking, lacking_glyphs
+from topicdrift.report.charts.style import CONFIG, ROOM, WIDTH, Spec
 from topicdrift.runtime.progress import printable
 
 FORMATS = (".svg", ".png", ".pdf", ".csv")
-_WIDTH = 880
 _PNG_SCALE = 2.5  # 300 dots an inch across a journal's page
 
 
@@ -27,7 +30,7 @@ class Chart:
     @property
     def spec(self) -> Spec:
         """The complete Vega-Lite spec, with its data."""
-        # SVG is XML, which forbids control characters.
+        # `standalone` in assets/drawing.js is its twin.
         rows = [
             {
                 name: printable(value) if isinstance(value, str) else value
@@ -37,11 +40,10 @@ class Chart:
         ]
         return {
             "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
-            **_sized(self.design, _WIDTH),
+            **_sized(self.design, WIDTH),
             "title": {
-                "text": printable(self.title),
+                "text": wrap(printable(self.title), 105),
                 "subtitle": wrap(printable(self.note), 150),
-                "limit": _WIDTH,
             },
             "config": CONFIG,
             "padding": 12,
@@ -60,37 +62,60 @@ class Chart:
         --------
         >>> model.chart("prevalence").save("prevalence.svg", "prevalence.csv")
         """
-        import vl_convert
-
-        svg = ""
-        for path in [check_table_file(path, FORMATS) for path in paths]:
-            suffix = path.suffix.lower()
-            if suffix == ".csv":
-                write_table(self.data, path)
-                continue
-            svg = svg or self._repr_svg_()
-            with replacing(path) as file:
-                if suffix == ".png":
-                    file.write(vl_convert.svg_to_png(svg, scale=_PNG_SCALE))
-                else:
-                    file.write(vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg.encode())
+        announce_lacking(write_chart(self, [check_table_file(path, FORMATS) for path in paths]))
 
     def _repr_svg_(self) -> str:
         import vl_convert
 
-        return vl_convert.vegalite_to_svg(self.spec, allowed_base_urls=[])
+        spec = json.dumps(self.spec, ensure_ascii=False)
+        wide, narrow = _stand_ins(spec)
+        spec = spec.translate(str.maketrans(wide, narrow))
+        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        return svg.translate(str.maketrans(narrow, wide))
 
     def __repr__(self) -> str:
         return f"<Chart {self.title!r}>"
 
 
+def write_chart(chart: Chart, paths: Sequence[Path]) -> set[str]:
+    """Write the formats that the suffixes name. Returns the characters that came out as boxes."""
+    import vl_convert
+
+    svg, lacking = "", set[str]()
+    for path in paths:
+        suffix = path.suffix.lower()
+        if suffix == ".csv":
+            write_table(chart.data, path, byte_order_mark=True)
+            continue
+        svg = svg or chart._repr_svg_()
+        with replacing(path) as file:
+            if suffix == ".png":
+                file.write(vl_convert.svg_to_png(svg, scale=_PNG_SCALE))
+            else:
+                file.write(vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg.encode())
+        if suffix != ".svg":
+            lacking = lacking_glyphs(svg)
+    return lacking
+
+
+def _stand_ins(text: str) -> tuple[str, str]:
+    """The text's characters beyond U+FFFF, such as emoji, and an unused private one for each.
+
+    Vega shortens a label by UTF-16 units, and the renderer fails on half a character.
+    """
+    used = set(text)
+    wide = sorted(one for one in used if one > "\uffff")
+    free = [one for one in map(chr, range(0xE000, 0xF900)) if one not in used][: len(wide)]
+    return "".join(wide[: len(free)]), "".join(free)
+
+
 def _sized(design: Spec, room: int) -> Spec:
-    """Fit a design to a width. `sized` in assets/figure.js does the same in a page."""
+    """Fit a design to a width. `sized` in assets/drawing.js does the same in a page."""
     spec = {**design, "params": [{"name": ROOM, "value": room}, *design.get("params", [])]}
     if "facet" in design:
         columns = max(design["usermeta"].get("fewest", 1), room // design["usermeta"]["narrowest"])
         panel = {**design["spec"], "width": room // columns - design["usermeta"]["margin"]}
         return {**spec, "columns": columns, "spec": panel}
-    if "width" in design:
-        return spec
+    if side := design.get("usermeta", {}).get("square"):
+        room = spec["height"] = min(side, room)
     return {**spec, "width": room, "autosize": {"type": "fit-x", "contains": "padding"}}

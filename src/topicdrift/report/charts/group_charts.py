@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from topicdrift.report.charts import style
+from topicdrift.report.charts import key, style
 from topicdrift.report.charts.chart import Chart
+from topicdrift.report.charts.key import Sign
 from topicdrift.report.charts.time_axis import Timeline, period_edges
 
 _MOST_LIFT = 8
@@ -29,6 +30,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
             "values": [1 / _MOST_LIFT, 1, _MOST_LIFT],
             "labelExpr": "datum.value < 1 ? '⅛ or less' : datum.value > 1 ? '8× or more' : 'same'",
             "orient": "bottom",
+            "title": "Share, against the whole corpus's",
             "gradientLength": 170,
             "gradientThickness": 9,
             "labelFontSize": 11,
@@ -54,6 +56,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
     }
     level = f"{width} >= 7 * datum.longest + 6"
     heads = {
+        "name": "heads",
         "transform": [{"filter": "datum.row == datum.column"}],
         "mark": {
             "type": "text",
@@ -68,6 +71,7 @@ def heat_map(rows: pl.DataFrame) -> Chart:
     labels["transform"] = [{"filter": "datum.column == 1"}]
     labels["encoding"]["y"] = style.ROWS
     design = {
+        "usermeta": {"pinned": True},
         "height": {"step": 19},
         "transform": [
             {"window": [{"op": "row_number", "as": "row"}]},
@@ -103,8 +107,8 @@ def heat_map(rows: pl.DataFrame) -> Chart:
     return Chart("Topics by group", design, rows, note)
 
 
-def comparison(rows: pl.DataFrame, timeline: Timeline) -> Chart:
-    """A panel for each group. Rows: group, period, position, share, documents, overall."""
+def comparison(rows: pl.DataFrame, timeline: Timeline, panel: str = "group") -> Chart:
+    """Rows: the column `panel`, period, position, share, documents, overall."""
     bars = {
         "transform": [{"filter": "datum.documents > 0"}, *period_edges(0.45)],
         "mark": {"type": "rect", "color": style.BAND},
@@ -113,7 +117,7 @@ def comparison(rows: pl.DataFrame, timeline: Timeline) -> Chart:
             "x2": {"field": "end"},
             "y": style.percent_axis("share", ticks=3),
             "y2": {"datum": 0},
-            "tooltip": style.tips("group", "period", "documents", percents=("share", "overall")),
+            "tooltip": style.tips(panel, "period", "documents", percents=("share", "overall")),
         },
     }
     overall = {
@@ -130,9 +134,11 @@ def comparison(rows: pl.DataFrame, timeline: Timeline) -> Chart:
         "mark": {"type": "rule", "color": style.BLUE, "strokeWidth": 2.5, "y": "height"},
         "encoding": {"x": timeline.x("start", width=240, zoom=True), "x2": {"field": "end"}},
     }
-    design = style.panels("group", "group", [bars, overall, present], height=105, narrowest=290)
-    note = (
-        "Bars are the topic's share in a group's documents, and the black line its share in all "
-        "documents. The baseline is blue where the group has documents, however few."
-    )
-    return Chart("Groups over time", design, rows, note)
+    design = style.panels(panel, panel, [bars, overall, present], height=105, narrowest=290)
+    signs = [
+        Sign("in the group's documents", key.SQUARE, style.BAND),
+        Sign("in all documents", key.LINE, style.INK),
+        Sign("the group has documents", key.LINE, style.BLUE),
+    ]
+    note = "A topic's share of the average document. A bar may rest on a single document."
+    return Chart("Groups over time", key.keyed(design, signs), rows, note)

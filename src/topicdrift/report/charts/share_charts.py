@@ -1,29 +1,27 @@
 """Charts of how much there is: topics' shares, and documents per period."""
 
+from typing import Any
+
 import polars as pl
 
-from topicdrift.report.charts import style
+from topicdrift.report.charts import key, style
 from topicdrift.report.charts.chart import Chart
-from topicdrift.report.charts.lifelines import (
-    DATE_RANGE,
-    EVENT_COLOURS,
-    EVENT_MARK,
-    EVENT_SHAPES,
-    event_tips,
-    has_evidence,
-)
+from topicdrift.report.charts.event_marks import HAS_RANGE, event_layer, event_signs, has_evidence
+from topicdrift.report.charts.key import Sign
 from topicdrift.report.charts.style import Spec
 from topicdrift.report.charts.time_axis import Timeline, period_edges
 
 _TOOLTIP = style.tips("period", "documents", percents=("share", "low", "high"))
 _SOLID = {"filter": "!datum.thin && isValid(datum.share)"}
 _DOUBT = "(datum.firm === false ? '?' : '')"
+_UNIT = "Share of the average document"
+_CURVE_SIGNS = (Sign("share", key.LINE, style.BLUE), Sign("95% interval", key.BAND, "#cbddee"))
 
 
 def prevalence(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     """A panel for each topic. Rows: topic, label, period, position, share, low, high, ..."""
     timeline = timeline.around(rows.filter(~pl.col("thin"))["position"])
-    layers = _curve(timeline.x(width=200), ticks=2, stroke=1.6)
+    layers = _curve(timeline.x(width=200), 1.6, ticks=2)
     # A line needs two points, and a topic that an update has just found has only one.
     lone = [_SOLID, {"joinaggregate": [{"op": "count", "as": "points"}], "groupby": ["topic"]}]
     layers.append(
@@ -35,15 +33,15 @@ def prevalence(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     )
     layers.append(_hover(timeline.x("start", width=200)))
     design = style.panels("topic", "label", layers, height=84, narrowest=290, own_scales=True)
-    note = "Share of the average document, with its 95% interval. Each panel has its own scale."
+    note = f"{_UNIT}. Each panel has its own scale."
     if rows["thin"].any():
         note += " Thin periods are left out."
-    return Chart("Topics' shares over time", design, rows, note)
+    return Chart("Topics' shares over time", key.keyed(design, _CURVE_SIGNS), rows, note)
 
 
-def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
-    """One topic's share with its interval and its events."""
-    x, y = timeline.x(zoom=True), style.percent_axis("shown", ticks=5)
+def share(rows: pl.DataFrame, timeline: Timeline, every: pl.DataFrame) -> Chart:
+    """One topic's share with its interval and its events. The key suits `every` topic's rows."""
+    x, y = timeline.x(zoom=True), style.percent_axis("shown", ticks=5, title=_UNIT)
     dot = {"x": x, "y": y, "tooltip": _TOOLTIP}
     dots = {
         "transform": [_SOLID, {"filter": "datum.active && !datum.unknown"}],
@@ -64,21 +62,11 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
         "encoding": dot,
     }
     ranges = {
-        "transform": DATE_RANGE[:1],
+        "transform": [HAS_RANGE],
         "mark": {"type": "rect", "color": style.ORANGE, "opacity": 0.1},
         "encoding": {"x": {**x, "field": "event_from"}, "x2": {"field": "event_to"}},
     }
-    with_event, event_tooltip = event_tips(rows, "period")
-    events = {
-        "transform": with_event,
-        "mark": EVENT_MARK,
-        "encoding": {
-            **dot,
-            "shape": {**EVENT_SHAPES, "legend": None},
-            "color": {**EVENT_COLOURS, "legend": None},
-            "tooltip": event_tooltip,
-        },
-    }
+    events = event_layer(dot, "period", weighed=has_evidence(every))
     # Where events crowd, only those with room are named.
     apart = (timeline.keys[-1] - timeline.keys[0] + 1) * 125
     named = [
@@ -113,24 +101,29 @@ def share(rows: pl.DataFrame, timeline: Timeline) -> Chart:
         "layer": [
             ranges,
             *marks,
-            *_curve(x, 5, 2),
+            *_curve(x, 2, ticks=5, title=_UNIT),
             _hover(timeline.x("start", zoom=True)),
             dots,
             thin,
             events,
         ],
     }
-    note = "Share of the average document, with its 95% interval."
-    if rows["thin"].any() or rows["unknown"].any():
-        note += " Hollow marks are periods with little text; a triangle lies above the scale."
-    if has_evidence(rows):
-        note += " Shading is the range of an event's date, and ? marks a tentative event."
-    return Chart("Share over time", design, rows, note)
+    signs = list(_CURVE_SIGNS)
+    note = "The topic's share of the average document in each period."
+    if every["thin"].any() or every["unknown"].any():
+        signs.append(Sign("little text", key.CIRCLE, "white", style.MUTED))
+        note += " A grey triangle is a period with little text that lies above the scale."
+    if every["event"].count():
+        signs += event_signs(weighed=has_evidence(every))
+    if has_evidence(every):
+        signs.append(Sign("range of the date", key.BAND, "#f9eee7"))
+    return Chart("Share over time", key.keyed(design, signs), rows, note)
 
 
 def sizes(rows: pl.DataFrame) -> Chart:
     """Topics' shares in a model with one period."""
-    x = style.quantity("share", axis={"format": "~%", "orient": "top", "tickCount": 4})
+    axis = {"format": "~%", "orient": "top", "tickCount": 4, "title": _UNIT}
+    x = style.quantity("share", axis=axis)
     tooltip = style.tips("label", percents=("share", "low", "high"))
     bars = {
         "mark": {"type": "bar", "color": style.PALE, "height": 13},
@@ -141,18 +134,20 @@ def sizes(rows: pl.DataFrame) -> Chart:
         "encoding": {"x": {**x, "field": "low"}, "x2": {"field": "high"}},
     }
     design = {
+        "usermeta": {"pinned": True},
         "height": {"step": 21},
         "transform": style.in_given_order("topic"),
         "encoding": {"y": style.ROWS},
         "layer": [bars, intervals, style.row_labels("label")],
     }
-    note = "Share of the average document. The line is its 95% interval."
-    return Chart("Topics' shares", design, rows, note)
+    signs = [Sign("share", key.BAND, style.PALE), Sign("95% interval", key.LINE, style.INK)]
+    return Chart("Topics' shares", key.keyed(design, signs), rows, f"{_UNIT}.")
 
 
 def documents(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     """Rows: period, position, documents, thin, partly_covered."""
-    y = style.quantity("documents", axis={"tickCount": 3, "tickMinStep": 1, "format": ",d"})
+    axis = {"tickCount": 3, "tickMinStep": 1, "format": ",d", "title": "Documents"}
+    y = style.quantity("documents", axis=axis)
     tooltip = style.tips("period", "documents")
     bars = {
         "mark": {"type": "rect", "color": style.BAND},
@@ -196,16 +191,16 @@ def documents(rows: pl.DataFrame, timeline: Timeline) -> Chart:
     return Chart("Documents per period", design, rows, "Documents that the model could use.")
 
 
-def _curve(x: Spec, ticks: int, stroke: float) -> list[Spec]:
+def _curve(x: Spec, stroke: float, **axis: Any) -> list[Spec]:
     band = {
         "transform": [_SOLID],
         "mark": {"type": "area", "color": style.PALE, "opacity": 0.6},
-        "encoding": {"x": x, "y": style.percent_axis("low", ticks=ticks), "y2": {"field": "high"}},
+        "encoding": {"x": x, "y": style.percent_axis("low", **axis), "y2": {"field": "high"}},
     }
     line = {
         "transform": [_SOLID],
         "mark": {"type": "line", "color": style.BLUE, "strokeWidth": stroke, "strokeJoin": "round"},
-        "encoding": {"x": x, "y": style.percent_axis("share", ticks=ticks)},
+        "encoding": {"x": x, "y": style.percent_axis("share", **axis)},
     }
     return [band, line]
 

@@ -13,7 +13,9 @@ BLUE = "#1f66a8"
 BAND = "#6f9fcd"
 PALE = "#a9c6e2"
 ORANGE = "#c2570c"
-UNKNOWN = "#c9ced4"
+UNKNOWN = "#d3d7dc"
+
+WIDTH = 880  # of a saved figure
 
 # Whoever draws a chart sets this parameter to the width at hand.
 ROOM = "room"
@@ -27,6 +29,9 @@ CONFIG: Spec = {
     "view": {"stroke": None},
     "axis": {
         "title": None,
+        "titleColor": MUTED,
+        "titleFontSize": 12,
+        "titleFontWeight": 400,
         "labelColor": MUTED,
         "labelFontSize": 11,
         "domainColor": FAINT,
@@ -42,6 +47,9 @@ CONFIG: Spec = {
         "labelColor": MUTED,
         "labelFontSize": 12,
         "columnPadding": 14,
+        "titleColor": MUTED,
+        "titleFontWeight": 400,
+        "titleLimit": 400,
     },
     "text": {"color": INK, "fontSize": 12},
     "title": {
@@ -61,7 +69,7 @@ def quantity(field: str, **more: Any) -> Spec:
 
 def percent_axis(field: str, *, ticks: int = 4, **more: Any) -> Spec:
     axis = {"format": "~%", "tickCount": ticks, "minExtent": PANEL_AXIS, "maxExtent": PANEL_AXIS}
-    return quantity(field, axis=axis, **more)
+    return quantity(field, axis=axis | more)
 
 
 def tips(*fields: str, percents: tuple[str, ...] = ()) -> list[Spec]:
@@ -83,15 +91,16 @@ def in_given_order(key: str) -> list[Spec]:
 
 
 # A wrapped facet ignores `labels: false`.
-_NO_HEADER = {"title": None, "labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
+NO_HEADER = {"title": None, "labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
 ONCE_EACH: Spec = {"filter": "datum.row == datum.order"}
 ROWS: Spec = {"field": "order", "type": "ordinal", "axis": None}
 
 
 def row_labels(field: str, **mark: Any) -> Spec:
-    """A layer that writes `field` to the left of each row."""
+    """A layer that writes `field` to the left of each row. A page finds it by its name."""
     limit = {"expr": LABEL_ROOM}
     return {
+        "name": "labels",
         "transform": [ONCE_EACH],
         "mark": {"type": "text", "align": "right", "x": -10, "limit": limit, **mark},
         "encoding": {"text": {"field": field}, "tooltip": {"field": field}},
@@ -110,6 +119,7 @@ def panels(
 ) -> Spec:
     """Small multiples, one for each value of `key`, headed by the field `title`."""
     heading = {
+        "name": "labels",
         "transform": [ONCE_EACH],
         "mark": {
             "type": "text",
@@ -125,7 +135,7 @@ def panels(
     return {
         "usermeta": {"narrowest": narrowest, "margin": axis + PANEL_GAP},
         "transform": in_given_order(key),
-        "facet": {"field": "order", "type": "ordinal", "header": _NO_HEADER},
+        "facet": {"field": "order", "type": "ordinal", "header": NO_HEADER},
         "spacing": {"row": 22, "column": PANEL_GAP - 4},
         "spec": {"height": height, "layer": [*layers, heading]},
         "resolve": {

@@ -3,16 +3,19 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from topicdrift.analysis.blocks import summary
-from topicdrift.report.charts.blocks_charts import density_chart, drawing, matrix_chart
+from topicdrift.report.charts.blocks_charts import coloured, density_chart, drawing, matrix_chart
 from topicdrift.report.charts.chart import Chart
 from topicdrift.report.charts.lifelines import lifelines
 from topicdrift.report.charts.time_axis import Timeline
-from topicdrift.report.pages.shell import write_chart_page
+from topicdrift.report.pages.shell import columns, described, packed, write_page
 
 _MOST_ROWS = 100
+_MOST_NODE_ROWS = 1_000_000
+_FULL_PERIODS, _LEAST_DETAIL = 12, 0.03  # A page of more periods draws each with fewer marks.
 _METHODS = {
     "BlockModel": (
         "A stochastic block model was fitted by minimising its description length. Whatever was "
@@ -42,14 +45,21 @@ _METHODS = {
 
 def write_blocks_page(model: Any, tables: dict[str, pl.DataFrame], path: Path, name: str) -> Path:
     """Write the page of the graph called `name`, from the tables of analysis/blocks.py."""
-    if "events" in tables:
-        latest = model._networks[-1], model.labels_[-1], f" in period {model.periods_[-1]}"
-        charts = [_lifelines(model, tables), matrix_chart(*latest), drawing(*latest)]
-        remarks = []
+    timed = "events" in tables
+    if timed:
+        whens = [f" in period {period}" for period in model.periods_]
+        graphs = list(zip(model._networks, model.labels_, whens, strict=True))
+        before, after, remarks = [_lifelines(model, tables)], [], []
     else:
-        graph = model._network, model.labels_
-        charts = [matrix_chart(*graph), drawing(*graph), density_chart(tables["densities"])]
-        remarks = model._network.remarks()
+        graphs = [(model._network, model.labels_, "")]
+        before, after, remarks = [], [density_chart(tables["densities"])], model._network.remarks()
+    detail = float(np.clip(_FULL_PERIODS / len(graphs), _LEAST_DETAIL, 1))
+    n_blocks = model.active_.shape[1] if timed else model.n_blocks_
+    drawings = coloured([drawing(*graph, detail) for graph in graphs], n_blocks)
+    pictures = [
+        packed([_with_rows(matrix_chart(*graph, detail)), _with_rows(drawn)])
+        for graph, drawn in zip(graphs, drawings, strict=True)
+    ]
     shown = {}
     for kind in ("blocks", "events"):
         if kind in tables and (table := tables[kind]).height:
@@ -59,14 +69,33 @@ def write_blocks_page(model: Any, tables: dict[str, pl.DataFrame], path: Path, n
     settings = ", ".join(f"{k}={v!r}" for k, v in model.get_params().items() if k != "n_jobs")
     kind = type(model).__name__
     methods = " ".join([_METHODS[kind], *remarks, f"Fitted by topicdrift's {kind}({settings})."])
-    return write_chart_page(
-        path,
-        title=f"Blocks of {name}",
-        summary=summary(model),
-        charts=charts,
-        tables=shown,
-        methods=methods,
-    )
+    data = {
+        "title": (title := f"Blocks of {name}"),
+        "summary": summary(model),
+        "periods": list(model.periods_) if timed else None,
+        "before": packed(list(map(_with_rows, before))),
+        "pictures": pictures,
+        "after": packed(list(map(_with_rows, after))),
+        "nodes": packed(_nodes(tables["nodes"])),
+        "members": dict(tables["blocks"].select("block", "members").iter_rows()),
+        "tables": [[heading, columns(table)] for heading, table in shown.items()],
+        "methods": methods,
+    }
+    return write_page(path, title=title, data=data, scripts=["nodes", "blocks-page"])
+
+
+def _with_rows(chart: Chart) -> dict[str, Any]:
+    return {**described(chart), "rows": columns(chart.data)}
+
+
+def _nodes(nodes: pl.DataFrame) -> dict[str, Any]:
+    """For the lookup: `names`, best connected first, and `rows` that point to them by `node`."""
+    totals = nodes.group_by("node", maintain_order=True).agg(pl.col("degree").sum(), pl.len())
+    totals = totals.sort("degree", descending=True, maintain_order=True)
+    names = totals.filter(pl.col("len").cum_sum() <= _MOST_NODE_ROWS).select("node")
+    rows = names.with_row_index("place").join(nodes, on="node", maintain_order="left_right")
+    rows = rows.select(pl.col("^(period|block|degree)$"), node="place")
+    return {"total": totals.height, "names": names["node"].to_list(), "rows": columns(rows)}
 
 
 def _lifelines(model: Any, tables: dict[str, pl.DataFrame]) -> Chart:

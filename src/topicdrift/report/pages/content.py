@@ -4,48 +4,47 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from topicdrift.analysis.findings import trends
-from topicdrift.analysis.findings.contrasts import group_contrasts
-from topicdrift.analysis.tables.frames import only_listed
+from topicdrift.analysis.studies import misreading
+from topicdrift.analysis.studies.period_sums import period_sums
 from topicdrift.analysis.tables.topics import themes
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import KINDS
-from topicdrift.analysis.words.related import predecessors, related_topics
+from topicdrift.analysis.words.related import related_topics, successions
 from topicdrift.report import gallery
+from topicdrift.report.charts import group_charts, study_charts
 from topicdrift.report.findings import Findings
-from topicdrift.report.pages.examples import example_documents
+from topicdrift.report.pages.examples import examples
+from topicdrift.report.pages.group_content import group_content, groups_that_fit
 from topicdrift.report.pages.methods import methods
 from topicdrift.report.pages.shell import columns, described, packed
-from topicdrift.report.pages.word_index import word_index
+from topicdrift.report.pages.word_index import marked_words, word_index
 
-# These keep the page under 15 MB: (groups x topics), and (periods of groups x topics).
-_MOST_PAIRS = 80_000
-_MOST_CELL_SHARES = 3_200_000
-_SHARE_UNITS = 10_000
 _TERMS = 12
+_LEAST_LIKENESS = 0.1
+_SUM_DIGITS = 7  # so that the page's tests come out as those of `trends`
 
 
 def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
     """Small things as plain JSON, and bulky ones packed, topic by topic where they can be."""
     fitted = findings.fitted
-    groups = _groups_that_fit(findings)
-    examples, documents = example_documents(fitted, excerpts=excerpts)
-    cells = np.flatnonzero(np.isin(findings.cells.group, groups["code"].to_numpy()))
-    cells = cells[np.lexsort((findings.cells.period[cells], findings.cells.group[cells]))]
+    groups, marked = groups_that_fit(findings), marked_words(fitted)
+    quoted = examples(fitted, excerpts=excerpts)
     details = {
         topic: packed(
-            _details(findings, topic, groups, cells) | {"examples": columns(examples[topic])}
+            _details(findings, topic, groups) | {"examples": columns(own), "marked": marked[topic]}
         )
-        for topic in fitted.listed.tolist()
+        for topic, own in quoted.items()
     }
+    links = successions(fitted).filter(pl.col("similarity") >= _LEAST_LIKENESS)
     return {
         "title": _title(findings),
         "timed": findings.timed,
         "skipped": fitted.catalog.n_rows - int(findings.documents.sum()),
         "periods": columns(findings.periods),
+        "decades": findings.timeline.unit == "decade",
         "thinLimit": findings.thin_limit,
         "topics": _topics(findings),
         "kinds": KINDS,
@@ -54,9 +53,10 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "shares": packed(columns(findings.shares)),
         "change": _change(findings) if findings.timed else None,
         "turnover": {"words": trends.ERA_WORDS, "factor": trends.WORD_CHANGE},
-        "groups": _groups(findings, groups, cells) if findings.grouped else None,
+        "groups": group_content(findings, groups) if findings.grouped else None,
         "details": details,
-        "documents": columns(documents),
+        "hasText": any(own["excerpt"].count() for own in quoted.values()),
+        "successions": columns(links),
         "index": packed(word_index(fitted)),
         "charts": _charts(findings),
         "methods": methods(fitted),
@@ -80,6 +80,10 @@ def _charts(findings: Findings) -> dict[str, Any]:
         for name in gallery.chart_names(findings)
         if name != "words"
     }
+    if findings.timed:
+        charts["changes"] = study_charts.changes(pl.DataFrame())
+    if findings.timed and findings.grouped:
+        charts["group"] = group_charts.comparison(pl.DataFrame(), findings.timeline, "label")
     return {name: described(chart) for name, chart in charts.items()}
 
 
@@ -95,56 +99,25 @@ def _topics(findings: Findings) -> list[dict[str, Any]]:
         topic["related"] = []
     for row in related_topics(fitted).iter_rows(named=True):
         topics[row["topic"]]["related"].append([row["other"], round(row["similarity"], 2)])
-    for row in predecessors(fitted).iter_rows(named=True):
-        topics[row["topic"]]["predecessor"] = [row["predecessor"], round(row["similarity"], 2)]
     return list(topics.values())
 
 
 def _change(findings: Findings) -> dict[str, Any]:
     earlier, later = trends.recent_windows(findings.documents)
-    return {
-        "earlier": findings.timeline.span(earlier[0], earlier[-1]),
-        "later": findings.timeline.span(later[0], later[-1]),
-        "topics": columns(trends.share_changes(findings.fitted, earlier, later)),
-    }
-
-
-def _groups_that_fit(findings: Findings) -> pl.DataFrame:
-    """The largest groups: all of them, unless there are thousands."""
-    if not findings.grouped:
-        return pl.DataFrame(schema={"code": int, "group": str, "documents": int})
-    n_topics = len(findings.fitted.listed)
-    n_cells = np.bincount(findings.cells.group)[findings.groups["code"].to_numpy()].cumsum()
-    most = min(_MOST_PAIRS // n_topics, int((n_cells * n_topics <= _MOST_CELL_SHARES).sum()))
-    return findings.groups.head(max(2, most))
-
-
-def _groups(findings: Findings, groups: pl.DataFrame, cells: np.ndarray) -> dict[str, Any]:
-    contrasts = group_contrasts(findings.cells).rename({"group": "code"})
-    contrasts = only_listed(contrasts, findings.fitted)
-    spread = contrasts.group_by("topic").agg(pl.col("excess").sum()).sort("topic")
-    pairs = (
-        groups.select("code", "group")
-        .join(contrasts, on="code", maintain_order="left_right")
-        .join(findings.group_shares, on=["group", "topic"], maintain_order="left")
-        .select("share", "marked")
-    )
-    places = {
-        name: getattr(findings.cells, name)[cells] for name in ("group", "period", "documents")
+    sums = {
+        name: pl.Series(values.ravel(), nan_to_null=True).round_sig_figs(_SUM_DIGITS).to_list()
+        for name, values in period_sums(findings.fitted).items()
     }
     return {
-        "total": len(findings.groups),
-        "shown": columns(groups),
-        "unevenness": dict(spread.with_columns(pl.col("excess").round(4)).iter_rows()),
-        "pairs": packed(columns(pairs)),
-        "cells": packed(columns(pl.DataFrame(places))),
-        "units": _SHARE_UNITS,
+        "windows": [[own[0], own[-1]] for own in (earlier, later)],
+        "sums": packed(sums),
+        "excess": misreading.EXCESS,
+        "lost": [misreading.LOST_WITHIN, misreading.LOST_BETWEEN],
+        "level": study_charts.LEVEL,
     }
 
 
-def _details(
-    findings: Findings, topic: int, groups: pl.DataFrame, cells: np.ndarray
-) -> dict[str, Any]:
+def _details(findings: Findings, topic: int, groups: pl.DataFrame) -> dict[str, Any]:
     # This chart's design differs by topic, as its time axis spans the topic's own life.
     words = gallery.topic_chart(findings, "words", topic, None)
     details: dict[str, Any] = {"words": {**described(words), "rows": columns(words.data)}}
@@ -165,7 +138,4 @@ def _details(
     if findings.grouped:
         wording = findings.wording(topic).filter(pl.col("group").is_in(groups["group"].implode()))
         details["wording"] = columns(wording.with_columns(pl.col("probability").round(4)))
-    if findings.grouped and findings.timed:
-        shares = findings.cells.sums[cells, topic] / findings.cells.documents[cells]
-        details["cellShares"] = np.rint(shares * _SHARE_UNITS).astype(int).tolist()
     return details

@@ -18,59 +18,57 @@ from topicdrift.analysis.findings.typical import typical_documents
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
 
-_ROWS = 20_000
-_TEXT_BYTES = 3_000_000
-_SOURCE = ("row", "quoted_for")  # A document has one opening, but a passage for each topic.
-_SHOWN = ("period", "share", "score", "quoted", "document")
+_DOCUMENTS = 20_000
+_TEXT_BYTES = 8_000_000  # about half as many once packed
+_ROW_BYTES = 30  # what a passage takes besides its text
+_SHOWN = ("id", "period", "group", "share", "quoted", "excerpt", "in_period", "in_group")
 
 
-def example_documents(fitted: Fitted, *, excerpts: bool) -> tuple[list[pl.DataFrame], pl.DataFrame]:
-    """For each topic its examples (period, share, score, quoted, document), and the documents
-    that they point to (id, group, excerpt). Every active period has at least one example."""
+def examples(fitted: Fitted, *, excerpts: bool) -> dict[int, pl.DataFrame]:
+    """Each listed topic's examples, best first. Every active period has at least one.
+
+    `in_period` and `in_group` are an example's ranks in those, and `excerpt` may be null.
+    """
     most = 8 if len(fitted.periods) == 1 else 3
-    per_period = max(1, min(most, _ROWS // max(1, int(fitted.active.sum()))))
-    typical = _examples(fitted, per_period)
-    standing = pl.col("score").rank("ordinal", descending=True).over("topic", "rank")
-    excerpt = pl.col("excerpt").cast(pl.String) if excerpts else pl.lit(None, pl.String)
-    # Text goes first to each period's best document, and among those to each topic's best.
-    documents = (
-        typical.sort("rank", standing, "topic")
-        .unique(_SOURCE, keep="first", maintain_order=True)
-        .with_columns(excerpt=excerpt)
-        .select(
-            *_SOURCE,
-            "id",
-            "group",
-            pl.when(pl.col("excerpt").str.len_bytes().cum_sum() <= _TEXT_BYTES).then("excerpt"),
-        )
+    per_period = max(1, min(most, _DOCUMENTS // max(1, int(fitted.active.sum()))))
+    found = typical_documents(fitted, per_period).with_columns(
+        pl.col("excerpt").cast(pl.String), quoted=False, in_period="rank", need="rank"
     )
-    places = documents.select(_SOURCE).with_row_index("document")
-    examples = typical.join(places, on=_SOURCE, maintain_order="left")
-    by_topic = [
-        examples.filter(pl.col("topic") == topic).select(_SHOWN) for topic in range(fitted.n_topics)
-    ]
-    return by_topic, documents.drop(_SOURCE)
+    found = found.sort("score", descending=True, maintain_order=True)
+    found = found.with_columns(in_group=_rank("group"))
+    if has_quotations(fitted):
+        quotations = _quotations(fitted, most)
+        found = found.join(quotations, on=["topic", "period"], how="anti", maintain_order="left")
+        # A document that was searched in vain would hardly show the topic in its opening.
+        unsearched = pl.col("row") < fitted.snapshot.meta["quoted_from"]
+        found = found.with_columns(pl.when(unsearched).then("excerpt"))
+        both = [own.select("topic", "need", *_SHOWN) for own in (quotations, found)]
+        found = pl.concat(both, how="vertical_relaxed")
+    # Text goes first to the best of each period and group, and among those to each topic's best.
+    spent = (pl.col("excerpt").str.len_bytes() + _ROW_BYTES).cum_sum()
+    found = (
+        found.with_row_index("place")
+        .sort("need", _rank("need"), "topic")
+        .with_columns(affordable=(spent <= _TEXT_BYTES).fill_null(False))
+        .filter(pl.col("affordable") | ~pl.col("quoted") | (pl.col("in_period") == 1))
+        .with_columns(pl.when(pl.col("affordable") & excerpts).then("excerpt"))
+        .sort("place")
+    )
+    return {topic: found.filter(topic=topic).select(_SHOWN) for topic in fitted.listed.tolist()}
 
 
-def _examples(fitted: Fitted, per_period: int) -> pl.DataFrame:
-    """Each topic's best quotations in each period; where it has none, its typical documents."""
-    typical = typical_documents(fitted, per_period).with_columns(quoted=False, quoted_for=-1)
-    if not has_quotations(fitted):
-        return typical
-    found = distinct(passages(fitted, fitted.listed.tolist()), "topic", "period")
-    found = in_turns(found, "period").with_columns(
-        rank=pl.int_range(1, pl.len() + 1).over("topic", "period")
-    )
-    quotations = with_names(found.filter(pl.col("rank") <= per_period), fitted).with_columns(
-        score=1 + pl.col("share"),  # above any document's
-        excerpt="text",
-        quoted=True,
-        quoted_for="topic",
-    )
-    # A document that was searched in vain would hardly show the topic in its opening.
-    unsearched = pl.col("row") < fitted.snapshot.meta["quoted_from"]
-    others = typical.join(quotations, on=["topic", "period"], how="anti", maintain_order="left")
-    others = others.with_columns(pl.when(unsearched).then("excerpt"))
-    position = pl.col("period").cast(pl.Enum(fitted.periods))
-    both = pl.concat([quotations.select(typical.columns), others], how="vertical_relaxed")
-    return both.sort("topic", position, "rank")
+def _quotations(fitted: Fitted, most: int) -> pl.DataFrame:
+    """The `most` best of each period and of each group, and then the best of each cell."""
+    found = passages(fitted, fitted.listed.tolist())
+    for within in ("period", "group"):
+        ranked = in_turns(distinct(found, "topic", within), within)
+        ranks = ranked.select("topic", "row", _rank(within).alias(f"in_{within}"))
+        found = found.join(ranks, on=["topic", "row"], how="left", maintain_order="left")
+    best = pl.min_horizontal("in_period", "in_group")
+    need = pl.when(best <= most).then(best).when(_rank("period", "group") == 1).then(most + 1)
+    found = found.with_columns(need=need, excerpt="text", quoted=True).drop_nulls("need")
+    return with_names(found, fitted)
+
+
+def _rank(*within: str) -> pl.Expr:
+    return pl.int_range(1, pl.len() + 1).over("topic", *within)

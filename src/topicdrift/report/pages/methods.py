@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from importlib.metadata import version
 from math import exp
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from topicdrift.evolution.activity.tuning import ACTIVITY
+from topicdrift.evolution.plan.tuning import PLAN
 from topicdrift.report.pages.cautions import cautions
 
 if TYPE_CHECKING:
@@ -30,9 +34,9 @@ _LOCAL_MODELS = {
 }
 _LARGE_TAU = 32  # The published values are at most 4.
 _MATCHERS = {
-    "SDM": "across periods by Streaming Dynamic Matching",
-    "DM": "across groups by Distributed Matching",
-    "SDDM": "across periods and groups by Streaming Dynamic Distributed Matching",
+    "SDM": "Streaming Dynamic Matching",
+    "DM": "Distributed Matching",
+    "SDDM": "Streaming Dynamic Distributed Matching",
 }
 
 
@@ -104,21 +108,11 @@ def _model(fitted: Fitted) -> list[str]:
         f"(preset “{settings['preset']}”, seed {settings['seed']}), which "
         f"{'implements' if paper else 'adapts'} the method of Yurochkin et al. (2019)."
     )
-    parts = [noun for noun, has in (("period", catalog.has_time), ("group", catalog.groups)) if has]
-    if not parts:
-        found = (
-            f"With neither times nor groups, the model is static. Topics were found by {finder}."
-        )
-    else:
-        found = (
-            f"Local topics were found by {finder} within each {' and '.join(parts)}, thin ones "
-            f"being pooled{'' if paper else ' and large ones sampled'}, and were matched "
-            f"{_MATCHERS[settings['matcher']]} ({_prior(settings)})."
-        )
     if "n_runs" in settings:
         sentences = [opening, *_by_consensus(fitted, finder)]
     else:
-        sentences = [opening, found, *(_as_published(fitted) if paper else _departures(fitted))]
+        sentences = [opening, *_by_matching(fitted, finder)]
+        sentences += _as_published(fitted) if paper else _departures(fitted)
     if settings["n_topics"] is None:
         sentences.append(f"The number of topics, {fitted.n_topics}, was not set beforehand.")
     else:
@@ -139,6 +133,44 @@ def _model(fitted: Fitted) -> list[str]:
             "one, which matched local topics across periods and gave inactive topics no share."
         )
     return sentences
+
+
+def _by_matching(fitted: Fitted, finder: str) -> list[str]:
+    """Describe local fits and their matching, and say what the fits were made on."""
+    settings, catalog, sizes = fitted.settings, fitted.catalog, fitted.cells().documents
+    parts = [noun for noun, has in (("period", catalog.has_time), ("group", catalog.groups)) if has]
+    if not parts:
+        return [
+            f"With neither times nor groups, the model is static. Topics were found by {finder}."
+        ]
+    cell, matcher = " and ".join(parts), f"{_MATCHERS[settings['matcher']]} ({_prior(settings)})"
+    if settings["preset"] != "paper":
+        # Format 1 stored the number of local fits of its last step.
+        whose = "the last step's" if fitted.n_batches > 1 or not settings["lookahead"] else "the"
+        return [
+            f"We did not fit each {cell} apart: pooling any thin ones and sampling any large ones "
+            f"made {_count(settings['cells'], 'cell')} of {whose} documents. Local topics were "
+            f"found by {finder} in each cell, and were matched between cells by {matcher}."
+        ]
+    least = PLAN.thin_published_pool
+    n_thin = int((_cell_passages(fitted) <= least).sum()) if len(sizes) > 1 else 0
+    if not n_thin:
+        return [f"Local topics were found by {finder} in each {cell}, and matched by {matcher}."]
+    return [
+        f"Of the {len(sizes):,} sets of documents by {cell}, {n_thin:,} had at most {least} "
+        "passages, too few to be fitted alone. They were pooled with others, or else gave no local "
+        f"topics. Local topics were found by {finder} in each pool and each larger set, and were "
+        f"matched between those by {matcher}."
+    ]
+
+
+def _cell_passages(fitted: Fitted) -> np.ndarray:
+    """The number of passages of each group in each period."""
+    n_words, cells = len(fitted.catalog.vocabulary), Counter[tuple[int, int]]()
+    for shard in fitted.catalog.shards():
+        data = shard.load(n_words)
+        cells.update((shard.period, group) for group in data.groups[data.document].tolist())
+    return np.array(list(cells.values()))
 
 
 def _keywords(fitted: Fitted) -> list[str]:

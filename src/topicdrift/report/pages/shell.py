@@ -15,10 +15,11 @@ import polars as pl
 
 from topicdrift.analysis.export import replacing
 from topicdrift.report.charts.chart import Chart
-from topicdrift.report.charts.style import CONFIG
+from topicdrift.report.charts.style import CONFIG, WIDTH
 
 _STYLES = ("page.css", "figure.css", "controls.css")
-_SCRIPTS = ("dom.js", "data.js", "download.js", "figure.js")
+_SCRIPTS = ("dom", "data", "address", "place", "controls", "table", "download", "tooltip")
+_DRAWING = ("drawing", "overlays", "figure")
 # The browser itself then refuses any request. Vega compiles its expressions, so it needs eval.
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "
@@ -54,40 +55,20 @@ def write_page(
     scripts: Sequence[str],
     styles: Sequence[str] = (),
 ) -> Path:
-    """Write a page that `scripts`, named files of assets/, build from `data`."""
+    """Write a page that `scripts`, the stems of files in assets/, build from `data`."""
     page = _TEMPLATE.format(
         policy=_POLICY,
         title=html.escape(title),
         styles=_assets([*_STYLES, *styles]),
         # With no "<" in the data, no text can close the element that holds it.
-        data=to_json({**data, "config": CONFIG}).replace("<", "\\u003c"),
+        data=to_json({**data, "config": CONFIG, "savedWidth": WIDTH}).replace("<", "\\u003c"),
         bundle=_bundle(),
-        scripts=_assets([*_SCRIPTS, *scripts]),
+        scripts=_assets([f"{name}.js" for name in (*_SCRIPTS, *_DRAWING, *scripts)]),
     )
     path = Path(path).expanduser()
     with replacing(path) as file:
         file.write(page.encode(errors="replace"))
     return path
-
-
-def write_chart_page(
-    path: str | PathLike[str],
-    *,
-    title: str,
-    summary: str,
-    charts: Sequence[Chart],
-    tables: Mapping[str, pl.DataFrame] | None = None,
-    methods: str = "",
-) -> Path:
-    """Write a plain page: a summary, charts, small tables by their headings, and methods."""
-    data = {
-        "title": title,
-        "summary": summary,
-        "charts": [{**described(chart), "rows": packed(columns(chart.data))} for chart in charts],
-        "tables": [[heading, columns(table)] for heading, table in (tables or {}).items()],
-        "methods": methods,
-    }
-    return write_page(path, title=title, data=data, scripts=["chart-page.js"])
 
 
 def described(chart: Chart) -> dict[str, Any]:

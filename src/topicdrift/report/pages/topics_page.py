@@ -18,15 +18,9 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
 
 _SCRIPTS = (
-    "controls.js",
-    "model.js",
-    "events.js",
-    "overview.js",
-    "topics.js",
-    "search.js",
-    "groups.js",
-    "topic.js",
-    "app.js",
+    *("model", "trends", "group-model", "words", "query"),
+    *("quotes", "events", "overview", "topics", "search", "changes", "groups", "group"),
+    *("topic-groups", "topic", "methods", "app"),
 )
 
 

@@ -1,56 +1,22 @@
-"""The report as a reader uses it."""
+"""What each view of the report says."""
 
-import csv
+import re
 from copy import copy
 
 import polars as pl
 import pytest
 
 import topicdrift as td
-from tests.analysis.corpora import EVENTS, RELEASED, fitted_model, topic_ids
+from tests.analysis.corpora import EVENTS, RELEASED, THEMES, fitted_model, topic_ids
 from tests.analysis.mixed import mixed_model
-from tests.report.browser import chromium, settle, tab
-from tests.report.models import FORMULA, MARKUP, by_theme, fit, hostile
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return fitted_model().report(tmp_path_factory.mktemp("report") / "report.html")
-
-
-def go(page, address, heading):
-    page.evaluate("address => { location.hash = address }", address)
-    settle(page, heading)
-
-
-def label_of(model, topic):
-    return model.topics()["label"][topic]
-
-
-def section(page, heading):
-    return page.locator("section", has=page.locator("h2", has_text=heading))
-
-
-def saved(page, place, kind):
-    with page.expect_download() as download:
-        place.get_by_role("button", name=f"Save as {kind}").click()
-    return download.value.path().read_bytes()
-
-
-def saved_rows(page, place):
-    return list(csv.DictReader(saved(page, place, "CSV").decode().splitlines()))
+from tests.report.browser import go, overflow, saved_rows, section, settle, tab
+from tests.report.models import FORMULA, MARKUP, fit, hostile, label_of, successive
 
 
 def test_the_overview_leads_with_the_firm_events_latest_first(browser, report):
     with tab(browser, report) as page:
-        assert page.locator("h2").first.inner_text() == "4 firm events"
-        dates = page.locator("table.events tbody td:first-child").all_inner_texts()
+        assert "4 firm events" in page.locator("h2").all_inner_texts()[:2]
+        dates = page.locator("table.events td.when > b").all_inner_texts()
         assert dates == sorted((period for period, _, _ in EVENTS), reverse=True)
 
 
@@ -74,11 +40,13 @@ def test_merged_and_hidden_topics_hold_in_every_view(browser, tmp_path):
 
 def test_topics_are_listed_by_theme_with_other_kinds_last(browser, tmp_path):
     model = mixed_model()
-    subjects = model.themes().filter(model.topics()["kind"] == "subject").sort("theme")
+    subjects = model.themes().with_columns(model.topics()["share"])
+    subjects = subjects.filter(model.topics()["kind"] == "subject")
+    themes = subjects.group_by("label").agg(pl.col("share").sum()).sort("share", descending=True)
     with tab(browser, model.report(tmp_path / "report.html"), address="#topics") as page:
         page.get_by_text("By theme").click()
         names = [text.rpartition(" (")[0] for text in page.locator("h2").all_inner_texts()]
-        assert names == [*subjects["label"].unique(maintain_order=True), "Not subjects"]
+        assert names == [*themes["label"], "Not subjects"]
         assert page.locator("tbody tr").count() == model.topics().height
 
 
@@ -139,31 +107,16 @@ def test_groups_are_compared_with_the_models_own_numbers(browser, report):
         assert lifts == pytest.approx(expected, rel=1e-3)
 
 
-def test_groups_are_chosen_and_a_chart_is_saved_as_shown(browser, tmp_path):
-    with tab(browser, by_theme().report(tmp_path / "report.html"), address="#groups") as page:
-        compare = section(page, "Compare groups")
-        while (chips := compare.locator(".chip")).count():
-            chips.first.click()
-        compare.get_by_label("Group to add").select_option("sea")
-        compare.get_by_role("button", name="Add").click()
-        compare.locator(".plot text", has_text="sea").wait_for()
-        settle(page)
-        assert {row["group"] for row in saved_rows(page, compare)} == {"sea"}
-        assert b">sea</text>" in saved(page, compare, "SVG")
-        assert saved(page, compare, "PNG").startswith(b"\x89PNG")
-
-
 def test_nothing_overflows_a_phone(browser, report):
-    overflow = """Math.max(...[document.documentElement, ...document.querySelectorAll(".plot")]
-        .map((element) => element.scrollWidth - element.clientWidth))"""
     views = {"topics": "All 6", "topic-0": label_of(fitted_model(), 0), "groups": "2 groups"}
+    views |= {"changes": "rose and fell", "group=Coast": "Coast"}
     with tab(browser, report, width=360) as page:
-        assert page.evaluate(overflow) <= 0
+        assert overflow(page) <= 0
         page.get_by_role("button", name="Next topics").first.click()
         assert "Topics 5–6 of 6" in page.inner_text("main")
         for address, heading in {**views, "methods": "Methods"}.items():
             go(page, address, heading)
-            assert page.evaluate(overflow) <= 0, address
+            assert overflow(page) <= 0, address
 
 
 def test_markup_appears_as_typed(browser, tmp_path):
@@ -181,6 +134,9 @@ def test_markup_appears_as_typed(browser, tmp_path):
         assert page.inner_text(".tooltip") == f"0 · {MARKUP}"
         rows = saved_rows(page, section(page, "Topics by group"))
         assert {row["group"] for row in rows} == {MARKUP, f"'{FORMULA}"}
+        page.locator(".profiles h3 a", has_text="</script>").click()
+        settle(page, MARKUP)
+        assert page.locator("main img, h1 b").count() == 0
         go(page, "search=<img src=x>", "<img src=x>")
         go(page, "topic-99", "topics in")
         text = page.inner_text("main")
@@ -202,7 +158,9 @@ def test_a_plainer_model_gets_a_sensible_page(browser, tmp_path, without, option
     model = fit(*without, **options)
     views = {"topic-0": label_of(model, 0), "methods": "Methods"}
     if "group" not in without:
-        views["groups"] = "2 groups"
+        views |= {"groups": "2 groups", "group=Coast": "Coast"}
+    if "time" not in without:
+        views["changes"] = "rose and fell"
     with tab(browser, model.report(tmp_path / "report.html")) as page:
         assert ("Groups" in page.inner_text("nav")) == ("group" not in without)
         texts = [page.inner_text("main")]
@@ -227,3 +185,127 @@ def test_other_kinds_are_marked_and_come_last(browser, tmp_path):
     drawn = mixed_model().chart("prevalence").data
     assert drawn["topic"].to_list() == order["topic"].to_list()
     assert f"[{order['kind'][-1]}]" in drawn["label"][-1]
+
+
+def test_the_overview_opens_on_themes_and_every_ranking_says_its_order(browser, tmp_path):
+    model = successive()
+    with tab(browser, model.report(tmp_path / "report.html")) as page:
+        first, second = page.locator("h2").all_inner_texts()[:2]
+        assert first == f"{model.themes()['theme'].n_unique()} themes"
+        assert "event" in second
+        for part in page.locator("section:has(ul.topics, table, .stops)").all():
+            assert part.locator(".order").first.inner_text()
+        link = page.locator(".themes a").first
+        name = link.inner_text()
+        link.click()
+        settle(page, name)
+        members = model.themes().filter(label=name)["topic"]
+        assert set(page.locator("table .id").all_inner_texts()) == set(map(str, members))
+
+
+def test_a_topic_that_rose_and_fell_dormant_again_is_not_rising(browser, tmp_path):
+    model = successive()
+    (brief,) = model.search("briefaa")["topic"]
+    assert model.trends((2012, 2013), (2014, 2015)).filter(topic=brief)["q"].item() < 0.05
+    with tab(browser, model.report(tmp_path / "report.html")) as page:
+        assert str(brief) not in page.locator("h3:text-is('Rising') ~ ul .id").all_inner_texts()
+        assert label_of(model, brief) not in page.inner_text(".lede").partition("Between")[2]
+        go(page, "changes", "rose and fell")
+        row = section(page, "Rose").locator("tr", has_text=label_of(model, brief))
+        assert "absent in 2015" in row.inner_text()
+
+
+def test_a_topic_links_to_its_predecessor_which_links_back(browser, tmp_path):
+    model = successive()
+    old, new = (model.search(word)["topic"][0] for word in ("oldaa", "newaa"))
+    with tab(browser, model.report(tmp_path / "report.html"), address=f"#topic-{new}") as page:
+        page.locator("h3:text-is('Predecessors') ~ ul a").first.click()
+        settle(page, label_of(model, old))
+        assert page.url.endswith(f"#topic-{old}")
+        assert page.locator("h3:text-is('Successors') ~ ul .id").first.inner_text() == str(new)
+
+
+def test_an_event_has_its_evidence_and_a_quotation_from_its_side(browser, report):
+    events = fitted_model().events()
+    with tab(browser, report, width=360) as page:
+        rows = page.locator("table.events tbody tr").all()
+        assert len(rows) == events.height
+        for row in rows:
+            period, topic = row.locator(".when b").inner_text(), row.locator(".id").inner_text()
+            [event] = events.filter(period=period, topic=int(topic)).to_dicts()
+            assert event["earliest"] in row.locator(".when small").inner_text()
+            shown = float(re.search(r"confidence ([\d.]+)", row.inner_text())[1])
+            assert shown == pytest.approx(event["confidence"], abs=0.0101)
+            quoted = int(row.locator(".facts b").inner_text())
+            assert quoted == int(period) - (event["event"] == "dormant")
+            assert row.locator("blockquote mark").count() > 0
+
+
+def test_quotations_are_those_of_the_chosen_period_and_group(browser, report):
+    model = fitted_model()
+    farm = topic_ids(model)["farm"]
+    with tab(browser, report, address=f"#topic-{farm}") as page:
+        part, chosen = section(page, "Quotations"), {}
+        for name, value in (("group", "Inland"), ("period", "2004")):
+            part.get_by_label(name.title()).select_option(value)
+            chosen[name] = value
+            best = model.quotes(farm, n=1, **chosen)["text"].item()
+            assert part.locator("blockquote").first.inner_text() == best
+        marked = {word.lower() for word in part.locator("mark").all_inner_texts()}
+        assert marked
+        assert marked <= set(THEMES["farm"].split())
+        eras = section(page, "then and now").locator("h3").all_inner_texts()
+        assert (eras[0][:14], eras[1][-4:]) == ("First era 2000", "2011")
+
+
+def test_a_group_is_found_by_typing_and_its_page_agrees_with_the_headline(browser, report):
+    model = fitted_model()
+    sea = topic_ids(model)["sea"]
+    with tab(browser, report, address="#groups") as page:
+        headline = page.locator(".lede a").all_inner_texts()
+        first = section(page, "Peculiar and shared").locator("li").first
+        assert first.locator("a").all_inner_texts() == headline[::-1]
+        page.get_by_label("Find a group").fill("coa")
+        page.keyboard.press("Enter")
+        settle(page, "Coast")
+        assert page.locator(".lede a").inner_text() == headline[1]
+        eras = section(page, "How that changed").locator(".ages > div")
+        assert [era.locator(".id").first.inner_text() for era in eras.all()] == [str(sea)] * 4
+        rows = saved_rows(page, section(page, "Its topics over time"))
+        drawn = [float(row["share"]) for row in rows if row["topic"] == str(sea)]
+        own = model.prevalence(by_group=True).filter(group="Coast", topic=sea)
+        assert drawn == pytest.approx(own["share"], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("make", "before", "after"),
+    [
+        (fitted_model, (2000, 2002), (2008, 2011)),
+        (fitted_model, (2007, 2007), (2002, 2003)),
+        (hostile, (2004, 2007), (2008, 2008)),
+        (lambda: td.load(RELEASED / "auto" / "model"), (2006, 2007), (2008, 2009)),
+    ],
+)
+def test_two_windows_give_the_numbers_of_trends(browser, tmp_path, make, before, after):
+    model = make()
+    address = "#changes&before-from={}&before-to={}&after-from={}&after-to={}"
+    path, wanted = model.report(tmp_path / "report.html"), model.trends(before, after)
+    clear = wanted.filter(pl.col("q") < 0.05)
+    with tab(browser, path, address=address.format(*before, *after)) as page:
+        rose = (clear["change"] > 0).sum()
+        assert f"clearly rose and {clear.height - rose} fell" in page.inner_text(".lede")
+        rows = (
+            {row["topic"]: row for row in saved_rows(page, page.locator("figure"))}
+            if clear.height
+            else {}
+        )
+        assert set(rows) == set(map(str, clear["topic"]))
+        for row in clear.to_dicts():
+            for name in ("before", "after", "change", "low", "high"):
+                assert float(rows[str(row["topic"])][name]) == pytest.approx(row[name], rel=2e-3)
+        for row in page.locator("tbody tr").all():
+            q = wanted.filter(topic=int(row.locator(".id").inner_text()))["q"].item()
+            shown = row.locator("td").last.inner_text()
+            assert float(shown.lstrip("<")) == pytest.approx(max(q, 0.001), abs=6e-4)
+        page.get_by_label("Before: from").select_option(str(after[0]))
+        assert page.inner_text(".lede") == "The two windows overlap."

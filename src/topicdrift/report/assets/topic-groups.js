@@ -1,0 +1,55 @@
+// On a topic's page: the groups that use it, and their words for it.
+
+// A chart with a panel for each chosen group.
+function pickedFigure(key, chart, names, length, rowsFor) {
+  const picker = groupPicker(key, names, names.slice(0, length), (some) =>
+    drawn.show(rowsFor(some)),
+  );
+  const drawn = figure(key, chart, rowsFor(picker.chosen), { controls: picker, empty: NO_GROUP });
+  return [
+    !picker.hidden && orderLine("It opens on the groups that write most on the topic."),
+    drawn,
+  ];
+}
+
+async function groupSections(topic, details) {
+  await withGroups();
+  const wordings = grouped(rowsOf(details.wording), (row) => row.group);
+  const favouring = peculiar(sizeable(usesOf(topic)))
+    .slice(0, 4)
+    .map((use) => [groupLink(use.group), ` (${percent(use.share)})`]);
+  const cellShares = DATA.timed && (await cellSharesOf(topic));
+  const wordingRows = (names) => names.flatMap((name) => wordings.get(name));
+  const shareRows = (names) => comparisonRows(topic, cellShares, names);
+  const { comparison, wording } = DATA.charts;
+  return [
+    section(
+      "Who uses it",
+      h(
+        "p.prose",
+        {},
+        favouring.length
+          ? [
+              `The highest shares that are clearly above the usual${sizeableNote}: `,
+              listed(favouring),
+              ".",
+            ]
+          : `No share of it is clearly above the usual${sizeableNote}.`,
+      ),
+      DATA.timed &&
+        pickedFigure("users", titled(comparison, topic), mainGroups(topic), 3, shareRows),
+    ),
+    section(
+      "How each group words it",
+      wordings.size
+        ? pickedFigure(
+            "wording",
+            titled(wording, topic),
+            [...wordings.keys()],
+            narrow() ? 4 : 5,
+            wordingRows,
+          )
+        : note("No group writes enough on this topic to show its wording."),
+    ),
+  ];
+}
