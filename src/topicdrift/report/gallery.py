@@ -11,7 +11,7 @@ import polars as pl
 from topicdrift.analysis.words.labels import check_topic
 from topicdrift.report.charts import group_charts, share_charts, word_charts
 from topicdrift.report.charts.chart import FORMATS, Chart, write_chart
-from topicdrift.report.charts.glyphs import announce_lacking
+from topicdrift.report.charts.glyphs import announce_undrawable
 from topicdrift.report.charts.lifelines import lifelines
 from topicdrift.report.findings import Findings
 from topicdrift.runtime.errors import TopicdriftError, check_choice
@@ -64,15 +64,15 @@ def write_figures(findings: Findings, folder: Path) -> None:
     names, topics = chart_names(findings), findings.fitted.listed.tolist()
     jobs: list[tuple[str, int | None]] = [(name, None) for name in names if name in OF_MODEL]
     jobs += [(name, topic) for topic in topics for name in names if name in OF_TOPIC]
-    lacking = set[str]()
+    wrong = set[str]()
     with progress("Drawing figures", len(jobs)) as advance:
         for name, topic in jobs:
             if topic is None or name != "wording" or not findings.wording(topic).is_empty():
                 stem = name if topic is None else f"topic-{topic}-{name}"
                 paths = [folder / f"{stem}{suffix}" for suffix in FORMATS]
-                lacking |= write_chart(named_chart(findings, name, topic), paths)
+                wrong |= write_chart(named_chart(findings, name, topic), paths)
             advance()
-    announce_lacking(lacking)
+    announce_undrawable(wrong)
 
 
 def topic_chart(findings: Findings, name: str, topic: int, groups: list[str] | None) -> Chart:

@@ -98,6 +98,13 @@ def test_letters_that_no_font_has_get_one_notice(tmp_path, caplog):
     assert caplog.text.count("No installed font has \U0001e290 (Toto)") == 1
 
 
+def test_hindi_gets_a_notice_whatever_the_fonts(tmp_path, caplog):
+    model = copy(fit("time", "group", "id", n_topics=1))
+    model.label(0, "जलवायु परिवर्तन")
+    model.chart("prevalence").save(tmp_path / "chart.pdf")
+    assert "may garble Devanagari words" in caplog.text
+
+
 def test_a_saved_chart_has_its_title_key_and_units_and_a_table_for_excel(tmp_path):
     model = fitted_model()
     model.chart("share", topic=0).save(tmp_path / "share.svg", tmp_path / "share.csv")

@@ -13,7 +13,7 @@ _LUMA = np.array([0.3, 0.59, 0.11])
 def block_colours(centres: np.ndarray) -> list[str]:
     """One colour for each block, from its `centres` [drawings, blocks, 2]: NaN where it is not.
 
-    No two blocks have the same colour until the palette, of over 300, is used up.
+    No two blocks have the same colour until the palette, of over 400, is used up.
     """
     first = [tuple(bytes.fromhex(code)) for code in _FIRST.split()]
     grid = np.array(list(product(range(0, 256, 32), repeat=3)))

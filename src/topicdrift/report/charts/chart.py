@@ -10,7 +10,7 @@ from textwrap import wrap
 import polars as pl
 
 from topicdrift.analysis.export import check_table_file, replacing, write_table
-from topicdrift.report.charts.glyphs import announce_lacking, lacking_glyphs
+from topicdrift.report.charts.glyphs import announce_undrawable, undrawable
 from topicdrift.report.charts.style import CONFIG, ROOM, WIDTH, Spec
 from topicdrift.runtime.progress import printable
 
@@ -62,7 +62,7 @@ class Chart:
         --------
         >>> model.chart("prevalence").save("prevalence.svg", "prevalence.csv")
         """
-        announce_lacking(write_chart(self, [check_table_file(path, FORMATS) for path in paths]))
+        announce_undrawable(write_chart(self, [check_table_file(path, FORMATS) for path in paths]))
 
     def _repr_svg_(self) -> str:
         import vl_convert
@@ -78,10 +78,10 @@ class Chart:
 
 
 def write_chart(chart: Chart, paths: Sequence[Path]) -> set[str]:
-    """Write the formats that the suffixes name. Returns the characters that came out as boxes."""
+    """Write the formats that the suffixes name. Returns the characters that came out wrong."""
     import vl_convert
 
-    svg, lacking = "", set[str]()
+    svg, wrong = "", set[str]()
     for path in paths:
         suffix = path.suffix.lower()
         if suffix == ".csv":
@@ -94,8 +94,8 @@ def write_chart(chart: Chart, paths: Sequence[Path]) -> set[str]:
             else:
                 file.write(vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg.encode())
         if suffix != ".svg":
-            lacking = lacking_glyphs(svg)
-    return lacking
+            wrong = undrawable(svg)
+    return wrong
 
 
 def _stand_ins(text: str) -> tuple[str, str]:
