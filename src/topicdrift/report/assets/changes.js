@@ -81,7 +81,8 @@ function changesView() {
   const holder = h("div");
   const chosen = (ends) => ends.map((end) => end.chosen).sort((a, b) => a - b);
   const draw = () => fill(holder, changesOf(menus.map(chosen)));
-  const menus = ["Before", "After"].map((name, at) =>
+  const names = ["Before", "After"];
+  const menus = names.map((name, at) =>
     ["from", "to"].map((end, side) =>
       menu(
         slug(`${name} ${end}`),
@@ -93,6 +94,8 @@ function changesView() {
     ),
   );
   draw();
-  const controls = menus.map((ends) => h("div.set", {}, ends));
+  const controls = menus.map((ends, at) =>
+    h("div.set", { role: "group", "aria-label": names[at] }, ends),
+  );
   return [h("h1", {}, "What rose and fell"), h("div.controls", {}, controls), holder];
 }

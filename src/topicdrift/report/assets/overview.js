@@ -15,8 +15,14 @@ function overviewLede() {
   ];
   const move = ({ recent }) => `, from ${percent(recent.before)} to ${percent(recent.after)}`;
   const [riser, fader] = [rising.find(isSubject), fading.find(isSubject)];
+  const outdone =
+    riser &&
+    topics.some(
+      (topic) =>
+        isSubject(topic) && topic.recent.change > riser.recent.change && !topic.rows.at(-1).active,
+    );
   const moves = [
-    riser && [topicLink(riser), " rose most of those still active", move(riser)],
+    riser && [topicLink(riser), " rose most", outdone && " of those still active", move(riser)],
     fader && [topicLink(fader), " fell most", move(fader)],
   ].filter(Boolean);
   if (moves.length) {
