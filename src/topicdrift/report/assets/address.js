@@ -15,10 +15,7 @@ function remember(name, ...values) {
   settings.delete(name);
   for (const value of values) settings.append(name, value);
   // Vega's gradients fail under an address that ends in a bare #.
-  history.replaceState(
-    null,
-    "",
-    location.href.split("#")[0] + addressWith(settings).replace(/^#$/, ""),
-  );
+  const url = location.href.split("#")[0] + addressWith(settings).replace(/^#$/, "");
+  if (url !== location.href) history.replaceState(null, "", url);
   shownAddress = location.hash;
 }

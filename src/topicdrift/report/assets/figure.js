@@ -21,8 +21,7 @@ function figure(key, chart, rows, options = {}) {
     plot.setAttribute("aria-busy", true);
     inTurn(async () => {
       if (mine !== requests || !room || !plot.isConnected) return;
-      await embed();
-      if (mine === requests) plot.setAttribute("aria-busy", false);
+      await embed().finally(() => mine === requests && plot.setAttribute("aria-busy", false));
     });
   }
 

@@ -50,9 +50,10 @@ addEventListener("scroll", () => {
 });
 // Any of these may leave the view, and shows that the reader has taken over.
 for (const type of ["pointerdown", "click", "keydown", "wheel"]) {
-  const takeOver = () => {
+  const takeOver = (event) => {
     restoring = null;
-    if (type === "wheel") return;
+    // Safari allows only so many changes of the address in a second.
+    if (type === "wheel" || event.repeat) return;
     placeTimer ??= 0;
     savePlace();
   };

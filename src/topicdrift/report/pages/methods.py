@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from importlib.metadata import version
-from math import exp
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from topicdrift.evolution.activity.tuning import ACTIVITY
-from topicdrift.evolution.plan.tuning import PLAN
+from topicdrift.graph.network import counted
 from topicdrift.report.pages.cautions import cautions
+from topicdrift.report.pages.matching_methods import as_published, by_matching, departures, prior
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -32,12 +29,6 @@ _LOCAL_MODELS = {
     "variational": "variational LDA",
     "mixture": "a mixture of multinomials",
 }
-_LARGE_TAU = 32  # The published values are at most 4.
-_MATCHERS = {
-    "SDM": "Streaming Dynamic Matching",
-    "DM": "Distributed Matching",
-    "SDDM": "Streaming Dynamic Distributed Matching",
-}
 
 
 def methods(fitted: Fitted) -> dict[str, Any]:
@@ -52,9 +43,9 @@ def methods(fitted: Fitted) -> dict[str, Any]:
 def _corpus(fitted: Fitted) -> list[str]:
     catalog, periods = fitted.catalog, fitted.periods
     used = int(fitted.cells().documents.sum())
-    sentence = f"We analysed {_count(used, 'document')}"
+    sentence = f"We analysed {counted(used, 'document')}"
     if catalog.groups:
-        sentence += f" from {_count(len(catalog.groups), 'group')}"
+        sentence += f" from {counted(len(catalog.groups), 'group')}"
     if catalog.has_time and len(periods) > 1:
         width = catalog.calendar.describe()
         width = f"each {width}" if width[0].isdigit() else f"one per {width}"
@@ -63,14 +54,14 @@ def _corpus(fitted: Fitted) -> list[str]:
         sentence += f" in one period ({periods[0]})"
     if catalog.n_rows > used:
         sentence += (
-            f", leaving out {_count(catalog.n_rows - used, 'row')} with no usable text or date"
+            f", leaving out {counted(catalog.n_rows - used, 'row')} with no usable text or date"
         )
     return [f"{sentence}."]
 
 
 def _text(fitted: Fitted) -> list[str]:
     facts = fitted.catalog.describe()
-    size = f"{_count(facts['n_words'], 'distinct word')} and {_count(facts['n_tokens'], 'token')}"
+    size = f"{counted(facts['n_words'], 'distinct word')} and {counted(facts['n_tokens'], 'token')}"
     if facts["input"] == "counts":
         return [f"The input was a matrix of word counts, with {size}."]
     splitter = f" by {facts['tokenizer']}" if facts["tokenizer"] else ""
@@ -78,7 +69,7 @@ def _text(fitted: Fitted) -> list[str]:
     if facts["language"] != "none":
         steps.append(f"stop words were removed (language: {facts['language']})")
     if facts["stop_words"]:
-        steps.append(f"our own list of {_count(len(facts['stop_words']), 'word')} was removed")
+        steps.append(f"our own list of {counted(len(facts['stop_words']), 'word')} was removed")
     if facts["stem"]:
         steps.append("words were stemmed")
     pruning = facts["pruning"]
@@ -111,8 +102,8 @@ def _model(fitted: Fitted) -> list[str]:
     if "n_runs" in settings:
         sentences = [opening, *_by_consensus(fitted, finder)]
     else:
-        sentences = [opening, *_by_matching(fitted, finder)]
-        sentences += _as_published(fitted) if paper else _departures(fitted)
+        sentences = [opening, *by_matching(fitted, finder)]
+        sentences += as_published(fitted) if paper else departures(fitted)
     if settings["n_topics"] is None:
         sentences.append(f"The number of topics, {fitted.n_topics}, was not set beforehand.")
     else:
@@ -122,7 +113,7 @@ def _model(fitted: Fitted) -> list[str]:
     if not settings["lookahead"] and catalog.has_time:
         sentences.append("Each period was fitted without sight of later ones.")
     if fitted.n_batches > 1:
-        updates = _count(fitted.n_batches - 1, "update")
+        updates = counted(fitted.n_batches - 1, "update")
         sentences.append(
             f"The model was extended by {updates}, which left earlier topics' ids as they were."
         )
@@ -135,49 +126,11 @@ def _model(fitted: Fitted) -> list[str]:
     return sentences
 
 
-def _by_matching(fitted: Fitted, finder: str) -> list[str]:
-    """Describe local fits and their matching, and say what the fits were made on."""
-    settings, catalog, sizes = fitted.settings, fitted.catalog, fitted.cells().documents
-    parts = [noun for noun, has in (("period", catalog.has_time), ("group", catalog.groups)) if has]
-    if not parts:
-        return [
-            f"With neither times nor groups, the model is static. Topics were found by {finder}."
-        ]
-    cell, matcher = " and ".join(parts), f"{_MATCHERS[settings['matcher']]} ({_prior(settings)})"
-    if settings["preset"] != "paper":
-        # Format 1 stored the number of local fits of its last step.
-        whose = "the last step's" if fitted.n_batches > 1 or not settings["lookahead"] else "the"
-        return [
-            f"We did not fit each {cell} apart: pooling any thin ones and sampling any large ones "
-            f"made {_count(settings['cells'], 'cell')} of {whose} documents. Local topics were "
-            f"found by {finder} in each cell, and were matched between cells by {matcher}."
-        ]
-    least = PLAN.thin_published_pool
-    n_thin = int((_cell_passages(fitted) <= least).sum()) if len(sizes) > 1 else 0
-    if not n_thin:
-        return [f"Local topics were found by {finder} in each {cell}, and matched by {matcher}."]
-    return [
-        f"Of the {len(sizes):,} sets of documents by {cell}, {n_thin:,} had at most {least} "
-        "passages, too few to be fitted alone. They were pooled with others, or else gave no local "
-        f"topics. Local topics were found by {finder} in each pool and each larger set, and were "
-        f"matched between those by {matcher}."
-    ]
-
-
-def _cell_passages(fitted: Fitted) -> np.ndarray:
-    """The number of passages of each group in each period."""
-    n_words, cells = len(fitted.catalog.vocabulary), Counter[tuple[int, int]]()
-    for shard in fitted.catalog.shards():
-        data = shard.load(n_words)
-        cells.update((shard.period, group) for group in data.groups[data.document].tolist())
-    return np.array(list(cells.values()))
-
-
 def _keywords(fitted: Fitted) -> list[str]:
     if not (keywords := fitted.settings.get("keywords")):
         return []
     lists = "; ".join(f"“{name}”: {', '.join(words)}" for name, words in keywords.items())
-    sentences = [f"We asked for {_count(len(keywords), 'topic')} by keywords ({lists})."]
+    sentences = [f"We asked for {counted(len(keywords), 'topic')} by keywords ({lists})."]
     if fitted.absent:
         sentences.append(f"The documents showed no topic for “{'”, “'.join(fitted.absent)}”.")
     return sentences
@@ -195,25 +148,10 @@ def _curation(fitted: Fitted) -> list[str]:
         cells = fitted.cells()
         share = cells.sums[:, hidden].sum() / cells.documents.sum()
         sentences.append(
-            f"We left out {_count(len(hidden), 'topic')}, {share:.1%} of the average document, "
+            f"We left out {counted(len(hidden), 'topic')}, {share:.1%} of the average document, "
             "without rescaling the others' shares."
         )
     return sentences
-
-
-def _prior(settings: dict[str, Any]) -> str:
-    log_gamma0 = settings["log_gamma0"]
-    values = [] if settings["matcher"] == "DM" else [f"τ₀ = {settings['tau0']:.4g}"]
-    values.append(f"τ₁ = {settings['tau1']:.4g}")
-    plain = abs(log_gamma0) < 7
-    values.append(f"γ₀ = {exp(log_gamma0):.4g}" if plain else f"log γ₀ = {log_gamma0:.4g}")
-    return ", ".join(values).replace("-", "−")
-
-
-def _as_published(fitted: Fitted) -> list[str]:
-    active = ["A topic is active in a period if a local topic there was matched to it."]
-    mixtures = "Documents' mixtures were then estimated by Gibbs sampling with the topics fixed."
-    return [*(active if len(fitted.periods) > 1 else []), mixtures]
 
 
 def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
@@ -226,7 +164,7 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
     if settings["n_runs"] > 1:
         sentences.append(
             f"We made {settings['n_runs']} such runs, each with its own seed and sample, matched "
-            f"their topics by Distributed Matching ({_prior(settings)}), and kept those on which "
+            f"their topics by Distributed Matching ({prior(settings)}), and kept those on which "
             "the runs agreed best. A topic's stability measures that agreement."
         )
     sentences.append(
@@ -247,37 +185,6 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
     return sentences
 
 
-def _departures(fitted: Fitted) -> list[str]:
-    """Describe a format-1 model of the default preset."""
-    settings, timed = fitted.settings, len(fitted.periods) > 1
-    changes = []
-    if timed or fitted.catalog.groups:
-        changes.append(
-            "topics are compared by the square roots of their word probabilities, less the "
-            "corpus background"
-        )
-        if settings["tau1"] >= _LARGE_TAU:
-            changes.append("τ is large, so that a topic's popularity only breaks near-ties")
-        if settings.get("gamma0") is None:
-            changes.append(
-                "γ₀ is calibrated on the data, so that a new topic ties with a match at cosine "
-                f"{settings['tie_cosine']:.2f}"
-            )
-    neighbours = "neighbouring" if settings["lookahead"] else "earlier"
-    changes.append(
-        "topics are refined by collapsed Gibbs sampling with learned priors "
-        f"(total α = {settings['alpha']:.3g})"
-        + (f", each period borrowing word counts from {neighbours} ones" if timed else "")
-    )
-    changes.append("near-duplicate and unsupported topics are dropped")
-    if timed:
-        changes.append(
-            "a topic's births and dormancies are decided from the documents that use it, by a "
-            "two-state chain, and not by the matching"
-        )
-    return [f"Unlike in the published method, {'; '.join(changes[:-1])}; and {changes[-1]}."]
-
-
 def _reporting(fitted: Fitted) -> list[str]:
     own = f", except for {len(fitted.labels)} that we named" if fitted.labels else ""
     less, error = "", ""
@@ -288,7 +195,3 @@ def _reporting(fitted: Fitted) -> list[str]:
         f"the document as the unit and the topics as known{error}.",
         f"Labels are generated from frequent and exclusive words and phrases{own}.",
     ]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
