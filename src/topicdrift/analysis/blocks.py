@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from topicdrift.graph.network import Network, counted
+from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import NO_BLOCK, block_edges
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.graph.blocks.through_time import CommunityEvolution

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.phrases import counted
 
 # Fitted weights have at most this variance / mean², and none exceeds this multiple of the mean.
 _MOST_SPREAD, _HEAVIEST = 0.5, 3.5
@@ -128,7 +129,3 @@ def edge_remarks(networks: Sequence[Network]) -> list[str]:
     if any(network.n_edges and network.damped for network in networks):
         remarks.append("Damped the heaviest edges for the fit; densities use the weights as given.")
     return remarks
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topicdrift.graph.network import Network, counted
+from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.links import Links, estimate_dispersion, sum_by_group
 from topicdrift.graph.partitions.partition import FORMS, Form, Partition
 from topicdrift.graph.partitions.search import MOST_BLOCKS, Search
 from topicdrift.graph.partitions.spectral import one_thread
 from topicdrift.runtime.errors import TopicdriftError, check_choice, check_whole
+from topicdrift.runtime.phrases import counted
 
 NO_BLOCK = -1
 CORRECTED_FORMS = [form for form in FORMS.values() if form.degree_corrected]

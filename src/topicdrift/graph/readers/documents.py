@@ -9,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.values import as_series, as_text, value_text
-from topicdrift.graph.network import Network, counted
+from topicdrift.graph.network import Network
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.phrases import counted
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.tasks import workers
 from topicdrift.static.counts import checked_counts

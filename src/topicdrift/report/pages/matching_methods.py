@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from topicdrift.evolution.plan.tuning import PLAN
-from topicdrift.graph.network import counted
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted

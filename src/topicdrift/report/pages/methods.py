@@ -6,9 +6,9 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from topicdrift.evolution.activity.tuning import ACTIVITY
-from topicdrift.graph.network import counted
 from topicdrift.report.pages.cautions import cautions
 from topicdrift.report.pages.matching_methods import as_published, by_matching, departures, prior
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
