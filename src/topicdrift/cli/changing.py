@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 def curate(model: Path, change: Callable[[Fitted], Snapshot]) -> None:
     """Change the model in its folder, and say what is now merged or hidden."""
     from topicdrift.cli.printing.curation import print_curation
-    from topicdrift.cli.printing.layout import counted
     from topicdrift.cli.printing.terminal import say
     from topicdrift.evolution.stored.opening import as_curated, open_model
+    from topicdrift.runtime.phrases import counted
     from topicdrift.store.folder import commit, writing
 
     snapshot = change(open_model(model))

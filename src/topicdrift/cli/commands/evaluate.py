@@ -43,7 +43,7 @@ def evaluate(
 
 
 def _print_scores(result: dict[str, Any]) -> None:
-    from topicdrift.cli.printing.layout import counted
+    from topicdrift.runtime.phrases import counted
 
     if "perplexity" in result:
         documents = counted(result["documents"], "document")

@@ -8,6 +8,7 @@ import polars as pl
 
 from topicdrift.cli.printing import figures, layout
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.analysis.studies.changes import Window
@@ -18,7 +19,7 @@ _HEAD = ["before", "after", "change", "95% interval", "q"]
 
 def print_changes(table: pl.DataFrame, before: Window, after: Window) -> None:
     for role, window in (("Before: ", before), ("After:  ", after)):
-        layout.say_wrapped(f"{window.name} ({layout.counted(window.documents, 'document')})", role)
+        layout.say_wrapped(f"{window.name} ({counted(window.documents, 'document')})", role)
     clear, change = (pl.col("q") < figures.LEVEL).fill_null(False), pl.col("change")
     kinds = {
         "Rose": clear & (change > 0),
@@ -32,7 +33,7 @@ def print_changes(table: pl.DataFrame, before: Window, after: Window) -> None:
         if rows.height:
             shown = f", the {_TOPICS} largest changes" if rows.height > _TOPICS else ""
             say()
-            say(f"{title}: {layout.counted(rows.height, 'topic')}{shown}", bold=True)
+            say(f"{title}: {counted(rows.height, 'topic')}{shown}", bold=True)
             _print_rows(rows.head(_TOPICS).to_dicts(), decimals)
     say()
     layout.say_wrapped(

@@ -8,6 +8,7 @@ import polars as pl
 
 from topicdrift.cli.printing import figures, layout
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.analysis.studies.comparison import Comparison
@@ -33,7 +34,7 @@ def print_comparison(compared: Comparison) -> None:
     topics, events = (compared.table.filter(item=item) for item in ("topic", "event"))
     by_documents = topics["correlation"].count() > 0
     if by_documents:
-        shared = layout.counted(compared.documents, "document")
+        shared = counted(compared.documents, "document")
         basis = f"the correlation of their shares in the {shared} that both models hold"
     else:
         basis = "the likeness of their words"

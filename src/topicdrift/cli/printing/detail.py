@@ -23,6 +23,7 @@ from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.events import dated, evidence, is_tentative
 from topicdrift.cli.printing.quotes import print_quotes
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -53,7 +54,7 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
         describe_topics(fitted)[topic],
     )
     share = layout.percent(cells.sums[:, topic].sum() / cells.documents.sum())
-    leading = layout.counted(int(cells.leading[:, topic].sum()), "document")
+    leading = counted(int(cells.leading[:, topic].sum()), "document")
     near = related_topics(fitted, 3).filter(
         pl.col("topic") == topic, pl.col("similarity") >= _LEAST_SIMILARITY
     )
@@ -181,7 +182,7 @@ def _print_groups(fitted: Fitted, topic: int) -> None:
         terms = layout.listed(words.get(row["group"], []), layout.line_width() - cell_len(lead))
         say((lead + terms).rstrip())
     if using.height > shown.height:
-        say(f"and {layout.counted(using.height - shown.height, 'more group')}")
+        say(f"and {counted(using.height - shown.height, 'more group')}")
 
 
 def _print_documents(fitted: Fitted, topic: int) -> None:

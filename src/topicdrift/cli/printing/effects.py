@@ -9,6 +9,7 @@ import polars as pl
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.cli.printing import figures, layout
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -22,7 +23,7 @@ def print_effects(fitted: Fitted, table: pl.DataFrame, *, whole: bool) -> None:
     labels = topic_labels(fitted)
     layout.say_wrapped(
         "Estimates are in percentage points of a document. q corrects each term's p for testing "
-        f"{layout.counted(len(fitted.listed), 'topic')}."
+        f"{counted(len(fitted.listed), 'topic')}."
     )
     if whole:
         for (topic,), own in table.group_by("topic", maintain_order=True):
@@ -36,12 +37,12 @@ def print_effects(fitted: Fitted, table: pl.DataFrame, *, whole: bool) -> None:
         # Beyond the level, size says more than yet smaller q values.
         order = pl.when(clear).then(-pl.col("estimate").abs()).otherwise("p")
         rows = own.sort(order, nulls_last=True, maintain_order=True).head(_TOPICS).to_dicts()
-        count = f"q < .05 for {own.filter(clear).height} of {layout.counted(own.height, 'topic')}"
+        count = f"q < .05 for {own.filter(clear).height} of {counted(own.height, 'topic')}"
         names = [f"{row['topic']:>3} {labels[row['topic']]}" for row in rows]
         _print_block(f"{own['term'][0]}: {count}", names, rows)
     say()
     hidden = len(terms) - _TERMS
-    rest = f"Not shown: {layout.counted(hidden, 'more term')}. " if hidden > 0 else ""
+    rest = f"Not shown: {counted(hidden, 'more term')}. " if hidden > 0 else ""
     layout.say_wrapped(f"{rest}--topics prints every term of some topics; --out writes all rows.")
 
 

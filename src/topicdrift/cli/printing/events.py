@@ -12,6 +12,7 @@ from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -36,7 +37,7 @@ def evidence(event: Event) -> str:
     parts = [f"between {first} and {last}"] if first != last else []
     # Rounded down, or a tentative event could show the confidence of a firm one.
     parts.append(f"confidence {int(100 * event['confidence'] + 1e-6) / 100:.2f}")
-    parts.append(layout.counted(event["documents"], "typical document"))
+    parts.append(counted(event["documents"], "typical document"))
     return ", ".join(parts) + (f"; but {event['caveat']}" if event["caveat"] else "")
 
 
@@ -85,5 +86,5 @@ def print_firm_events(fitted: Fitted, most: int | None = None) -> None:
         say(f"  and {firm.height - shown.height:,} more")
     if n_tentative := events.height - firm.height:
         verb = "is" if n_tentative == 1 else "are"
-        counted = layout.counted(n_tentative, "other event" if firm.height else "event")
-        say(f"{counted} {verb} tentative: check before citing.")
+        others = counted(n_tentative, "other event" if firm.height else "event")
+        say(f"{others} {verb} tentative: check before citing.")

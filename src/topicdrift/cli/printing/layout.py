@@ -85,10 +85,6 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if share < 0.9995 else "100%"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def sparkline_key() -> str:
     return _LEVELS if can_show(_LEVELS) else _ASCII_LEVELS
 

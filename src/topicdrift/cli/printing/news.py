@@ -10,6 +10,7 @@ from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.events import evidence, is_tentative, marked_labels
 from topicdrift.cli.printing.overview import summary
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.analysis.findings.census import Tally
@@ -33,7 +34,7 @@ def print_news(before: Fitted, after: Fitted) -> None:
     if added == 0:
         say("No documents were added.")
         return
-    layout.say_wrapped(f"Added {layout.counted(added, 'document')}. Now {summary(after)}.")
+    layout.say_wrapped(f"Added {counted(added, 'document')}. Now {summary(after)}.")
     items = news(before, after)
     kinds = topic_kinds(after) if items else []
     labels = marked_labels(after, kinds) if items else []
@@ -90,4 +91,4 @@ def _note(change: Change) -> str:
 def _counts(tally: Tally, has_time: bool) -> str:
     span = tally.first if tally.first == tally.last else f"{tally.first} to {tally.last}"
     bound, when = "" if tally.exact else "at most ", f" in {span}" if has_time else ""
-    return f"{bound}{tally.holding:,} of {layout.counted(tally.documents, 'document')}{when}"
+    return f"{bound}{tally.holding:,} of {counted(tally.documents, 'document')}{when}"

@@ -16,6 +16,7 @@ from topicdrift.cli.printing import layout, lifelines
 from topicdrift.cli.printing.curation import print_curation
 from topicdrift.cli.printing.events import histories, print_firm_events
 from topicdrift.cli.printing.terminal import say
+from topicdrift.runtime.phrases import counted
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -23,14 +24,14 @@ if TYPE_CHECKING:
 
 def summary(fitted: Fitted) -> str:
     """A model's size in a few words."""
-    documents = layout.counted(int(fitted.cells().documents.sum()), "document")
-    parts = [f"{layout.counted(len(fitted.listed), 'topic')} in {documents}"]
+    documents = counted(int(fitted.cells().documents.sum()), "document")
+    parts = [f"{counted(len(fitted.listed), 'topic')} in {documents}"]
     periods = fitted.periods
     if fitted.catalog.has_time:
         span = f"{periods[0]} to {periods[-1]}" if len(periods) > 1 else periods[0]
-        parts.append(f"{layout.counted(len(periods), 'period')} ({span})")
+        parts.append(f"{counted(len(periods), 'period')} ({span})")
     if fitted.catalog.groups:
-        parts.append(layout.counted(len(fitted.catalog.groups), "group"))
+        parts.append(counted(len(fitted.catalog.groups), "group"))
     return ", ".join(parts)
 
 
@@ -93,7 +94,7 @@ def _in_reading_order(
     titles = [*(f"Theme {theme}: {name}" for theme, name in enumerate(names)), "Not subjects"]
     for number, title in enumerate(titles):
         own = fitted.listed[section[fitted.listed] == number]
-        size = f"{layout.counted(len(own), 'topic')}, {layout.percent(share[own].sum())}"
+        size = f"{counted(len(own), 'topic')}, {layout.percent(share[own].sum())}"
         # Themes of one topic each would only repeat the labels.
         needed = len(names) < len(fitted.listed) or number == len(names)
         for rank, topic in enumerate(own[np.argsort(-share[own], kind="stable")].tolist()):
