@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from io import BytesIO
 from pathlib import Path
 from secrets import token_hex
@@ -15,6 +17,10 @@ if TYPE_CHECKING:
     import polars as pl
 
 UNFINISHED = re.compile(r"\.[0-9a-f]{16}\.unfinished")
+
+# Hold this around every np.load. NumPy parses headers with `ast`, whose depth count Python 3.11
+# may share among threads, so that two readers at once raise SystemError (CPython gh-106905).
+READING_ARRAYS = threading.Lock() if sys.version_info < (3, 12) else nullcontext()
 
 
 @contextmanager
@@ -37,7 +43,7 @@ def write_arrays(path: Path, /, **arrays: Any) -> None:
 
 def read_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
     """Read the named arrays of an .npz file, or else all of them."""
-    with np.load(path, allow_pickle=False) as archive:
+    with READING_ARRAYS, np.load(path, allow_pickle=False) as archive:
         return {name: archive[name] for name in names or archive.files}
 
 

@@ -13,7 +13,7 @@ from topicdrift.corpus.readers.matrices import hash_rows
 from topicdrift.corpus.text.packed_texts import Packed, hash_texts
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import Workers
-from topicdrift.store.files import whole
+from topicdrift.store.files import READING_ARRAYS, whole
 
 # Chunks are cut by the size of the texts alone, so they are the same from every format.
 CHUNK_BYTES = 24_000_000
@@ -47,7 +47,7 @@ class Chunk:
 
     def text_offsets(self) -> np.ndarray:
         """Return where each text starts in its file, and one more, without reading any."""
-        with self.file("texts").open("rb") as file:
+        with READING_ARRAYS, self.file("texts").open("rb") as file:
             np.lib.format.read_magic(file)
             (n_bytes,), *_ = np.lib.format.read_array_header_1_0(file)
             first = file.tell()
@@ -64,7 +64,7 @@ class Chunk:
                 file.write(array.data)  # Unlike np.save, this reports a full disk as one.
 
     def arrays(self, kind: str, n_arrays: int) -> list[np.ndarray]:
-        with self.file(kind).open("rb") as file:
+        with READING_ARRAYS, self.file(kind).open("rb") as file:
             return [np.load(file) for _ in range(n_arrays)]
 
     def write_frame(self, kind: str, frame: pl.DataFrame) -> None:

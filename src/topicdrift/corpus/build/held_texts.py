@@ -9,6 +9,7 @@ import polars as pl
 from topicdrift.corpus.build.chunks import Chunk
 from topicdrift.corpus.text.packed_texts import Packed
 from topicdrift.corpus.text.rules import Rules
+from topicdrift.store.files import READING_ARRAYS
 
 _PLACE = np.dtype([("chunk", "<i4"), ("size", "<i4"), ("offset", "<i8"), ("hash", "<u8")])
 _PLACES = "places"
@@ -24,7 +25,8 @@ class HeldTexts:
 
     def places(self, rows: np.ndarray) -> np.ndarray:
         """Return each row's `size` in bytes, its `hash`, and where it is."""
-        every = np.load(Chunk(self.folder, 0, slice(0)).file(_PLACES), mmap_mode="r")
+        with READING_ARRAYS:
+            every = np.load(Chunk(self.folder, 0, slice(0)).file(_PLACES), mmap_mode="r")
         return np.asarray(every[rows - self.first_row])
 
     def read(self, rows: np.ndarray) -> Packed:
