@@ -7,6 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from topicdrift.cli.graph_options import (
+    DEFAULT_GRAPH_INPUT,
+    Column,
+    Edges,
+    GraphInput,
+    check_folder,
+)
 from topicdrift.cli.options import Jobs, Switch
 from topicdrift.cli.printing.terminal import say
 from topicdrift.runtime.errors import TopicdriftError
@@ -14,14 +21,13 @@ from topicdrift.runtime.errors import TopicdriftError
 if TYPE_CHECKING:
     import polars as pl
 
-_Column = Annotated[str | None, Parameter(metavar="COLUMN")]
 _Form = Literal["auto", "plain", "planted", "degree-corrected", "planted-degree-corrected"]
 _PAGE = "blocks.html"
 _MOST_LINES = 40
 
 
 def blocks(
-    edges: Path,
+    edges: Edges,
     /,
     *,
     blocks: Annotated[int | None, Parameter(metavar="N")] = None,
@@ -29,18 +35,13 @@ def blocks(
     form: _Form = "auto",
     out: Annotated[Path | None, Parameter(metavar="FOLDER")] = None,
     overwrite: Switch = False,
-    time: _Column = None,
+    time: Column = None,
     period: str = "auto",
     date_format: str | None = None,
-    directed: Annotated[bool | None, Parameter(negative="--undirected")] = None,
-    source: _Column = None,
-    target: _Column = None,
-    weight: _Column = None,
-    header: bool | None = None,
-    encoding: str | None = None,
+    reading: GraphInput = DEFAULT_GRAPH_INPUT,
     words: Path | None = None,
     text: Annotated[list[str] | None, Parameter(metavar="COLUMN")] = None,
-    id: _Column = None,
+    id: Column = None,
     language: str = "en",
     seed: Annotated[int, Parameter(metavar="N")] = 0,
     jobs: Jobs = -1,
@@ -49,8 +50,6 @@ def blocks(
 
     Parameters
     ----------
-    edges
-        An edge list, a matrix, or a GraphML, GEXF, GML, Pajek or Matrix Market file.
     blocks
         The number of blocks. By default it is chosen by description length.
     model
@@ -67,18 +66,6 @@ def blocks(
         With --time: auto, day, week, month, quarter, year, decade, or a width.
     date_format
         How dates are written, such as %d/%m/%Y.
-    directed
-        Whether edges have a direction. By default they have none, unless the file says so.
-    source
-        The column of sources, by name or by position from 1.
-    target
-        The column of targets.
-    weight
-        The column of counts.
-    header
-        Whether the first row names the columns, if that is unclear.
-    encoding
-        The graph file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
     words
         A table of the nodes' documents. Blocks then explain words and links together.
     text
@@ -109,25 +96,24 @@ def blocks(
             raise TopicdriftError(reason)
     names = ["nodes", "blocks", "densities", *(["prevalence", "events"] if timed else [])]
     if out is not None:
-        _check_folder(out, [*(f"{name}.csv" for name in names), _PAGE], [edges, words], overwrite)
+        check_folder(out, [*(f"{name}.csv" for name in names), _PAGE], [edges, words], overwrite)
 
     from topicdrift import graph
     from topicdrift.analysis.blocks import block_tables, evolution_tables, summary
 
     fitted: Any
-    reading: dict[str, Any] = {"directed": directed, "header": header, "encoding": encoding}
-    reading |= {"source": source, "target": target, "weight": weight}
+    keywords = reading.keywords()
     if timed:
         fitted = graph.CommunityEvolution(blocks, form=form, period=period, n_jobs=jobs)
-        reading |= {"time": time, "date_format": date_format}
+        keywords |= {"time": time, "date_format": date_format}
     elif linked:
         fitted = graph.LinkedDocuments(blocks)
-        reading |= {"words": words, "text": text, "id": id, "language": language}
+        keywords |= {"words": words, "text": text, "id": id, "language": language}
     elif model == "block":
         fitted = graph.BlockModel(blocks, form=form)
     else:
         fitted = (graph.MixedMembership if model == "mixed" else graph.SparseBlockModel)(blocks)
-    fitted.set_params(random_state=seed).fit(edges, **reading)
+    fitted.set_params(random_state=seed).fit(edges, **keywords)
     tables = evolution_tables(fitted) if timed else block_tables(fitted)
     if out is not None:
         _write(fitted, tables, out, edges.name)
@@ -137,16 +123,6 @@ def blocks(
         say("Add --out FOLDER for every node's block, the densities and a page.")
     else:
         say(f"Wrote {', '.join(f'{name}.csv' for name in names)} and {_PAGE} in {out}")
-
-
-def _check_folder(out: Path, names: list[str], inputs: list[Path | None], overwrite: bool) -> None:
-    if out.exists() and not out.is_dir():
-        raise TopicdriftError(f"--out must be a folder, but {out} is a file.")
-    for path in filter(Path.exists, (out / name for name in names)):
-        if any(other and other.exists() and other.samefile(path) for other in inputs):
-            raise TopicdriftError(f"{path} is an input, and would be lost. Choose another --out.")
-        if not overwrite:
-            raise TopicdriftError(f"{path} exists. Choose another --out, or add --overwrite.")
 
 
 def _write(fitted: Any, tables: dict[str, pl.DataFrame], out: Path, name: str) -> None:

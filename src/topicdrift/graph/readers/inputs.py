@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from topicdrift.corpus.values import as_series
-from topicdrift.graph.network import EdgeList
+from topicdrift.graph.network import EdgeList, Network
 from topicdrift.graph.readers.attributed import networkx_edges
 from topicdrift.graph.readers.edge_table import frame_edges, tuple_edges
 from topicdrift.graph.readers.graph_files import file_edges
@@ -24,6 +24,9 @@ def read_edges(graph: Any, **keywords: Any) -> EdgeList:
     for name in keywords.keys() - set(known):
         raise TopicdriftError(f"There is no option {name!r}. The options are {', '.join(known)}.")
     options = Options(**keywords)
+    if isinstance(graph, Network):
+        directed = graph.directed if options.directed is None else options.directed
+        return matrix_edges(graph.adjacency, replace(options, directed=directed), graph.nodes)
     if isinstance(graph, str | PathLike):
         return file_edges(Path(graph).expanduser(), options)
     if hasattr(graph, "is_multigraph"):
