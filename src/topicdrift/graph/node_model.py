@@ -1,0 +1,108 @@
+"""What the models with parameters for each node share: they fit which pairs are linked."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from topicdrift.graph.network import Network
+from topicdrift.graph.partitions.spectral import one_thread
+from topicdrift.graph.prediction import PredictsLinks
+from topicdrift.graph.readers.inputs import read_edges
+from topicdrift.graph.readers.options import Options
+from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
+from topicdrift.runtime.phrases import counted
+from topicdrift.runtime.progress import notice
+from topicdrift.runtime.seeds import generator, root_seed
+
+
+class NodeModel(PredictsLinks, BaseEstimator):
+    """An estimator of a graph without weights. It keeps its notices as `_remarks`."""
+
+    random_state: Any
+
+    __metadata_request__fit = unrequested(Options)
+
+    @hides_unknown
+    def fit(
+        self,
+        graph: Any,
+        y: None = None,
+        *,
+        directed: bool | None = None,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        time: Any = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        **unknown: Any,
+    ) -> Self:
+        """Fit the model to the links of a graph.
+
+        Parameters
+        ----------
+        graph : matrix, networkx graph, data frame, list of tuples or path
+            An adjacency matrix, or the edges. Any weight above zero is one link.
+        y : None
+            Ignored.
+        directed : bool, optional
+            Whether edges have a direction. By default the graph or its file decides, and an edge
+            list that does not say is undirected.
+        source, target, weight : str or int, optional
+            An edge list's columns, by name or by position from 1.
+        time : str or int, optional
+            A column of times, which this model sets aside.
+        header : bool, optional
+            Whether a file's first row names the columns. By default it is guessed.
+        encoding : str, optional
+            That of a file.
+
+        Returns
+        -------
+        estimator
+            This model, fitted.
+
+        Examples
+        --------
+        >>> model.fit([("ann", "bo"), ("bo", "cy"), ("cy", "di"), ("di", "ann")]).nodes_
+        ['ann', 'bo', 'cy', 'di']
+        """
+        rng = generator(root_seed(self.random_state), "nodes")
+        weighted = read_edges(graph, **passed_on(Options, locals())).network()
+        network = _unweighted(weighted)
+        with one_thread():
+            remarks = self._fit(network, rng)
+        self._network, self.nodes_ = network, list(network.nodes)
+        self._remarks = [*_tidying(weighted), *remarks]
+        for remark in self._remarks:
+            notice(remark)
+        return self
+
+    def _fit(self, network: Network, rng: np.random.Generator) -> list[str]:
+        """Set the fitted attributes, and return what the user should know of them."""
+        raise NotImplementedError
+
+
+def _unweighted(network: Network) -> Network:
+    matrix = network.adjacency
+    links = sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
+    return replace(network, adjacency=links)
+
+
+def _tidying(network: Network) -> list[str]:
+    remarks = []
+    if network.n_repeats:
+        remarks.append(f"Left out {counted(network.n_repeats, 'repeated edge')}.")
+    if network.n_self_loops:
+        remarks.append(f"Left out {counted(network.n_self_loops, 'self-loop')}.")
+    if network.n_weightless:
+        remarks.append(f"Left out {counted(network.n_weightless, 'edge')} of weight zero.")
+    weights = network.adjacency.data
+    # Repeats of plain edges add up to weights, which the user never gave.
+    plain_total = (network.n_edges + network.n_repeats) * (1 if network.directed else 2)
+    if weights.sum() != plain_total or (weights % 1).any():
+        remarks.append("Set the weights aside: this model sees only whether two nodes are linked.")
+    return remarks
