@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from topicdrift.graph.blocks.estimator import GraphEstimator
+from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import best_partition, forms_named
 from topicdrift.graph.partitions.partition import FORMS
@@ -62,6 +63,7 @@ class BlockModel(GraphEstimator):
     def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
         partition = best_partition(network, n_blocks, forms_named(self.form), rng)
         self._place(network, network.linked, partition.labels, partition.n_blocks)
+        self._link_rates = LinkRates.of_labels(network, partition.form, self.labels_)
         self.form_ = next(name for name, form in FORMS.items() if form == partition.form)
         self.description_length_ = partition.length()
         if n_blocks and partition.n_blocks > 1:

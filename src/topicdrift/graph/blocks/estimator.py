@@ -5,9 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import NO_BLOCK, block_densities, check_blocks, size_order
 from topicdrift.graph.partitions.spectral import one_thread
+from topicdrift.graph.prediction import PredictsLinks
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
@@ -15,8 +17,10 @@ from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
 
 
-class Placement:
+class Placement(PredictsLinks):
     """The fitted attributes, with blocks numbered from the largest."""
+
+    _link_rates: LinkRates
 
     def _place(
         self, network: Network, placed: np.ndarray, labels: np.ndarray, n_blocks: int
@@ -38,6 +42,9 @@ class Placement:
         self.memberships_ = np.tile(shares.mean(axis=0)[order], (len(network.nodes), 1))
         self.memberships_[placed] = shares[:, order]
         return order
+
+    def _link_probabilities(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return self._link_rates.probabilities(sources, targets)
 
 
 class GraphEstimator(Placement, BaseEstimator):

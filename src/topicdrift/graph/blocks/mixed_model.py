@@ -12,6 +12,7 @@ import numpy as np
 
 from topicdrift.graph.blocks.contacts import contacts, draw, sweep_count
 from topicdrift.graph.blocks.estimator import GraphEstimator
+from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import best_partition, forms_named
 from topicdrift.runtime.compile import kernel
@@ -105,6 +106,9 @@ class MixedMembership(GraphEstimator):
         order = self._share(network, network.linked, mixtures)
         weight_per_contact = network.adjacency.sum() / (len(chain.ends) * (2 - links.directed))
         self.rates_ = weight_per_contact * rates[np.ix_(order, order)]
+        self._link_rates = LinkRates.of_mixtures(
+            network, self.memberships_, self.rates_, degree_corrected=start.form.degree_corrected
+        )
 
 
 class Chain:

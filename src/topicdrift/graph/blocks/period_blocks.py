@@ -5,13 +5,37 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from topicdrift.graph.network import Network
+from topicdrift.corpus.time.calendar import Calendar
+from topicdrift.corpus.time.periods import bin_times
+from topicdrift.graph.network import EdgeList, Network, edge_remarks
 from topicdrift.graph.partitions.fitting import NO_BLOCK, best_partition
 from topicdrift.graph.partitions.links import sum_by_group
 from topicdrift.graph.partitions.partition import Form
+from topicdrift.runtime.progress import notice
 
 # A community lasts unless the edges favour its end by this many nats.
 _PERSISTENCE = 3.0
+
+
+def period_networks(
+    edges: EdgeList, period: str | float, date_format: str | None
+) -> tuple[Calendar, dict[int, Network]]:
+    """Return the calendar and each period's graph, without those far too thin to judge."""
+    calendar, keys = bin_times(edges.times, period, date_format)
+    order = np.argsort(keys, kind="stable")
+    present, starts = np.unique(keys[order], return_index=True)
+    networks = dict(
+        zip(present.tolist(), map(edges.network, np.split(order, starts[1:])), strict=True)
+    )
+    for remark in edge_remarks([*networks.values()]):
+        notice(remark)
+    usual = float(np.median([network.n_edges for network in networks.values()]))
+    thin = [key for key, network in networks.items() if network.n_edges <= min(usual / 20, 200)]
+    if thin:
+        named = ", ".join(f"{calendar.label(key)} ({networks[key].n_edges:,})" for key in thin[:12])
+        more = f" and {len(thin) - 12:,} more" if len(thin) > 12 else ""
+        notice(f"Left out the periods with too few edges to judge: {named}{more}.")
+    return calendar, {key: network for key, network in networks.items() if key not in thin}
 
 
 def period_labels(

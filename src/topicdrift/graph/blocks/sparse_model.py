@@ -9,6 +9,7 @@ import numpy as np
 
 from topicdrift.graph.blocks.contacts import contacts, draw, sweep_count
 from topicdrift.graph.blocks.estimator import GraphEstimator
+from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import CORRECTED_FORMS, best_partition
 from topicdrift.runtime.compile import kernel
@@ -74,11 +75,24 @@ class SparseBlockModel(GraphEstimator):
         pairs, state = pairs + alpha, random_state(int(rng.integers(2**63)))
         n_iter = n_iter or sweep_count(len(ends) * (n_blocks**2 // 12 + 3 * n_blocks + 20))
         expected = np.zeros(node_blocks.shape, np.float32)
+        mean_pairs = np.zeros_like(pairs)
         for done in range(n_iter):
             if done == n_iter // 5:
-                expected[:] = 0
+                expected[:], mean_pairs[:] = 0, 0
             sweep_edges(ends, roles, pairs, node_blocks, beta, state, expected)
-        self._share(network, network.linked, expected)
+            mean_pairs += pairs
+        order = self._share(network, network.linked, expected)
+        # A block draws a node in proportion to q_ki + β.
+        weights = self.memberships_.copy()
+        weights[network.linked] *= np.bincount(ends.ravel())[:, None]
+        weights[network.linked] += beta
+        totals = weights[network.linked].sum(axis=0)
+        affinities = mean_pairs[np.ix_(order, order)] / np.outer(totals, totals)
+        self._link_rates = LinkRates.of_mixtures(
+            network,
+            weights / weights.sum(axis=1, keepdims=True),
+            affinities if network.directed else affinities + affinities.T,
+        )
 
 
 def count_roles(

@@ -9,16 +9,20 @@ import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator
 
-from topicdrift.corpus.time.periods import bin_times
+from topicdrift.corpus.time.calendar import Calendar
 from topicdrift.evolution.activity.events import events_from
+from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.blocks.period_blocks import (
     observations,
     period_labels,
+    period_networks,
     uncovered,
     without_background,
 )
-from topicdrift.graph.network import EdgeList, Network, edge_remarks
+from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import NO_BLOCK, check_blocks, forms_named, size_order
+from topicdrift.graph.partitions.partition import Form
+from topicdrift.graph.prediction import PredictsLinks
 from topicdrift.graph.readers.inputs import read_dated_edges
 from topicdrift.graph.readers.options import Options
 from topicdrift.matching.sphere import unit_rows
@@ -36,8 +40,10 @@ _LEAST_OVERLAP, _TAU = 0.3, 128.0
 _PRIOR = Prior(_TAU, _TAU, _TAU * (sqrt(2 + 2 * _LEAST_OVERLAP) - 2))
 
 
-class CommunityEvolution(BaseEstimator):
+class CommunityEvolution(PredictsLinks, BaseEstimator):
     """Communities with stable ids, and their births, dormancies and returns.
+
+    `predict_links` gives the probabilities of the latest period.
 
     Parameters
     ----------
@@ -138,12 +144,14 @@ class CommunityEvolution(BaseEstimator):
         >>> model.fit(edges, time=3).periods_
         ['2020', '2021']
         """
-        forms, seed = forms_named(self.form), root_seed(self.random_state)
         edges = read_dated_edges(graph, **passed_on(Options, locals()))
-        calendar, keys = bin_times(edges.times, self.period, date_format)
-        networks = _networks(edges, keys, calendar)
+        return self._fit_periods(*period_networks(edges, self.period, date_format))
+
+    def _fit_periods(self, calendar: Calendar, networks: Mapping[int, Network]) -> Self:
+        forms, seed = forms_named(self.form), root_seed(self.random_state)
+        self._network = networks[max(networks)]
         most = max(len(network.linked) for network in networks.values())
-        n_blocks = check_blocks(self.n_blocks, len(edges.nodes), most)
+        n_blocks = check_blocks(self.n_blocks, len(self._network.nodes), most)
         jobs = [(n, n_blocks, forms, derive(seed, "period", key)) for key, n in networks.items()]
         with workers(self.n_jobs) as pool:
             fits = list(pool.map(period_labels, jobs, "Fitting periods"))
@@ -152,7 +160,7 @@ class CommunityEvolution(BaseEstimator):
         if n_blocks is None:
             labels = _reconciled(self._networks, fits)
         self.periods_ = [calendar.label(key) for key in networks]
-        self.nodes_ = list(edges.nodes)
+        self.nodes_ = list(self._network.nodes)
         self.labels_ = _matched(self._networks, labels)
         ends = np.array(
             [
@@ -164,7 +172,25 @@ class CommunityEvolution(BaseEstimator):
         self.active_ = ends[:, 1:] > 0
         if n_blocks is None and 2 * (self.active_.sum(axis=1) == 1).sum() > len(networks):
             notice("Most periods show just one block. If they are thin, choose a wider --period.")
+        form = forms[0] if len(forms) == 1 else Form(planted=False, degree_corrected=True)
+        self._link_rates = LinkRates.of_labels(self._network, form, self._latest_blocks())
         return self
+
+    def _latest_blocks(self) -> np.ndarray:
+        """A node absent from the latest period is in its last community, if that lives on."""
+        blocks = np.full(len(self.nodes_), NO_BLOCK)
+        for row in self.labels_:
+            blocks = np.where(row == NO_BLOCK, blocks, row)
+        blocks[~np.isin(blocks, np.flatnonzero(self.active_[-1]))] = NO_BLOCK
+        present, background = self._network.linked, self.active_.shape[1]
+        latest = self.labels_[-1, present]
+        blocks[present] = np.where(latest == NO_BLOCK, background, latest)
+        known = blocks != NO_BLOCK
+        blocks[known] = np.unique(blocks[known], return_inverse=True)[1]
+        return blocks
+
+    def _link_probabilities(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return self._link_rates.probabilities(sources, targets)
 
     @needs_polars
     def events(self) -> pl.DataFrame:
@@ -183,24 +209,6 @@ class CommunityEvolution(BaseEstimator):
         if not hasattr(self, "active_"):
             raise NotFittedError("Call fit before asking for events.")
         return events_from(self.periods_, self.active_).rename({"topic": "block"})
-
-
-def _networks(edges: EdgeList, keys: np.ndarray, calendar: Any) -> Mapping[int, Network]:
-    """Split the edges by period, leaving out the periods that are far too thin to judge."""
-    order = np.argsort(keys, kind="stable")
-    present, starts = np.unique(keys[order], return_index=True)
-    networks = dict(
-        zip(present.tolist(), map(edges.network, np.split(order, starts[1:])), strict=True)
-    )
-    for remark in edge_remarks([*networks.values()]):
-        notice(remark)
-    usual = float(np.median([network.n_edges for network in networks.values()]))
-    thin = [key for key, network in networks.items() if network.n_edges <= min(usual / 20, 200)]
-    if thin:
-        named = ", ".join(f"{calendar.label(key)} ({networks[key].n_edges:,})" for key in thin[:12])
-        more = f" and {len(thin) - 12:,} more" if len(thin) > 12 else ""
-        notice(f"Left out the periods with too few edges to judge: {named}{more}.")
-    return {key: network for key, network in networks.items() if key not in thin}
 
 
 def _reconciled(networks: list[Network], fits: list[tuple[np.ndarray, float]]) -> list[np.ndarray]:
