@@ -1,7 +1,8 @@
 """Words and links together: a document's block explains both what it says and what it cites.
 
 The model joins a mixture of multinomials to the degree-corrected block model. It is fitted by
-mean-field EM from several starts, and those that explain the data best are averaged.
+mean-field EM from several starts, and those that explain the data best are averaged. Where
+linked documents are more alike than their blocks explain, `word_diffusion` goes on from there.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from topicdrift.graph.blocks.estimator import Placement
+from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.blocks.period_blocks import observations
+from topicdrift.graph.blocks.word_diffusion import link_scores, refined
 from topicdrift.graph.partitions.fitting import CORRECTED_FORMS, best_partition, check_blocks
 from topicdrift.graph.partitions.spectral import cluster_rows, one_thread
 from topicdrift.graph.readers.documents import read_linked
@@ -137,7 +140,9 @@ class LinkedDocuments(Placement, BaseEstimator):
         with one_thread():
             starts = [first[placed], *_smoothed_starts(edges, damped, n_blocks, rng)]
             shares = _consensus([_climb(edges, damped, start, n_blocks) for start in starts])
+            shares = refined(edges, damped, shares, rng)
         order = self._share(network, placed, shares)
+        self._link_rates = LinkRates.of_mixtures(network, self.memberships_)
         topics = (counts[placed].T @ shares).T[order] + _BETA
         self.components_ = topics / topics.sum(axis=1, keepdims=True)
         self.vocabulary_ = vocabulary
@@ -183,9 +188,7 @@ def _climb(
     for _ in range(_N_STEPS):
         by_words = np.zeros_like(shares)
         word_scores(*layout, shares, counts.T @ shares + _BETA, by_words)
-        between = shares.T @ (edges @ shares) + 0.5
-        affinities = between * between.sum() / np.outer(between.sum(axis=1), between.sum(axis=0))
-        by_links = edges @ np.log(shares @ affinities)
+        by_links = link_scores(edges, shares)
         scores = _WORD_WEIGHT * by_words + by_links + np.log(shares.mean(axis=0))
         # Damping: with full parallel updates, two linked documents would oscillate.
         shares = (shares + softmax(scores, axis=1)) / 2
