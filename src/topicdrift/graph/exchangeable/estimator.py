@@ -1,0 +1,114 @@
+"""The exchangeable graph model: nodes hold bits, and each shared bit may link them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from topicdrift.graph.exchangeable.rates import Tally
+from topicdrift.graph.exchangeable.search import best_strings
+from topicdrift.graph.exchangeable.simulation import calibrated, simulated
+from topicdrift.graph.exchangeable.strings import MOST_BITS, Links, Strings
+from topicdrift.graph.network import MOST_DECLARED_NODES, Network
+from topicdrift.graph.node_model import NodeModel
+from topicdrift.runtime.errors import NotFittedError, check_whole
+from topicdrift.runtime.phrases import counted
+from topicdrift.runtime.seeds import generator, root_seed
+
+
+class ExchangeableGraph(NodeModel):
+    """A string of bits for each node, with links independent given the strings.
+
+    Each bit that two nodes share links them with that bit's probability, and so does the
+    background, which all share. In a directed graph each direction is drawn by itself.
+
+    Parameters
+    ----------
+    n_bits : int, optional
+        The length of the strings, up to 64. By default it is chosen by description length.
+    random_state : int, default 0
+        The seed of the search.
+
+    Attributes
+    ----------
+    nodes_ : list
+        The nodes' names.
+    bits_ : boolean array of shape (nodes, bits)
+        Each node's string, with the commonest bit first.
+    probabilities_ : array of shape (bits,)
+        The probability that each bit links two nodes that share it.
+    background_ : float
+        The probability of a link between nodes that share no bit.
+    n_bits_ : int
+        The length of the strings.
+    description_length_ : float
+        In nats. Of two such fits to one graph, the shorter is the better.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import ExchangeableGraph
+    >>> graph = nx.compose(nx.complete_graph(12), nx.complete_graph(range(10, 20)))
+    >>> model = ExchangeableGraph().fit(graph)  # two cliques that have nodes 10 and 11 in common
+    >>> model.bits_[[0, 10, 19]].astype(int).tolist()
+    [[1, 0], [1, 1], [0, 1]]
+    """
+
+    def __init__(self, n_bits: int | None = None, *, random_state: Any = 0) -> None:
+        self.n_bits = n_bits
+        self.random_state = random_state
+
+    def simulate(self, *, n_nodes: int | None = None, random_state: Any = 0) -> sparse.csr_array:
+        """Draw a graph from the fitted model.
+
+        Parameters
+        ----------
+        n_nodes : int, optional
+            Draw so many new nodes, each with the string of a fitted node chosen at random. The
+            density stays about the same. By default the nodes are `nodes_`, with their own strings.
+        random_state : int, default 0
+            The seed. Another gives another graph.
+
+        Returns
+        -------
+        sparse array of shape (nodes, nodes)
+            The adjacency matrix, which is symmetric if the fitted graph is undirected.
+
+        Examples
+        --------
+        >>> model.simulate().shape, model.simulate(n_nodes=50, random_state=1).shape
+        ((20, 20), (50, 50))
+        """
+        if not hasattr(self, "nodes_"):
+            raise NotFittedError("This ExchangeableGraph is not fitted yet: call fit first.")
+        strings, rng = self._strings, generator(root_seed(random_state), "simulate")
+        if n_nodes is not None:
+            n_nodes = check_whole("n_nodes", n_nodes, least=2, most=MOST_DECLARED_NODES // 10)
+            strings = Strings(rng.choice(strings.bits, n_nodes), strings.rates)
+        return simulated(strings, 1 + self._network.directed, rng)
+
+    def _fit(self, network: Network, rng: np.random.Generator) -> list[str]:
+        n_bits = self.n_bits
+        if n_bits is not None:
+            n_bits = check_whole("n_bits (--bits)", n_bits, most=MOST_BITS)
+        links = Links.of(network)
+        strings = best_strings(links, n_bits, rng)
+        self.description_length_ = Tally(links, strings).length(strings.rates)
+        strings = strings.keeping(np.argsort(-strings.sizes[:-1], kind="stable"))
+        self._strings = strings = calibrated(strings, links.ways, network.n_edges, rng)
+        idle = strings.sizes[:-1] < 2
+        self.bits_, self.n_bits_ = strings.bits.copy(), strings.n_bits
+        self.probabilities_ = np.where(idle, 0, -np.expm1(-strings.rates[:-1]))
+        self.background_ = float(-np.expm1(-strings.rates[-1]))
+        if idle.any():
+            return [f"Found no use for {int(idle.sum())} of the {counted(self.n_bits_, 'bit')}."]
+        if self.n_bits_ == 0:
+            return ["No bit explains enough to pay for its description: all pairs link alike."]
+        if n_bits is None and self.n_bits_ == MOST_BITS:
+            return [f"All {MOST_BITS} bits are in use, and the graph may have more groups."]
+        return []
+
+    def _link_probabilities(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return np.asarray(-np.expm1(-self._strings.total_rates(sources, targets)))

@@ -1,0 +1,61 @@
+"""Search for the strings of shortest description: add bits, settle them, and drop the useless."""
+
+from itertools import cycle, islice
+
+import numpy as np
+
+from topicdrift.graph.exchangeable.flips import swept
+from topicdrift.graph.exchangeable.proposals import PROPOSALS
+from topicdrift.graph.exchangeable.rates import Tally, pruned, refitted
+from topicdrift.graph.exchangeable.strings import MOST_BITS, Links, Strings
+from topicdrift.runtime.progress import progress
+
+_LINK_ROUNDS, _FEWEST_ROUNDS, _MOST_ROUNDS = 4_000_000, 8, 40
+_PATIENCE, _LEAST_GAIN = 2 * len(PROPOSALS), 1e-4  # rounds that may gain less than this share
+_SWEEPS, _GREEDY_SWEEPS = 4, 2
+
+
+def best_strings(links: Links, n_bits: int | None, rng: np.random.Generator) -> Strings:
+    limits = (0, MOST_BITS) if n_bits is None else (n_bits, n_bits)
+    # Bits that nobody holds stand in until better ones are found.
+    best = Strings(np.zeros((links.n_nodes, limits[0]), bool), np.ones(limits[0] + 1))
+    best = refitted(links, best, 200)
+    shortest, n_idle = Tally(links, best).length(best.rates), 0
+    n_rounds = int(np.clip(_LINK_ROUNDS // len(links.sources), _FEWEST_ROUNDS, _MOST_ROUNDS))
+    with progress("Searching for bits", n_rounds) as advance:
+        for propose in islice(cycle(PROPOSALS), n_rounds):
+            held = best.keeping(best.sizes[:-1] > 1)
+            sets = propose(links, held, rng) if held.n_bits < MOST_BITS else []
+            grown = _with_bits(links, held, sets, limits[0])
+            trial = _settled(links, grown, limits, rng)
+            gain = shortest - Tally(links, trial).length(trial.rates)
+            n_idle = 0 if gain > _LEAST_GAIN * abs(shortest) else n_idle + 1
+            if gain > 0:
+                best, shortest = trial, shortest - gain
+            if n_idle == _PATIENCE:
+                break
+            advance()
+    return refitted(links, best, 200)
+
+
+def _with_bits(links: Links, strings: Strings, sets: list[np.ndarray], fewest: int) -> Strings:
+    sets = sets[: MOST_BITS - strings.n_bits]
+    added = np.zeros((links.n_nodes, max(len(sets), fewest - strings.n_bits)), bool)
+    for bit, nodes in enumerate(sets):
+        added[nodes, bit] = True
+    # The new bits start with a rate that would give each holder one link.
+    rates = np.insert(strings.rates, -1, 1 / (added.sum(axis=0) + 1))
+    return refitted(links, Strings(np.hstack([strings.bits, added]), rates))
+
+
+def _settled(
+    links: Links, strings: Strings, limits: tuple[int, int], rng: np.random.Generator
+) -> Strings:
+    """Too many bits go in two stages, so that the rest can first take over their links."""
+    fewest, most = limits
+    for stage, room in enumerate((min(2 * most, MOST_BITS), most, most)):
+        last = stage == 2
+        for _ in range(_GREEDY_SWEEPS if last else _SWEEPS):
+            strings = refitted(links, swept(links, strings, rng, greedy=last))
+        strings = pruned(links, strings, fewest, room)
+    return strings
