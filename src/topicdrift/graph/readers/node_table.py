@@ -1,0 +1,259 @@
+"""Line up a table of attributes with the nodes of a graph."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.readers.columns import plain_name
+from topicdrift.corpus.readers.headers import TableOptions
+from topicdrift.corpus.readers.tables import read_whole
+from topicdrift.corpus.stored.kept_types import MISSING, first_non_number, typed
+from topicdrift.corpus.values import as_series, as_text, value_text, without_point_zero
+from topicdrift.graph.network import EdgeList
+from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.forks import needs_polars
+from topicdrift.runtime.phrases import counted
+from topicdrift.runtime.progress import notice
+
+_USUAL_IDS = ("id", "node", "nodeid", "name", "label", "vertex", "vertex.names")
+_LARGEST = 1e100  # Sums of squares must stay within a float's range.
+
+
+@dataclass(frozen=True)
+class NodeTable:
+    """Columns as they were given. Each is checked only when it is asked for."""
+
+    nodes: Sequence[Any]
+    columns: Mapping[str, Any]
+    rows: np.ndarray | None = None  # each node's row, unless they are in order
+    untyped: bool = False  # as in a text file, where a gap may be spelled NA
+
+    def numbers(self, name: str) -> np.ndarray:
+        """Each node's number. True is 1."""
+        texts = self._texts(name)
+        values = typed(texts)
+        if values.dtype == pl.String:
+            self._refuse_gaps(name, texts.str.to_lowercase().is_in(MISSING))
+            raise TopicdriftError(
+                f"The attribute {name!r} must hold numbers, but has "
+                f"{first_non_number(texts)!r:.40}. Categories go in nodematch or nodefactor."
+            )
+        numbers = values.cast(pl.Float64).to_numpy()
+        if len(vast := np.flatnonzero(abs(numbers) > _LARGEST)):
+            raise TopicdriftError(
+                f"The attribute {name!r} is {numbers[vast[0]]:g} for the node "
+                f"{self.nodes[vast[0]]!r:.60}, which is too large to compute with."
+            )
+        return numbers
+
+    def categories(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """Each node's place among the distinct values, and those in their own or sorted order."""
+        texts, given = self._texts(name), self.columns[self.find(name)]
+        if self.untyped:
+            self._refuse_gaps(name, texts.str.to_lowercase().is_in(MISSING))
+        distinct = texts.unique(maintain_order=True)
+        levels = distinct.to_list()
+        if (numbers := typed(distinct)).dtype.is_numeric():
+            levels = [level for _, level in sorted(zip(numbers, levels, strict=True))]
+        else:
+            levels.sort(key=lambda level: (level.casefold(), level))
+        ranks = {level: rank for rank, level in enumerate(_declared_order(given))}
+        levels.sort(key=lambda level: ranks.get(level, 0))
+        return texts.replace_strict(levels, range(len(levels))).to_numpy(), levels
+
+    def find(self, name: str) -> str:
+        """The column of this name, or else the only one that differs just in case or spacing."""
+        alike = [own for own in self.columns if plain_name(own) == plain_name(name)]
+        if name in self.columns or len(alike) == 1:
+            return name if name in self.columns else alike[0]
+        if not self.columns:
+            raise TopicdriftError(
+                f"The nodes have no attributes, so none called {name!r:.60}. Give a table of "
+                "them as nodes (--nodes)."
+            )
+        raise TopicdriftError(
+            f"The nodes have no attribute {name!r:.60}. "
+            f"They have {_examples(list(self.columns), 40)}."
+        )
+
+    def _texts(self, name: str) -> pl.Series:
+        texts = _as_texts(self.columns[self.find(name)], name).str.replace(r"^(-?\d+)\.0$", "$1")
+        texts = texts if self.rows is None else texts.gather(self.rows)
+        self._refuse_gaps(name, typed(texts).is_null())
+        return texts
+
+    def _refuse_gaps(self, name: str, gaps: pl.Series) -> None:
+        if lacking := [self.nodes[place] for place in gaps.arg_true()]:
+            raise TopicdriftError(
+                f"The attribute {name!r} is missing (blank, NA or the like) for "
+                f"{counted(len(lacking), 'node')}: {_examples(lacking)}. Fill it in, give those "
+                "nodes a category of their own, or take them out of the graph."
+            )
+
+
+@needs_polars
+def read_nodes(
+    graph: Any, edges: EdgeList, table: Any, id: str | None, wanted: Sequence[str] = ()
+) -> tuple[EdgeList, NodeTable]:
+    """Return the edges, with any nodes that only `table` has put last, and the attributes.
+
+    Without a table, a networkx `graph` gives its own. `wanted` helps to find a file's header.
+    """
+    if table is None:
+        if id is not None:
+            raise TopicdriftError(
+                "id (--id) names a column of nodes (--nodes), which is not given."
+            )
+        records = [own for _, own in graph.nodes(data=True)] if _is_networkx(graph) else []
+        return edges, NodeTable(edges.nodes, _record_columns(records))
+    if id is not None and not isinstance(id, str):
+        raise TopicdriftError(f"id must name a column of the nodes' table, not {id!r:.60}.")
+    columns, untyped = _read_columns(table, (*wanted, *filter(None, [id])))
+    found = NodeTable(edges.nodes, columns, untyped=untyped)
+    names = [(value_text(node) or "").strip() for node in edges.nodes]
+    key = _obvious_id(columns, names) if id is None else found.find(id)
+    if key is None:
+        _check_order(graph, edges.nodes, names, len(next(iter(columns.values()))))
+        return edges, found
+    nodes, rows = _join(edges.nodes, names, _ids(columns[key], key), key)
+    return replace(edges, nodes=nodes), replace(found, nodes=nodes, rows=rows)
+
+
+def _read_columns(table: Any, hints: tuple[str, ...]) -> tuple[dict[str, Any], bool]:
+    untyped = False
+    if isinstance(table, str | PathLike):
+        path = Path(table).expanduser()
+        if not path.is_file():
+            raise TopicdriftError(f"There is no file {path} for nodes (--nodes).")
+        table, untyped = (
+            read_whole(path, TableOptions(hints=hints)),
+            ".parquet" not in path.suffixes,
+        )
+    table = table.collect() if isinstance(table, pl.LazyFrame) else table
+    if isinstance(table, list) and all(isinstance(row, Mapping) for row in table):
+        columns = _record_columns(table)
+    elif isinstance(table, Mapping):
+        columns = {str(name): as_series(values, str(name)) for name, values in table.items()}
+    elif nw.dependencies.is_into_dataframe(table):
+        columns = _frame_columns(table)
+    else:
+        raise TopicdriftError(
+            f"nodes must be a data frame or the path of a table, not a {type(table).__name__}."
+        )
+    if len(lengths := {len(values) for values in columns.values()}) > 1:
+        raise TopicdriftError("The columns of the nodes' table are of unequal length.")
+    if not any(lengths):
+        raise TopicdriftError("The nodes' table is empty.")
+    return columns, untyped
+
+
+def _frame_columns(frame: Any) -> dict[str, Any]:
+    try:
+        names = nw.from_native(frame, eager_only=True).columns
+    except nw.exceptions.DuplicateError as error:
+        raise TopicdriftError(f"The nodes' table repeats a column's name. {error}") from error
+    columns = {str(name): frame[name] for name in names}
+    index = getattr(frame, "index", None)  # pandas users keep the nodes' names there.
+    if index is not None and (index.name is not None or index.dtype.kind not in "iu"):
+        columns.setdefault("index" if index.name is None else str(index.name), list(index))
+    return columns
+
+
+def _record_columns(records: Sequence[Mapping[Any, Any]]) -> dict[str, Any]:
+    names = dict.fromkeys(name for record in records for name in record)
+    return {str(name): [record.get(name) for record in records] for name in names}
+
+
+def _obvious_id(columns: Mapping[str, Any], names: list[str]) -> str | None:
+    """Find a column that names nodes. Numbers may do so by chance, so they need a usual name."""
+    numbered, known = all(name.isdecimal() for name in names), set(names)
+    hits = {
+        key: len(known.intersection(_ids(values, key)))
+        for key, values in columns.items()
+        if not numbered or plain_name(key) in _USUAL_IDS
+    }
+    key = max(hits, key=hits.__getitem__, default=None)
+    # Ids from 1 beside a matrix, whose nodes count from 0, are its rows in order.
+    counts_rows = names == list(map(str, range(len(names))))
+    if key is None or hits[key] < (len(known) if counts_rows else len(known) / 2):
+        return None
+    notice(f"Nodes: column {key!r}. Choose another with id (--id).")
+    return key
+
+
+def _check_order(graph: Any, nodes: Sequence[Any], names: list[str], n_rows: int) -> None:
+    advice = "Name the column that holds each row's node with id (--id)."
+    if n_rows != len(nodes):
+        raise TopicdriftError(
+            f"The nodes' table has {counted(n_rows, 'row')}, but the graph has "
+            f"{counted(len(nodes), 'node')}. {advice}"
+        )
+    if _is_networkx(graph) or isinstance(nodes, range):
+        return
+    if all(name.isdecimal() for name in names) and names != sorted(names, key=int):
+        raise TopicdriftError(
+            f"The graph's nodes come in the order {_examples(nodes, 6)}, so it is unclear which "
+            f"row of the nodes' table is whose. {advice}"
+        )
+    notice(f"The table's rows are taken to be the nodes {_examples(nodes)}, in order. {advice}")
+
+
+def _join(
+    nodes: Sequence[Any], names: list[str], ids: list[Any], key: str
+) -> tuple[list[Any], np.ndarray]:
+    """Return all nodes, those of the graph first, and the row of each."""
+    if None in ids:
+        raise TopicdriftError(f"Row {ids.index(None) + 1:,} of the nodes' table has no {key!r}.")
+    rows = {name: row for row, name in enumerate(ids)}
+    if repeated := [name for row, name in enumerate(ids) if rows[name] != row]:
+        raise TopicdriftError(
+            f"The nodes' table has several rows with the {key!r} "
+            f"{_examples(list(dict.fromkeys(repeated)))}. Keep one row for each node."
+        )
+    if len(known := set(names)) < len(names):
+        raise TopicdriftError("Some nodes' names are written alike, as 1 and '1' are. Rename them.")
+    if unmatched := [node for node, name in zip(nodes, names, strict=True) if name not in rows]:
+        raise TopicdriftError(
+            f"The nodes' table has no row for {counted(len(unmatched), 'node')} of the graph: "
+            f"{_examples(unmatched)}. Its column {key!r} has {_examples(ids)}."
+        )
+    added = [name for name in ids if name not in known]
+    if added:
+        notice(f"Added {counted(len(added), 'isolate')} that only the nodes' table names.")
+    whole = all(isinstance(node, int | np.integer) for node in nodes)
+    isolates = [int(name) if whole and _is_whole(name) else name for name in added]
+    return [*nodes, *isolates], np.array([rows[name] for name in [*names, *added]])
+
+
+def _is_whole(name: str) -> bool:
+    return name.removeprefix("-").isdecimal() and str(int(name)) == name
+
+
+def _is_networkx(graph: Any) -> bool:
+    return hasattr(graph, "is_multigraph")
+
+
+def _ids(values: Any, name: str) -> list[Any]:
+    return without_point_zero(_as_texts(values, name)).to_list()
+
+
+def _as_texts(values: Any, name: str) -> pl.Series:
+    return as_text(as_series(values, name)).str.strip_chars().replace("", None)
+
+
+def _declared_order(values: Any) -> list[Any]:
+    """The categories of a pandas column that has them, or of a polars Enum."""
+    if isinstance(values, pl.Series):
+        return values.dtype.categories.to_list() if isinstance(values.dtype, pl.Enum) else []
+    return list(map(value_text, values.cat.categories)) if hasattr(values, "cat") else []
+
+
+def _examples(values: Sequence[Any], most: int = 3) -> str:
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(f"{value!r:.40}" for value in values[:most]) + more
