@@ -1,0 +1,288 @@
+"""The exponential random graph model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.special import expit, ndtr, ndtri
+from sklearn.base import BaseEstimator
+
+from topicdrift.graph.ergm.chains import Observation, simulate
+from topicdrift.graph.ergm.design import build_design
+from topicdrift.graph.ergm.exact import fit_exactly, simulate_exactly
+from topicdrift.graph.ergm.formula import parse
+from topicdrift.graph.ergm.goodness import goodness_table
+from topicdrift.graph.ergm.monte_carlo import Search
+from topicdrift.graph.ergm.newton import inverse
+from topicdrift.graph.ergm.toggles import changes
+from topicdrift.graph.network import Network, edge_remarks
+from topicdrift.graph.prediction import PredictsLinks
+from topicdrift.graph.readers.inputs import read_edges
+from topicdrift.graph.readers.node_table import read_nodes
+from topicdrift.graph.readers.options import Options
+from topicdrift.runtime.errors import NotFittedError, check_whole
+from topicdrift.runtime.forks import needs_polars
+from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
+from topicdrift.runtime.phrases import counted
+from topicdrift.runtime.progress import notice, progress
+from topicdrift.runtime.seeds import derive, generator, root_seed
+from topicdrift.runtime.tasks import workers
+
+
+class ERGM(PredictsLinks, BaseEstimator):
+    """An exponential random graph model: how much each of some features makes a link likelier.
+
+    The fit is exact if pairs of nodes are independent, and else by Monte Carlo maximum likelihood.
+    A model that is degenerate, or has no finite estimate, raises `TopicdriftError`.
+
+    Parameters
+    ----------
+    terms : str, default "edges"
+        Joined by +: edges, mutual and triangles; nodematch, nodefactor, nodecov and absdiff of an
+        attribute, as in nodematch(party); gwesp, gwdegree, gwidegree and gwodegree with a fixed
+        decay, as in gwesp(0.5). They are defined as in R's ergm, and parsed, never evaluated.
+    n_samples : int, optional
+        How many independent graphs the simulation must be worth, at least 100. The Monte Carlo
+        error is the standard error over its square root. By default 1,500, falling to 400 for
+        large graphs.
+    max_sweeps : int, default 2000000
+        Give up on chains that would need more proposals than this for each edge.
+    random_state : int, default 0
+        The seed of the simulation.
+    n_jobs : int, default -1
+        Threads, where -1 is every core. The result does not depend on it.
+
+    Attributes
+    ----------
+    coef_ : array of shape (coefficients,)
+        In the order of the terms: the log odds that each unit of a statistic adds to a link.
+    terms_ : list of str
+        Each coefficient's name. nodefactor has one for each value but the first.
+    covariance_ : array of shape (coefficients, coefficients)
+        That of the estimate, with the Monte Carlo error.
+    nodes_ : list
+        The nodes' names.
+    directed_ : bool
+        Whether the graph was read as directed.
+
+    Examples
+    --------
+    The methods' examples go on from this one.
+
+    >>> import networkx as nx
+    >>> from topicdrift.graph import ERGM
+    >>> graph = nx.karate_club_graph()  # each member has the attribute club
+    >>> model = ERGM("edges + nodematch(club)").fit(graph)
+    >>> model.coef_.round(2).tolist()
+    [-3.23, 2.11]
+    """
+
+    __metadata_request__fit = unrequested(Options)
+
+    def __init__(
+        self,
+        terms: str = "edges",
+        *,
+        n_samples: int | None = None,
+        max_sweeps: int = 2_000_000,
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.terms = terms
+        self.n_samples = n_samples
+        self.max_sweeps = max_sweeps
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @hides_unknown
+    @needs_polars
+    def fit(
+        self,
+        graph: Any,
+        y: None = None,
+        *,
+        nodes: Any = None,
+        id: str | None = None,
+        directed: bool | None = None,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        time: Any = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        **unknown: Any,
+    ) -> Self:
+        """Estimate the coefficients.
+
+        Parameters
+        ----------
+        graph : matrix, networkx graph, data frame, list of tuples or path
+            An adjacency matrix, or the edges. Weights are set aside.
+        y : None
+            Ignored.
+        nodes : data frame, dict of columns or path, optional
+            The nodes' attributes; by default a networkx graph's own. A row whose node has no edge
+            adds an isolate.
+        id : str, optional
+            The column of `nodes` that names each row's node. Without it, a column that plainly
+            does so is used, or else the rows are in the order of the nodes.
+        directed, source, target, weight, time, header, encoding : optional
+            How to read the graph, as in `BlockModel.fit`.
+
+        Returns
+        -------
+        ERGM
+            This model, fitted.
+
+        Examples
+        --------
+        >>> table = {"member": range(36), "club": ["a", "b"] * 18}
+        >>> len(model.fit(graph, nodes=table, id="member").nodes_)
+        36
+        """
+        options = passed_on(Options, locals())
+        # A refusal must not leave an earlier fit to be taken for this one.
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        terms, seed = parse(self.terms), root_seed(self.random_state)
+        max_sweeps = check_whole("max_sweeps (--max-sweeps)", self.max_sweeps, most=10**12)
+        if self.n_samples is not None:
+            check_whole("n_samples (--samples)", self.n_samples, least=100, most=10**6)
+        wanted = [term.attribute for term in terms if term.attribute]
+        edges, table = read_nodes(graph, read_edges(graph, **options), nodes, id, wanted)
+        network = edges.network()
+        design = build_design(terms, table, network.directed)
+        if not np.isin(edges.weights, (0, 1)).all():
+            notice("Set the weights aside: in this model a pair of nodes is linked or not.")
+        observed = Observation(design, _links(network))
+        with workers(self.n_jobs) as pool:
+            if design.independent.all():
+                coef, statistics, information, _ = fit_exactly(design, observed.ends, pool)
+                covariance, errors, resting = inverse(information), np.zeros(len(coef)), None
+            else:
+                with progress("Running chains", None):
+                    search = Search(observed, self.n_samples, max_sweeps, seed, pool)
+                    coef, covariance, errors, resting = search.run()
+                statistics = observed.statistics
+        self._network, self._observed, self._seed, self._resting = network, observed, seed, resting
+        self._statistics, self._monte_carlo_errors = statistics, errors
+        self.coef_, self.covariance_, self.terms_ = coef, covariance, list(design.names)
+        self.nodes_, self.directed_ = list(network.nodes), network.directed
+        return self
+
+    @needs_polars
+    def coefficients(self) -> pl.DataFrame:
+        """Give each coefficient with its standard error.
+
+        Returns
+        -------
+        polars.DataFrame
+            term, estimate, error, low and high (a 95% interval), p, mc_error (the Monte Carlo
+            error, which error includes; 0 if the fit is exact) and observed (the term's statistic).
+
+        Examples
+        --------
+        >>> model.coefficients().select("term", "observed").rows()
+        [('edges', 78.0), ('nodematch(club)', 67.0)]
+        """
+        self._check_fitted()
+        errors = np.sqrt(np.diag(self.covariance_))
+        margins = ndtri(0.975) * errors
+        return pl.DataFrame(
+            {
+                "term": self.terms_,
+                "estimate": self.coef_,
+                "error": errors,
+                "low": self.coef_ - margins,
+                "high": self.coef_ + margins,
+                "p": 2 * ndtr(-abs(self.coef_) / errors),
+                "mc_error": self._monte_carlo_errors,
+                "observed": self._statistics,
+            }
+        )
+
+    def simulate(self, n: int = 1, *, random_state: Any = None) -> list[sparse.csr_array]:
+        """Draw graphs from the fitted model.
+
+        Parameters
+        ----------
+        n : int, default 1
+            How many.
+        random_state : int, optional
+            The seed. By default that of the fit, so that a second call gives the same graphs.
+
+        Returns
+        -------
+        list of scipy.sparse.csr_array
+            Adjacency matrices of zeros and ones, in the order of `nodes_`. Rows are sources.
+
+        Examples
+        --------
+        >>> [matrix.shape for matrix in model.simulate(2)]
+        [(34, 34), (34, 34)]
+        """
+        self._check_fitted()
+        seed = self._seed if random_state is None else root_seed(random_state)
+        shape, matrices = (len(self.nodes_),) * 2, []
+        for ends in self._draws(check_whole("n", n), seed):
+            matrix = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=shape)
+            matrices.append(matrix if self.directed_ else matrix + matrix.T)
+        return matrices
+
+    @needs_polars
+    def goodness_of_fit(self, n: int = 100) -> pl.DataFrame:
+        """Compare the graph with simulated ones, in its degrees, shared partners and distances.
+
+        Parameters
+        ----------
+        n : int, default 100
+            How many graphs to simulate.
+
+        Returns
+        -------
+        polars.DataFrame
+            statistic, value, observed (how many nodes, edges or pairs have that value), the mean
+            of the simulated graphs, low and high (which hold 95% of them), and a two-sided p.
+
+        Examples
+        --------
+        >>> model.goodness_of_fit(20)["statistic"].unique(maintain_order=True).to_list()
+        ['degree', 'shared partners', 'distance', 'unreachable']
+        """
+        self._check_fitted()
+        drawn = self._draws(check_whole("n", n), self._seed)
+        rng = generator(self._seed, "origins")
+        return goodness_table(self._observed.ends, drawn, len(self.nodes_), self.directed_, rng)
+
+    def _draws(self, n: int, seed: int) -> Iterator[np.ndarray]:
+        if self._resting is None:
+            rng = generator(seed, "simulate")
+            yield from simulate_exactly(self._observed.design, self.coef_, n, rng)
+        else:
+            with workers(self.n_jobs) as pool:
+                seed = derive(seed, "simulate")
+                yield from simulate(self._observed, self.coef_, self._resting, n, seed, pool)
+
+    def _link_probabilities(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Given all the rest of the graph."""
+        design, (graph, _) = self._observed.design, self._observed.built(self._observed.ends)
+        added = changes(graph, design.kinds, design.values, np.column_stack([sources, targets]))
+        return expit((added * self.coef_).sum(axis=1))
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "coef_"):
+            raise NotFittedError("This ERGM is not fitted yet: call fit first.")
+
+
+def _links(network: Network) -> np.ndarray:
+    """Return the (source, target) rows, with a notice of what else the graph had."""
+    matrix = network.adjacency
+    for remark in edge_remarks([replace(network, adjacency=matrix.sign(), n_repeats=0)]):
+        notice(remark)
+    if network.n_repeats:
+        notice(f"Left out {counted(network.n_repeats, 'repeated edge')}.")
+    ends = np.column_stack(matrix.tocoo().coords).astype(np.int64)
+    return ends if network.directed else ends[ends[:, 0] < ends[:, 1]]
