@@ -1,0 +1,111 @@
+"""`topicdrift ergm`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from topicdrift.cli.graph_options import (
+    DEFAULT_GRAPH_INPUT,
+    Column,
+    Edges,
+    GraphInput,
+    check_folder,
+)
+from topicdrift.cli.options import Jobs, Switch
+from topicdrift.runtime.errors import TopicdriftError, check_whole
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NUMBER = Parameter(metavar="N")
+
+
+def ergm(
+    edges: Edges,
+    terms: str = "edges",
+    /,
+    *,
+    nodes: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    id: Column = None,
+    out: Annotated[Path | None, Parameter(metavar="FOLDER")] = None,
+    overwrite: Switch = False,
+    simulate: Annotated[int | None, _NUMBER] = None,
+    samples: Annotated[int | None, _NUMBER] = None,
+    max_sweeps: Annotated[int, _NUMBER] = 2_000_000,
+    reading: GraphInput = DEFAULT_GRAPH_INPUT,
+    seed: Annotated[int, _NUMBER] = 0,
+    jobs: Jobs = -1,
+) -> None:
+    """Estimate what makes links likely, with an exponential random graph model.
+
+    Parameters
+    ----------
+    terms
+        Such as "edges + nodematch(party) + gwesp(0.5)". There are edges, mutual and triangles;
+        nodematch, nodefactor, nodecov and absdiff of a column; and gwesp, gwdegree, gwidegree and
+        gwodegree with a decay.
+    nodes
+        A table of the nodes' attributes. Those of its nodes that have no edge count as isolates.
+    id
+        The column of --nodes that names each node.
+    out
+        A folder for the coefficients and the goodness of fit.
+    overwrite
+        Replace files of the same names in that folder.
+    simulate
+        Also write the edges of this many graphs drawn from the model.
+    samples
+        How many independent graphs the simulation must be worth. More give less Monte Carlo error.
+    max_sweeps
+        The simulation's limit, in proposals per edge.
+    seed
+        The same seed gives the same result.
+    """
+    names = ["coefficients.csv", "goodness.csv"]
+    if simulate is not None:
+        check_whole("--simulate", simulate)
+        if out is None:
+            raise TopicdriftError("--simulate needs --out, a folder for the graphs.")
+        names.append("simulated.csv")
+    if out is not None:
+        check_folder(out, names, [edges, nodes], overwrite)
+
+    from topicdrift.analysis.export import write_table
+    from topicdrift.cli.printing.ergm import print_coefficients, print_goodness
+    from topicdrift.cli.printing.terminal import say
+    from topicdrift.graph import ERGM
+
+    model = ERGM(terms, n_samples=samples, max_sweeps=max_sweeps, random_state=seed, n_jobs=jobs)
+    model.fit(edges, nodes=nodes, id=id, **reading.keywords())
+    if out is None:
+        print_coefficients(model)
+        say()
+        say("Add --out FOLDER for this table and the goodness of fit.")
+        return
+    tables = [model.coefficients(), model.goodness_of_fit()]
+    if simulate is not None:
+        tables.append(_simulated_edges(model, simulate))
+    out.mkdir(parents=True, exist_ok=True)
+    for name, table in zip(names, tables, strict=True):
+        write_table(table, out / name)
+    print_coefficients(model)
+    print_goodness(tables[1])
+    say()
+    say(f"Wrote {', '.join(names[:-1])} and {names[-1]} in {out}")
+
+
+def _simulated_edges(model: Any, n: int) -> pl.DataFrame:
+    import polars as pl
+    from scipy import sparse
+
+    names = pl.Series(list(map(str, model.nodes_)))
+    graphs = [own.tocoo() if model.directed_ else sparse.triu(own) for own in model.simulate(n)]
+    return pl.concat(
+        pl.DataFrame({"source": names.gather(own.row), "target": names.gather(own.col)}).select(
+            pl.repeat(number, own.nnz).alias("graph"), pl.all()
+        )
+        for number, own in enumerate(graphs)
+    )
