@@ -1,4 +1,5 @@
 import threading
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -74,3 +75,45 @@ def test_balanced_starts_with_the_costliest_and_keeps_the_order():
     with workers(1) as pool:
         assert pool.balanced(note, [("a",), ("b",), ("c",)], [1, 3, 2]) == ["A", "B", "C"]
     assert started == ["b", "c", "a"]
+
+
+def test_as_finished_yields_past_a_waiting_task_and_takes_new_jobs():
+    released = threading.Event()
+
+    def task(number):
+        assert released.wait(30) if number == 0 else True
+        return number
+
+    ready, seen = deque([(0,), (1,)]), []
+    with workers(2) as pool:
+        for number in pool.as_finished(task, ready):
+            seen.append(number)
+            if number in (1, 2):
+                ready.append((number + 1,))
+            elif number == 3:
+                released.set()
+    assert seen == [1, 2, 3, 0]
+
+
+def test_as_finished_keeps_to_its_window_and_stops_at_a_failure():
+    ready = deque((0,) for _ in range(100))
+    with pytest.raises(ZeroDivisionError), ThreadPoolExecutor(1) as executor:
+        list(Workers(executor, 3).as_finished(lambda n: 1 / n, ready))
+    assert len(ready) == 97
+
+
+def test_as_finished_ends_when_its_executor_cancels_a_task():
+    executor, queued = ThreadPoolExecutor(1), threading.Event()
+
+    class Jobs(deque):
+        def __bool__(self):
+            if len(self) == 0:
+                queued.set()
+            return len(self) > 0
+
+    def shut_down():
+        assert queued.wait(30)
+        executor.shutdown(wait=False, cancel_futures=True)
+
+    with pytest.raises(TopicdriftError, match="shut down"), workers(executor=executor) as pool:
+        list(pool.as_finished(shut_down, Jobs([(), ()])))

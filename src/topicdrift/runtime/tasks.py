@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from topicdrift.runtime.cluster import adopted
@@ -62,6 +63,27 @@ class Workers:
             zip(order, self.map(function, [jobs[at] for at in order], label), strict=True)
         )
         return [results[at] for at in range(len(jobs))]
+
+    def as_finished(
+        self, function: Callable[..., _Result], ready: deque[tuple[Any, ...]]
+    ) -> Iterator[_Result]:
+        """Yield `function(*job)` for each job as it ends. The caller may add to `ready` meanwhile.
+
+        The order depends on the workers, so whatever the caller makes of the results must not.
+        """
+        running: set[Future[_Result]] = set()
+        # Unlike `wait`, a callback also hears of a task that its executor's shutdown cancelled.
+        finished: SimpleQueue[Future[_Result]] = SimpleQueue()
+        try:
+            while ready or running:
+                while ready and len(running) < self.window:
+                    running.add(future := self._submit(function, ready.popleft()))
+                    future.add_done_callback(finished.put)
+                running.remove(future := finished.get())
+                yield future.result()
+        finally:
+            for future in running:
+                future.cancel()
 
     def stop(self) -> None:
         """Drop the tasks that wait, and see out those that run: they would go on writing files."""
