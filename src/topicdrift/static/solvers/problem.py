@@ -1,4 +1,4 @@
-"""What LDA's two fitting methods, sampling and variational EM, take and give."""
+"""What LDA's fitting methods take and give."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from topicdrift.static.cones.whitened import whitened_topics
 from topicdrift.static.counts import margins
 from topicdrift.static.kernels.priors import PRIOR_RANGE
 
+_TRACE_INTERVAL = 10  # Sweeps between updates of the priors and of the trace.
 _SAMPLE_DOCUMENTS = 6000
 _SAMPLE_TOKENS = 1_000_000
 
@@ -28,6 +29,18 @@ class Plan:
     n_averaged: int
     bounds: list[tuple[int, int]]  # each shard's documents
     seed: int
+
+    def averages(self, sweep: int) -> bool:
+        """Say whether the topics are averaged over this sweep. The first is 1."""
+        return sweep > self.n_iter - self.n_averaged
+
+    def traces(self, sweep: int) -> bool:
+        """Say whether the likelihood is worked out after this sweep."""
+        return sweep % _TRACE_INTERVAL == 0 or sweep == self.n_iter
+
+    def learns_at(self, sweep: int) -> bool:
+        """Learned priors are small and slow the mixing, so they wait for the burn-in."""
+        return 2 * sweep > self.n_iter
 
 
 @dataclass(frozen=True)
