@@ -14,6 +14,7 @@ from distributed import Client
 import topicdrift as td
 from tests.runtime.clusters import Cluster
 from tests.speeches import COLUMNS, FLAGS, exports, speeches
+from tests.static.corpora import planted
 from topicdrift.runtime.cluster import connect
 
 
@@ -44,6 +45,21 @@ def test_a_users_executor_gives_the_results_of_threads(cluster, files, preset):
         assert results(files, preset=preset, executor=client.get_executor()) == expected
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert all(executed.values())
+
+
+@pytest.mark.parametrize("method", ["asynchronous", "hierarchical", "dcm"])
+def test_distributed_lda_gives_the_results_of_threads(cluster, method):
+    counts = planted(60, (0.2,) * 3, n_words=40, length=30)[0]
+    shards = None if method == "asynchronous" else np.arange(60) % 4
+
+    def fit(executor):
+        model = td.LDA(3, method=method, n_iter=3, n_shards=3, init="random", executor=executor)
+        return model.fit_transform(counts, shards=shards), model.components_, model.log_likelihood_
+
+    expected = fit(None)
+    with Client(cluster.url, set_as_default=False) as client, Twice(2) as repeating:
+        np.testing.assert_equal(fit(client.get_executor()), expected)
+        np.testing.assert_equal(fit(repeating), expected)
 
 
 def test_the_scheduler_flag_gives_the_results_of_threads(cluster, files, tmp_path):

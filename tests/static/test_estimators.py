@@ -37,6 +37,10 @@ def test_scikit_learns_checks(model):
     assert len(results) > 40 and not failed
 
 
+def test_scikit_learns_checks_where_shards_have_their_own_topics():
+    test_scikit_learns_checks(LDA(3, method="hierarchical", n_iter=1, n_shards=2, init="random"))
+
+
 def test_it_works_in_a_pipeline(model):
     texts = ["cat dog pet fur", "tax law vote act", "sun rain wind fog"] * 30
     pipeline = make_pipeline(CountVectorizer(), model)

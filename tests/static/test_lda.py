@@ -12,7 +12,8 @@ from topicdrift import LDA, TopicdriftError
 from topicdrift.static.solvers.problem import fastest_sampler
 
 SAMPLERS = ["dense", "sparse", "alias"]
-METHODS = [*SAMPLERS, "variational"]
+DISTRIBUTED = ["asynchronous", "hierarchical", "dcm"]
+METHODS = [*SAMPLERS, "variational", *DISTRIBUTED]
 COUNTS, TOPICS, SHARES = planted()
 
 
@@ -99,6 +100,15 @@ def test_shards_cost_under_one_percent_of_perplexity(init):
     assert sharded == pytest.approx(serial, rel=0.01)
 
 
+def test_distributed_methods_cost_under_two_percent_on_a_sorted_corpus():
+    counts = COUNTS[SHARES[:300].argmax(axis=1).argsort()]
+    serial, *sharded = (
+        LDA(5, method=method, n_iter=40, n_shards=n, n_jobs=1).fit(counts).perplexity(COUNTS[300:])
+        for method, n in [("dense", 1), *((method, 8) for method in DISTRIBUTED)]
+    )
+    np.testing.assert_allclose(sharded, serial, rtol=0.02)
+
+
 def test_averaging_lowers_perplexity():
     counts, _, _ = planted(900, (0.3,) * 10, n_words=500, length=40, beta=0.1)
     last, averaged = (
@@ -108,7 +118,7 @@ def test_averaging_lowers_perplexity():
     assert averaged < last
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*SAMPLERS, "variational", "asynchronous"])
 def test_one_topic_is_the_smoothed_word_frequencies(method):
     model = LDA(1, method=method, n_iter=2, beta=0.5).fit(COUNTS)
     entries = np.asarray(COUNTS.sum(axis=0)).ravel() + 0.5

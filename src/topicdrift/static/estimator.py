@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 from topicdrift.runtime.errors import NotFittedError, TopicdriftError
 from topicdrift.runtime.estimators import SharesExecutor
 from topicdrift.static.counts import checked_counts
-from topicdrift.static.saving import save_estimator
+from topicdrift.static.saving import is_fitted, save_estimator
 
 _NUMBERS = [np.float64, np.float32, np.int64, np.int32]
 _MOST_WEIGHT = 1e304  # Times a logarithm, it is still a float.
@@ -55,7 +55,7 @@ class CountEstimator(
 
     def _counts_to_fit(self, matrix: Any) -> sparse.csr_matrix:
         # A fit that fails must not leave old topics beside the new matrix's width.
-        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+        for name in [name for name in vars(self) if is_fitted(name)]:
             delattr(self, name)
         counts = self._checked(matrix, reset=True)
         if not counts.data.any():

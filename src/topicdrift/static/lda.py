@@ -1,37 +1,36 @@
 """Latent Dirichlet allocation, as a scikit-learn estimator."""
 
 from concurrent.futures import Executor
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import sparse
 
-from topicdrift.runtime.errors import TopicdriftError, check_between, check_choice, check_whole
-from topicdrift.runtime.seeds import root_seed
+from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import workers
-from topicdrift.static.counts import default_shards, margins, shard_bounds
-from topicdrift.static.estimator import CountEstimator
-from topicdrift.static.kernels.dense import MOST_TOPICS
-from topicdrift.static.kernels.priors import PRIOR_RANGE
+from topicdrift.static.reading import ReadsDocuments
+from topicdrift.static.solvers.asynchronous import fit_asynchronous
 from topicdrift.static.solvers.gibbs import fit_gibbs
-from topicdrift.static.solvers.inference import completion_log_likelihood, mixtures
-from topicdrift.static.solvers.problem import Plan, fastest_sampler, first_priors
+from topicdrift.static.solvers.planning import TIED_METHODS, planned
+from topicdrift.static.solvers.problem import Fit
+from topicdrift.static.solvers.tied.fitting import TiedFit, fit_tied
+from topicdrift.static.solvers.tied.labels import named_shards
 from topicdrift.static.solvers.variational import fit_variational
 
-_METHODS = ("auto", "dense", "sparse", "alias", "variational")
-_SWEEPS, _EM_STEPS = 200, 30
+_SOLVERS = {"variational": fit_variational, "asynchronous": fit_asynchronous}
 
 
-class LDA(CountEstimator):
+class LDA(ReadsDocuments):
     """Latent Dirichlet allocation of a documents x words matrix of counts.
 
     Parameters
     ----------
     n_topics : int, default 10
         The number of topics.
-    method : {"auto", "dense", "sparse", "alias", "variational"}, default "auto"
-        Three collapsed Gibbs samplers, or variational EM, which also takes fractional counts.
-        "auto" is the faster of "dense" and "sparse" for the data.
+    method : str, default "auto"
+        "dense", "sparse" and "alias" are collapsed Gibbs samplers, and "auto" is the faster of
+        the first two. "variational" is EM, which also takes fractional counts. "asynchronous"
+        samples with no barrier between sweeps. "hierarchical" and "dcm" give each shard its own
+        wording of the topics.
     n_iter : int, optional
         Exactly how many sweeps or EM steps to run. By default, 200 sweeps or 30 steps.
     n_averaged : int, optional
@@ -55,7 +54,7 @@ class LDA(CountEstimator):
     Attributes
     ----------
     components_ : ndarray of shape (topics, words)
-        Rows sum to 1.
+        Rows sum to 1. Where shards have their own wordings, these are the shared topics.
     topic_sizes_ : ndarray of shape (topics,)
         Each topic's expected number of tokens.
     alpha_ : ndarray of shape (topics,)
@@ -69,6 +68,10 @@ class LDA(CountEstimator):
         The method that was run.
     n_iter_, n_shards_ : int
         The numbers that were used.
+    strengths_ : ndarray of shape (topics,)
+        For "hierarchical" and "dcm": how many of a shard's tokens the shared topic outweighs.
+    shards_, shard_sizes_ : ndarray of shape (shards,) and (shards, topics)
+        For named shards: their sorted labels, and their expected tokens in each topic.
 
     Examples
     --------
@@ -82,6 +85,9 @@ class LDA(CountEstimator):
     """
 
     _kind = "LDA"
+    # Otherwise routing would raise an error whenever another step of a pipeline takes `shards`.
+    __metadata_request__fit: ClassVar = {"shards": False}
+    __metadata_request__transform = __metadata_request__score = __metadata_request__fit
 
     def __init__(
         self,
@@ -110,7 +116,7 @@ class LDA(CountEstimator):
         self.n_jobs = n_jobs
         self.executor = executor
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, shards: Any = None) -> Self:
         """Find the topics.
 
         Parameters
@@ -119,6 +125,8 @@ class LDA(CountEstimator):
             Counts.
         y : None
             Ignored.
+        shards : array-like of shape (documents,), optional
+            For "hierarchical" and "dcm": each document's sub-collection, as text or a number.
 
         Returns
         -------
@@ -131,26 +139,32 @@ class LDA(CountEstimator):
         50
         """
         counts = self._counts_to_fit(X)
-        plan = self._plan(counts)
+        plan = planned(self.get_params(deep=False), counts)
+        if shards is not None and plan.method not in TIED_METHODS:
+            raise TopicdriftError(
+                f'shards needs method="hierarchical" or "dcm", not {self.method!r}.'
+            )
+        names, places = (None, None) if shards is None else named_shards(shards, counts.shape[0])
         with workers(self.n_jobs, self.executor) as pool:
-            found = (fit_gibbs if self._samples() else fit_variational)(counts, plan, pool)
+            if plan.method in TIED_METHODS:
+                found: Fit = fit_tied(counts, places, plan, pool)
+            else:
+                found = _SOLVERS.get(plan.method, fit_gibbs)(counts, plan, pool)
         self.method_, self.n_iter_, self.n_shards_ = plan.method, plan.n_iter, len(plan.bounds)
-        self.alpha_, self.beta_ = found.alpha, found.beta
-        self.log_likelihood_ = np.array(found.trace)
-        self.topic_sizes_ = found.word_topic.sum(axis=0)
-        topics = found.word_topic.T
-        topics += found.beta
-        topics /= topics.sum(axis=1, keepdims=True)
-        self.components_ = topics
+        self._hold(found, names)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Infer each document's mixture of the topics.
+    def fit_transform(self, X: Any, y: Any = None, *, shards: Any = None) -> np.ndarray:
+        """Find the topics, and infer the same documents' mixtures.
 
         Parameters
         ----------
         X : array-like or sparse matrix of shape (documents, words)
-            Counts of the words that `fit` saw.
+            Counts.
+        y : None
+            Ignored.
+        shards : array-like of shape (documents,), optional
+            Goes to both `fit` and `transform`.
 
         Returns
         -------
@@ -159,100 +173,25 @@ class LDA(CountEstimator):
 
         Examples
         --------
-        >>> model.transform([[5, 4, 0, 1]]).shape
-        (1, 2)
+        >>> td.LDA(2, n_iter=20).fit_transform(counts).shape
+        (80, 2)
         """
-        counts = self._counts_to_score(X)
-        with workers(self.n_jobs, self.executor) as pool:
-            return mixtures(counts, self.components_, self.alpha_, self._samples(), pool)
+        return self.fit(X, shards=shards).transform(X, shards=shards)
 
-    def score(self, X: Any, y: Any = None) -> float:
-        """Score documents by completion: higher is better.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (documents, words)
-            Counts of the words that `fit` saw.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        float
-            The mean log probability of half of each document's tokens, given the rest.
-
-        Examples
-        --------
-        >>> model.score([[9, 8, 0, 0]]) > model.score([[9, 0, 0, 8]])
-        True
-        """
-        counts = self._counts_to_score(X)
-        with workers(self.n_jobs, self.executor) as pool:
-            model = self.components_, self.alpha_
-            return completion_log_likelihood(counts, *model, self._samples(), pool)
-
-    def perplexity(self, X: Any) -> float:
-        """Give the perplexity of documents that `fit` has not seen: lower is better.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (documents, words)
-            Counts of the words that `fit` saw.
-
-        Returns
-        -------
-        float
-            The exponential of minus `score`.
-
-        Examples
-        --------
-        >>> round(model.perplexity([[9, 8, 0, 0], [0, 0, 7, 9]]))
-        2
-        """
-        return float(np.exp(-self.score(X)))
+    def _hold(self, found: Fit, names: np.ndarray | None) -> None:
+        self.alpha_, self.beta_ = found.alpha, found.beta
+        self.log_likelihood_ = np.array(found.trace)
+        self.topic_sizes_ = found.word_topic.sum(axis=0)
+        if isinstance(found, TiedFit):
+            self.strengths_, self.n_shards_ = found.strengths, len(found.shard_sizes)
+            self.topic_sizes_ = found.shard_sizes.sum(axis=0)
+            if names is not None:
+                self.shards_, self.shard_sizes_ = names, found.shard_sizes
+                self._shard_counts_ = found.shard_counts
+        topics = found.word_topic.T
+        topics += found.beta
+        topics /= topics.sum(axis=1, keepdims=True)
+        self.components_ = topics
 
     def _samples(self) -> bool:
         return str(getattr(self, "method_", self.method)) != "variational"
-
-    def _plan(self, counts: sparse.csr_matrix) -> Plan:
-        n_topics = check_whole("n_topics", self.n_topics, most=MOST_TOPICS)
-        lengths, frequencies = margins(counts)
-        method = check_choice("method", self.method, _METHODS)
-        n_iter = _whole_or("n_iter", self.n_iter, _SWEEPS if self._samples() else _EM_STEPS)
-        n_shards = _whole_or(
-            "n_shards", self.n_shards, default_shards(lengths.sum(), counts.shape[1])
-        )
-        alpha, beta = first_priors(lengths, n_topics, counts.shape[1])
-        bounds = shard_bounds(lengths, n_shards)
-        from_cosac = check_choice("init", self.init, ("cosac", "random")) == "cosac"
-        if method == "auto":
-            random_sweeps = None if from_cosac else n_iter
-            method = fastest_sampler(n_topics, lengths, frequencies, len(bounds), random_sweeps)
-        return Plan(
-            method=method,
-            alpha=_alphas(alpha if self.alpha is None else self.alpha, n_topics),
-            beta=beta if self.beta is None else _prior("beta", self.beta),
-            learns_alpha=self.alpha is None,
-            learns_beta=self.beta is None,
-            from_cosac=from_cosac,
-            n_iter=n_iter,
-            n_averaged=_whole_or("n_averaged", self.n_averaged, (n_iter + 3) // 4, n_iter),
-            bounds=bounds,
-            seed=root_seed(self.random_state),
-        )
-
-
-def _whole_or(name: str, value: object, default: int, most: int | None = None) -> int:
-    return default if value is None else check_whole(name, value, most=most)
-
-
-def _alphas(alpha: Any, n_topics: int) -> np.ndarray:
-    if np.ndim(alpha) == 0:
-        return np.full(n_topics, _prior("alpha", alpha))
-    if np.shape(alpha) != (n_topics,):
-        raise TopicdriftError(f"alpha must be one number, or one for each of {n_topics} topics.")
-    return np.array([_prior("alpha", value) for value in alpha])
-
-
-def _prior(name: str, value: object) -> float:
-    return check_between(name, value, *PRIOR_RANGE)

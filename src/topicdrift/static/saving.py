@@ -15,6 +15,7 @@ from topicdrift.store.snapshot import Snapshot
 
 _MODULES = {"LDA": "lda", "CoSAC": "cosac", "MultinomialMixture": "mixture"}
 _PART = "static/fitted.npz"
+_MATRIX_KEYS = ("data", "indices", "indptr", "shape")
 
 
 def save_estimator(estimator: Any, kind: str, folder: str | Path, overwrite: bool) -> None:
@@ -23,16 +24,23 @@ def save_estimator(estimator: Any, kind: str, folder: str | Path, overwrite: boo
     settings.pop("executor", None)
     if not isinstance(settings["random_state"], Integral):
         settings["random_state"] = None
-    fitted = {name: value for name, value in vars(estimator).items() if _is_fitted(name)}
+    fitted = {name: value for name, value in vars(estimator).items() if is_fitted(name)}
+    matrices = {name: fitted.pop(name) for name in list(fitted) if hasattr(fitted[name], "indptr")}
     arrays = {name: value for name, value in fitted.items() if isinstance(value, np.ndarray)}
     objects = sorted(name for name, array in arrays.items() if array.dtype == object)
     scalars = {name: value for name, value in fitted.items() if name not in arrays}
     lists = {name: arrays.pop(name).tolist() for name in objects}
     meta = {"kind": kind, "settings": settings, "scalars": scalars, "lists": lists}
+    meta["matrices"] = list(matrices)
     with new_scratch() as scratch:
-        write_arrays(path := scratch.path / "fitted.npz", **arrays)
+        parts = {_PART: arrays}
+        for name, matrix in matrices.items():
+            parts[_matrix_part(name)] = {key: getattr(matrix, key) for key in _MATRIX_KEYS}
+        paths = {part: scratch.path / part for part in parts}
+        for part, contents in parts.items():
+            write_arrays(paths[part], **contents)
         try:
-            snapshot = Snapshot().changed(meta=meta, add={_PART: path}, keep=scratch)
+            snapshot = Snapshot().changed(meta=meta, add=paths, keep=scratch)
         except TypeError as error:
             raise TopicdriftError(
                 f"Settings and labels must be numbers or text: {error}."
@@ -50,10 +58,27 @@ def load_estimator(snapshot: Snapshot) -> Any:
         **meta["settings"]
     )
     lists = {name: np.array(values, object) for name, values in meta["lists"].items()}
-    fitted = meta["scalars"] | lists | snapshot.arrays(_PART)
-    vars(estimator).update({name: value for name, value in fitted.items() if _is_fitted(name)})
+    matrices = {name: _read_matrix(snapshot, name) for name in meta.get("matrices", [])}
+    fitted = meta["scalars"] | lists | matrices | snapshot.arrays(_PART)
+    vars(estimator).update({name: value for name, value in fitted.items() if is_fitted(name)})
     return estimator
 
 
-def _is_fitted(name: str) -> bool:
-    return name.endswith("_") and not name.startswith("_")
+def is_fitted(name: str) -> bool:
+    """Say whether an attribute, public or private, is a result of `fit`."""
+    return name.endswith("_") and not name.startswith("__")
+
+
+def _matrix_part(name: str) -> str:
+    return f"static/{name.strip('_')}.npz"
+
+
+def _read_matrix(snapshot: Snapshot, name: str) -> Any:
+    from scipy import sparse  # Showing another kind of model does without SciPy.
+
+    stored = snapshot.arrays(_matrix_part(name))
+    matrix = sparse.csr_matrix(
+        (stored["data"], stored["indices"], stored["indptr"]), tuple(stored["shape"])
+    )
+    matrix.check_format(full_check=True)
+    return matrix
