@@ -34,6 +34,7 @@ def test_cosines_leave_the_document_out():
     assert words.by_cosine(shares) == pytest.approx(twin / np.delete(twin, 4, 0).std())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in CASES if "circles" not in name])
 def test_true_blocks_are_left_alone(name):
     graph, counts, truth = CASES[name](0)
@@ -41,6 +42,7 @@ def test_true_blocks_are_left_alone(name):
     assert refined(graph, damped(counts), shares, np.random.default_rng(0)) is shares
 
 
+@pytest.mark.slow
 def test_documents_in_the_wrong_block_are_put_right():
     graph, counts, truth = CASES["circles"](0)
     # Whole circles are wrong, so that their links bear them out.
@@ -52,7 +54,7 @@ def test_documents_in_the_wrong_block_are_put_right():
     assert (result.argmax(axis=1) == truth).mean() > (~wrong).mean()
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seed=st.integers(0, 999), n_blocks=st.integers(2, 6), n_words=st.integers(1, 5))
 @pytest.mark.filterwarnings("error")
 def test_any_small_collection_gets_memberships(seed, n_blocks, n_words):

@@ -46,6 +46,7 @@ def test_the_true_model_wins_and_is_left_unfitted():
     best, one_block, chance, _ = table["log_loss"]
     assert best < 0.9 * chance
     assert one_block == pytest.approx(chance, rel=1e-3)
+    assert table.filter(model="Chance").select("auc_error", "log_loss_error").row(0) == (0, 0)
     assert not hasattr(models[0], "nodes_")
 
 

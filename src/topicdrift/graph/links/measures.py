@@ -39,4 +39,5 @@ def log_loss(held: Holdout, probabilities: np.ndarray) -> tuple[float, float]:
 def _error(held: Holdout, influences: np.ndarray) -> float:
     """Hidden and empty dyads are two samples, and a dyad's two directions are one draw."""
     samples = np.split(np.bincount(held.dyads, influences), [held.n_hidden])
-    return float(np.sqrt(sum(len(own) * own.var(ddof=1) for own in samples if len(own) > 1)))
+    variance = sum(len(own) * own.var(ddof=1) for own in samples if len(own) > 1)
+    return round(float(np.sqrt(variance)), 14)  # A constant prediction has none, but for rounding.
