@@ -1,6 +1,6 @@
-"""Block models beside Leiden and spectral clustering, on labelled and on planted graphs.
+"""Block models beside Leiden and spectral clustering, and all graph models on held-out links.
 
-    python benchmarks/graphs.py GRAPHS [--quick] [--parts ...] [--rivals ...]
+    python benchmarks/graphs.py GRAPHS [--quick] [--parts ...] [--rivals ...] [--models ...]
 
 GRAPHS has a folder per graph, with edges.tsv, labels.tsv and perhaps features.npz. Times are CPU
 seconds on one thread, with kernels already compiled and the rival's graph already built.
@@ -15,6 +15,7 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -36,9 +37,12 @@ from topicdrift import graph as models
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.graph import planted
+from tests.graph.blocks import documents
 
 GRAPHS = ["football", "polbooks", "polblogs", "cora", "citeseer", "pubmed"]
 OURS = ["BlockModel", "SparseBlockModel", "MixedMembership"]
+LINK_MODELS = [*OURS, "LinkedDocuments", "LatentSpace", "ExchangeableGraph", "P1", "ERGM"]
+ERGM_TERMS = "edges + gwesp(0.5)"
 RIVALS = ["Leiden", "spectral"]
 logging.getLogger("topicdrift").setLevel(logging.ERROR)
 
@@ -94,6 +98,15 @@ def smoothed_tfidf(adjacency, words, n_blocks, seed):
     return KMeans(n_blocks, n_init=10, random_state=seed).fit_predict(normalize(points))
 
 
+def joint(adjacency, counts, n_blocks, seed):
+    return models.LinkedDocuments(n_blocks, random_state=seed).fit(adjacency, counts).labels_
+
+
+def unrefined(*arguments):
+    with patch("topicdrift.graph.blocks.linked_model.refined", lambda *given: given[2]):
+        return joint(*arguments)
+
+
 def timed(call, *arguments, **keywords):
     start = time.process_time()
     return call(*arguments, **keywords), time.process_time() - start
@@ -127,15 +140,51 @@ def labelled(options):
 def words(options):
     heading("Words and links, whole graph", "Graph", "Method", "NMI", "ARI", "Accuracy", "Seconds")
 
-    def joint(adjacency, counts, n_blocks, seed):
-        return models.LinkedDocuments(n_blocks, random_state=seed).fit(adjacency, counts).labels_
-
     for name in ["cora"] if options.quick else ["cora", "citeseer"]:
         adjacency, truth = load(options.graphs / name)
         given = adjacency, sparse.load_npz(options.graphs / name / "features.npz"), truth.max() + 1
         for method, call in [("LinkedDocuments", joint), ("smoothed TF-IDF", smoothed_tfidf)]:
             runs = [scores(truth, *timed(call, *given, seed)) for seed in options.seeds]
             row(name, method, *np.median(runs, axis=0))
+
+
+def planted_words(options):
+    seeds, calls = options.seeds[:3], (joint, unrefined, smoothed_tfidf)
+    title = f"Words and links, planted blocks, mean NMI of {len(seeds)} graphs"
+    heading(title, "Graph", "LinkedDocuments", "Without refinement", "Smoothed TF-IDF")
+    for name, draw in documents.CASES.items():
+        runs = []
+        for seed in seeds:
+            adjacency, counts, truth = draw(seed)
+            given = adjacency, sparse.csr_array(counts), documents.N_BLOCKS, seed
+            runs.append([nmi(truth, call(*given)) for call in calls])
+        row(name, *np.mean(runs, axis=0))
+
+
+def links(options):
+    seeds = options.seeds[:3]
+    title = f"A tenth of the links held out, defaults, mean of {len(seeds)} seeds"
+    heading(title, "Graph", "Model", "AUC", "Error", "Log loss", "Note")
+    for name in ["football"] if options.quick else ["football", "polblogs", "cora"]:
+        folder = options.graphs / name
+        counts = sparse.load_npz(path) if (path := folder / "features.npz").exists() else None
+        tables = []
+        for seed in seeds:
+            entrants = {own: getattr(models, own)(random_state=seed) for own in LINK_MODELS}
+            entrants["ERGM"].set_params(terms=ERGM_TERMS)
+            if counts is None:
+                del entrants["LinkedDocuments"]
+            chosen = {own: model for own, model in entrants.items() if own in options.models}
+            graph = load(folder)[0]
+            tables.append(models.score_links(graph, chosen, words=counts, random_state=seed))
+        # A model that refuses one seed's graph gets no mean, or it would be of other links.
+        figures = pl.col("auc", "auc_error", "log_loss")
+        means = pl.when(~figures.has_nulls()).then(figures.mean()), pl.col("note").max()
+        table = pl.concat(tables).group_by("model", maintain_order=True).agg(*means)
+        for model, auc, error, loss, note in table.sort(
+            "auc", descending=True, nulls_last=True
+        ).rows():
+            row(name, model, auc or "", error or "", f"{loss:#.3g}" if loss else "", note or "")
 
 
 def large(options):
@@ -201,12 +250,15 @@ def warm_up():
 
 
 def main():
-    parts = {part.__name__: part for part in (labelled, words, large, recovery)}
+    every = labelled, words, planted_words, links, large, recovery
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("graphs", type=Path, help="the folder of labelled graphs")
     parser.add_argument("--quick", action="store_true", help="small graphs and one seed")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--rivals", nargs="*", choices=RIVALS, default=RIVALS)
+    # ERGM runs only if it is named, as its chains take long on a graph such as polblogs.
+    parser.add_argument("--models", nargs="+", choices=LINK_MODELS, default=LINK_MODELS[:-1])
     parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
     options.seeds = range(options.first_seed, options.first_seed + (1 if options.quick else 5))
