@@ -3,5 +3,5 @@
 In: a network. Out: the strings, the probability that each bit gives a link, and simulated graphs.
 
 Start with `estimator` and `strings`. `search` adds the bits of `proposals`, lets `flips` settle who
-holds them, and drops those that `rates` finds not worth their description. `simulation` draws graphs.
+holds them, and drops those that `rates` finds not worth describing. `simulation` draws graphs.
 """

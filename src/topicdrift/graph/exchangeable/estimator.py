@@ -9,11 +9,13 @@ from topicdrift.graph.exchangeable.rates import Tally
 from topicdrift.graph.exchangeable.search import best_strings
 from topicdrift.graph.exchangeable.simulation import calibrated, simulated
 from topicdrift.graph.exchangeable.strings import MOST_BITS, Links, Strings
-from topicdrift.graph.network import MOST_DECLARED_NODES, Network
+from topicdrift.graph.network import Network
 from topicdrift.graph.node_model import NodeModel
 from topicdrift.runtime.errors import NotFittedError, check_whole
 from topicdrift.runtime.phrases import counted
 from topicdrift.runtime.seeds import generator, root_seed
+
+_MOST_NODES = 10_000_000
 
 
 class ExchangeableGraph(NodeModel):
@@ -60,34 +62,43 @@ class ExchangeableGraph(NodeModel):
         self.n_bits = n_bits
         self.random_state = random_state
 
-    def simulate(self, *, n_nodes: int | None = None, random_state: Any = 0) -> sparse.csr_array:
-        """Draw a graph from the fitted model.
+    def simulate(
+        self, n: int = 1, *, n_nodes: int | None = None, random_state: Any = None
+    ) -> list[sparse.csr_array]:
+        """Draw graphs from the fitted model.
 
         Parameters
         ----------
+        n : int, default 1
+            How many.
         n_nodes : int, optional
-            Draw so many new nodes, each with the string of a fitted node chosen at random. The
-            density stays about the same. By default the nodes are `nodes_`, with their own strings.
-        random_state : int, default 0
-            The seed. Another gives another graph.
+            Give each graph so many new nodes, with strings drawn from the fitted ones. The density
+            stays about the same. By default the nodes are `nodes_`, with their own strings.
+        random_state : int, optional
+            The seed. By default it comes from the fit, so that a second call gives the same graphs.
 
         Returns
         -------
-        sparse array of shape (nodes, nodes)
-            The adjacency matrix, which is symmetric if the fitted graph is undirected.
+        list of scipy.sparse.csr_array
+            Adjacency matrices of zeros and ones. Rows are sources.
 
         Examples
         --------
-        >>> model.simulate().shape, model.simulate(n_nodes=50, random_state=1).shape
-        ((20, 20), (50, 50))
+        >>> [matrix.shape for matrix in model.simulate(2, n_nodes=50)]
+        [(50, 50), (50, 50)]
         """
         if not hasattr(self, "nodes_"):
             raise NotFittedError("This ExchangeableGraph is not fitted yet: call fit first.")
-        strings, rng = self._strings, generator(root_seed(random_state), "simulate")
         if n_nodes is not None:
-            n_nodes = check_whole("n_nodes", n_nodes, least=2, most=MOST_DECLARED_NODES // 10)
-            strings = Strings(rng.choice(strings.bits, n_nodes), strings.rates)
-        return simulated(strings, 1 + self._network.directed, rng)
+            n_nodes = check_whole("n_nodes", n_nodes, least=2, most=_MOST_NODES)
+        seed = self._seed if random_state is None else root_seed(random_state)
+        graphs = []
+        for number in range(check_whole("n", n)):
+            strings, rng = self._strings, generator(seed, "simulate", number)
+            if n_nodes is not None:
+                strings = Strings(rng.choice(strings.bits, n_nodes), strings.rates)
+            graphs.append(simulated(strings, 1 + self._network.directed, rng))
+        return graphs
 
     def _fit(self, network: Network, rng: np.random.Generator) -> list[str]:
         n_bits = self.n_bits
@@ -97,10 +108,12 @@ class ExchangeableGraph(NodeModel):
         strings = best_strings(links, n_bits, rng)
         self.description_length_ = Tally(links, strings).length(strings.rates)
         strings = strings.keeping(np.argsort(-strings.sizes[:-1], kind="stable"))
-        self._strings = strings = calibrated(strings, links.ways, network.n_edges, rng)
         idle = strings.sizes[:-1] < 2
+        strings = Strings(strings.bits, strings.rates * np.append(~idle, True))
+        self._strings = strings = calibrated(strings, links.ways, network.n_edges, rng)
+        self._seed = int(rng.integers(2**32))
         self.bits_, self.n_bits_ = strings.bits.copy(), strings.n_bits
-        self.probabilities_ = np.where(idle, 0, -np.expm1(-strings.rates[:-1]))
+        self.probabilities_ = -np.expm1(-strings.rates[:-1])
         self.background_ = float(-np.expm1(-strings.rates[-1]))
         if idle.any():
             return [f"Found no use for {int(idle.sum())} of the {counted(self.n_bits_, 'bit')}."]

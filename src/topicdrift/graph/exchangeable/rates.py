@@ -11,7 +11,7 @@ _STEPS = 8
 
 
 class Tally:
-    """The links, counted by the bits that their ends share. A rate of 0 stands for a dropped bit."""
+    """The links, counted by the bits that their ends share. A dropped bit has a rate of 0."""
 
     def __init__(self, links: Links, strings: Strings) -> None:
         shared = strings.shared(links.sources, links.targets)
@@ -57,14 +57,14 @@ def pruned(links: Links, strings: Strings, fewest: int, most: int) -> Strings:
     rates = tally.improved(strings.rates)
     length, n_bits = tally.length(rates), strings.n_bits
     losses = np.full(n_bits, np.inf)
-    for bit in np.argsort(strings.sizes[:-1], kind="stable"):
+    for bit in np.argsort(strings.sizes[:-1], kind="stable").tolist():
         fewer = tally.without(rates, bit)
         losses[bit] = tally.length(fewer) - length
         if losses[bit] < 0 and n_bits > fewest:
             rates, length, n_bits, losses[bit] = fewer, length + losses[bit], n_bits - 1, np.inf
     while n_bits > most:
         # A bit gains in worth when its twin goes, so its loss is renewed before it is dropped.
-        bit = losses.argmin()
+        bit = int(losses.argmin())
         fewer = tally.without(rates, bit)
         losses[bit] = tally.length(fewer) - length
         if losses.argmin() == bit:

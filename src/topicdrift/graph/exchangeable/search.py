@@ -10,9 +10,10 @@ from topicdrift.graph.exchangeable.rates import Tally, pruned, refitted
 from topicdrift.graph.exchangeable.strings import MOST_BITS, Links, Strings
 from topicdrift.runtime.progress import progress
 
-_LINK_ROUNDS, _FEWEST_ROUNDS, _MOST_ROUNDS = 4_000_000, 8, 40
+_LINK_ROUNDS, _FEWEST_ROUNDS, _MOST_ROUNDS = 4_000_000, 8, 20
 _PATIENCE, _LEAST_GAIN = 2 * len(PROPOSALS), 1e-4  # rounds that may gain less than this share
-_SWEEPS, _GREEDY_SWEEPS = 4, 2
+# Bits that overlap much take many sweeps to come apart, which a small graph can afford.
+_LINK_SWEEPS, _FEWEST_SWEEPS, _MOST_SWEEPS, _GREEDY_SWEEPS = 500_000, 4, 24, 2
 
 
 def best_strings(links: Links, n_bits: int | None, rng: np.random.Generator) -> Strings:
@@ -53,9 +54,13 @@ def _settled(
 ) -> Strings:
     """Too many bits go in two stages, so that the rest can first take over their links."""
     fewest, most = limits
-    for stage, room in enumerate((min(2 * most, MOST_BITS), most, most)):
-        last = stage == 2
-        for _ in range(_GREEDY_SWEEPS if last else _SWEEPS):
-            strings = refitted(links, swept(links, strings, rng, greedy=last))
+    n_sweeps = int(np.clip(_LINK_SWEEPS // len(links.sources), _FEWEST_SWEEPS, _MOST_SWEEPS))
+    for length, greedy, room in (
+        (n_sweeps, False, min(2 * most, MOST_BITS)),
+        (n_sweeps // 2, False, most),
+        (_GREEDY_SWEEPS, True, most),
+    ):
+        for _ in range(length if strings.n_bits else 0):
+            strings = refitted(links, swept(links, strings, rng, greedy=greedy))
         strings = pruned(links, strings, fewest, room)
     return strings

@@ -7,16 +7,16 @@ from scipy.optimize import brentq
 from topicdrift.graph.exchangeable.strings import MOST_RATE, Strings
 from topicdrift.runtime.errors import TopicdriftError
 
-MOST_CONTACTS = 200_000_000
+_MOST_CONTACTS = 200_000_000
 _N_PROBES, _MOST_SCALING = 50_000, 4.0
 
 
 def simulated(strings: Strings, ways: int, rng: np.random.Generator) -> sparse.csr_array:
     means, n = strings.rates * strings.n_pairs(ways), len(strings.bits)
-    if means.sum() > MOST_CONTACTS:
+    if means.sum() > _MOST_CONTACTS:
         raise TopicdriftError(
-            f"A graph of {n:,} nodes at this density takes about {means.sum():.2g} draws, and the "
-            f"limit is {MOST_CONTACTS:.0g}. Ask for fewer nodes."
+            f"A graph of {n:,} nodes at this density takes about {means.sum():,.0f} draws, and "
+            f"the limit is {_MOST_CONTACTS:,}. Ask for fewer nodes."
         )
     ends = _contacts(strings, rng.poisson(means), rng)
     matrix = sparse.csr_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(n, n))

@@ -27,7 +27,8 @@ class Links:
     def of(cls, network: Network) -> "Links":
         once = network.adjacency if network.directed else sparse.triu(network.adjacency, 1, "csr")
         once = once.sorted_indices()
-        return cls(*once.nonzero(), once + once.T, 1 + network.directed)
+        sources, targets = once.nonzero()
+        return cls(sources, targets, once + once.T, 1 + network.directed)
 
     @property
     def n_nodes(self) -> int:

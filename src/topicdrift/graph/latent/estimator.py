@@ -42,7 +42,8 @@ class LatentSpace(NodeModel):
     nodes_ : list
         The nodes' names.
     positions_ : array of shape (nodes, dimensions)
-        Posterior means, centred, with the widest axis first. A node without edges is at 0.
+        Posterior means, centred, with the widest axis first. A node without edges is put on the
+        rim, in a random direction.
     sender_, receiver_ : array of shape (nodes,)
         Each node's effects, with a mean of zero; NaN without edges. Equal if undirected.
     intercept_ : float
@@ -86,8 +87,9 @@ class LatentSpace(NodeModel):
             self._posterior = best_posterior(links, n_dimensions, n_steps, rng, pool)
         self._places = np.full(len(network.nodes), -1)
         self._places[linked] = np.arange(len(linked))
-        self.positions_ = np.zeros((len(network.nodes), n_dimensions))
-        self.positions_[linked] = _on_main_axes(self._posterior.points.means.astype(float))
+        points = _on_main_axes(self._posterior.points.means.astype(float))
+        self.positions_ = _on_the_rim(points, len(network.nodes), rng)
+        self.positions_[linked] = points
         effects = self._posterior.effects.means.T[[0, -1]].astype(float)
         self.sender_, self.receiver_ = np.full((2, len(network.nodes)), np.nan)
         self.sender_[linked], self.receiver_[linked] = effects - effects.mean(axis=1)[:, None]
@@ -118,6 +120,13 @@ def _on_main_axes(points: np.ndarray) -> np.ndarray:
     points = points - points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points).eigenvectors[:, ::-1]
     return np.asarray(points * np.where((points**3).sum(axis=0) < 0, -1, 1))
+
+
+def _on_the_rim(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+    """Places for isolated nodes, of which all that is known is that few others are near."""
+    directions = rng.standard_normal((n, points.shape[1]))
+    radius = np.quantile(np.linalg.norm(points, axis=1), 0.99)
+    return np.asarray(radius * directions / np.linalg.norm(directions, axis=1, keepdims=True))
 
 
 def _remarks(network: Network, points: Normals) -> list[str]:

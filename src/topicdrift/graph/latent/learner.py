@@ -37,7 +37,7 @@ class Learner:
         self.normals.means += self._velocity
         deviations, widening = self.normals.deviations, pull * self._noise
         if deviations.shape != widening.shape:
-            widening = sum(widening.T)[:, None] / widening.shape[1]
+            widening = np.einsum("ij->i", widening)[:, None] / widening.shape[1]
         widening += unit / deviations  # the entropy's gradient
         deviations *= np.exp(pace * _DEVIATION_RATE * widening.clip(-_LONGEST_PULL, _LONGEST_PULL))
 

@@ -57,6 +57,7 @@ def _by_hops(links: sparse.csr_array, n_dimensions: int, rng: np.random.Generato
 
 
 def _hops(links: sparse.csr_array, origin: int) -> np.ndarray:
+    """To every node of a connected graph."""
     ancestors = breadth_first_order(links, origin)[1]
     ancestors[origin] = origin
     hops = (np.arange(len(ancestors)) != origin).astype(np.int32)

@@ -14,13 +14,13 @@ _BOUNDLESS = 1e5
 
 
 class Estimate(NamedTuple):
-    value: float
-    error: float
+    value: float = np.nan
+    error: float = np.nan
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """What has no finite estimate is infinite if the side is plain, or else NaN. So is no error."""
+    """What has no finite estimate is infinite where its sign is plain, or else NaN."""
 
     effects: np.ndarray  # class x side
     errors: np.ndarray  # class x side
@@ -39,22 +39,22 @@ def estimates(classes: Classes, parameters: np.ndarray, covariance: Covariance) 
             effects[finite, side] = (raw - weights @ raw)[finite]
             errors[finite, side] = np.sqrt(covariance.of_contrasts(side, weights)[finite])
             classes.effects(means)[:, side] = weights
-    intercept = Estimate(np.nan, np.nan)
-    if np.isfinite(effects).any(axis=0).all():
+    known, intercept = np.isfinite(effects), Estimate()
+    if known.any(axis=0).all():
         intercept = _combined(means * 2 / classes.n_sides, parameters, covariance)
     last = np.append(np.zeros(effects.size), 1)
     reciprocity, bias = _combined(last, parameters, covariance), np.nan
     if np.isnan(reciprocity.value):
-        reciprocity = Estimate(_limit_of_reciprocity(classes), np.nan)
+        reciprocity = Estimate(_limit_of_reciprocity(classes))
     else:
-        bias = _bias(classes, parameters, covariance.times(last), np.isfinite(effects))
+        bias = _bias(classes, parameters, covariance.times(last), known)
     return Estimates(effects, errors, intercept, reciprocity, bias)
 
 
 def _combined(weights: np.ndarray, parameters: np.ndarray, covariance: Covariance) -> Estimate:
     variance = float(weights @ covariance.times(weights))
     if variance > _BOUNDLESS:
-        return Estimate(np.nan, np.nan)
+        return Estimate()
     return Estimate(float(weights @ parameters), variance**0.5)
 
 
@@ -85,7 +85,7 @@ def _limit_of_reciprocity(classes: Classes) -> float:
 def _bias(
     classes: Classes, parameters: np.ndarray, direction: np.ndarray, finite: np.ndarray
 ) -> float:
-    """The leading term of reciprocity's bias, which comes of fitting two effects to each node.
+    """The leading term of reciprocity's bias, which comes of fitting effects to every node.
 
     In an exponential family it is minus half the slope of log det(information), in the direction
     of the estimate's covariances (Firth 1993). The nodes' own blocks make up nearly all of that.

@@ -36,7 +36,8 @@ class P1(NodeModel):
     reciprocity_ : float
         The log of the factor by which a link raises the odds of the link back.
     intercept_ : float
-        The log odds of a link between average nodes, if there is none back.
+        The log odds of a link between average nodes, if there is none back. Its bias can be many
+        times its error, so make no interval from it.
     sender_error_, receiver_error_, reciprocity_error_, intercept_error_ : array or float
         Their standard errors.
     reciprocity_bias_ : float

@@ -33,7 +33,7 @@ def _on_effects(classes: Classes, found: Estimates) -> list[str]:
 
 
 def _on_reciprocity(classes: Classes, found: Estimates, directed: bool) -> list[str]:
-    value, error = found.reciprocity
+    (value, error), bias = found.reciprocity, found.reciprocity_bias
     if not directed:
         return ["The graph is undirected, so this is the beta model, which has no reciprocity."]
     if classes.n_sides == 1:
@@ -47,7 +47,7 @@ def _on_reciprocity(classes: Classes, found: Estimates, directed: bool) -> list[
         return ["As many links are returned as the degrees allow, so reciprocity is infinity."]
     if np.isnan(value):
         return ["The degrees leave too little choice in returning links to estimate reciprocity."]
-    if abs(bias := found.reciprocity_bias) > _NOTABLE_BIAS * error:
+    if abs(bias) > _NOTABLE_BIAS * error:
         return [
             f"With two effects fitted to each node, reciprocity ({value:.2f}) is likely too "
             f"{'high' if bias > 0 else 'low'} by about {abs(bias):.2g}, which is "
