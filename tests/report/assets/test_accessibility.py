@@ -34,3 +34,9 @@ def test_a_graphs_page(browser, graph_page):
     with tab(browser, graph_page, address="#node=0", width=360) as page:
         with_axe(page)
         assert page.evaluate(CHECK) == []
+
+
+def test_a_latent_spaces_page(browser, latent_page):
+    with tab(browser, latent_page, address="#node=n1&positions-numbers=1", width=360) as page:
+        with_axe(page)
+        assert page.evaluate(CHECK) == []

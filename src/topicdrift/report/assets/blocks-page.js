@@ -1,4 +1,4 @@
-// The page of a graph model, from blocks_page.py.
+// The page of a block model, from blocks_page.py.
 
 const main = h("main");
 
@@ -12,12 +12,35 @@ function chartSection(chart) {
   return section(chart.title, figure(slug(chart.title), chart, rows, options));
 }
 
+// A node's block in each period.
+function blockStory(name) {
+  const place = nodes.names.indexOf(name);
+  const [first, last] = [nodes.rows.node.indexOf(place), nodes.rows.node.lastIndexOf(place)];
+  const own = Object.entries(nodes.rows).map(([key, all]) => [key, all.slice(first, last + 1)]);
+  const found = rowsOf(Object.fromEntries(own));
+  const rows =
+    DATA.periods?.map(
+      (period) => found.find((row) => row.period === period) ?? { period, block: null, degree: 0 },
+    ) ?? found;
+  const none = (row) => (row.degree ? "It links at random." : "It has no edge.");
+  const columns = [
+    DATA.periods && { name: "Period", kind: "date", cell: (row) => row.period },
+    { name: "Block", kind: "number", cell: (row) => row.block ?? "–" },
+    { name: "Degree", kind: "number", cell: (row) => row.degree },
+    {
+      name: "The block’s best-connected nodes",
+      cell: (row) => DATA.members[row.block] ?? none(row),
+    },
+  ];
+  return sortedTable("node", columns, rows);
+}
+
 // The matrix and the drawing of one period, with a ring round the node that was looked up.
 async function graphSections() {
   const last = DATA.pictures.length - 1;
   const options = DATA.periods?.map((period, at) => [period, at]);
   const when = options && menu("period", "Period to draw", options, last, redraw);
-  const lookup = nodeSection(redraw);
+  const lookup = nodeSection(blockStory, redraw);
   const charts = () => unpack(DATA.pictures[when ? when.chosen : last]);
   const ringed = (chart) =>
     rowsOf(chart.rows).map((row) =>

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from topicdrift.analysis.blocks import node_names
 from topicdrift.graph.network import Network
@@ -15,10 +14,18 @@ from topicdrift.report.charts import style
 from topicdrift.report.charts.blocks_colours import block_colours
 from topicdrift.report.charts.blocks_layout import MOST_SPRUNG, positions
 from topicdrift.report.charts.chart import Chart
+from topicdrift.report.charts.graph_marks import (
+    MOST_EDGES,
+    SIDE,
+    areas,
+    graph_design,
+    layer,
+    sample,
+    square,
+)
 from topicdrift.report.charts.style import Spec
 
-_MOST_ENTRIES, _MOST_EDGES, _MOST_NUMBERED = 15_000, 2_500, 40
-_SIDE = 700
+_MOST_ENTRIES, _MOST_NUMBERED = 15_000, 40
 _SHADES: Spec = {"type": "log", "range": ["#d3e2f1", "#0b3563"], "nice": False}
 
 
@@ -57,18 +64,18 @@ def matrix_chart(network: Network, labels: np.ndarray, when: str = "", detail: f
     if np.ptp(shaded["density"]) > 0:
         shade = style.quantity("density", scale=_SHADES, legend=_shade_legend())
     layers = [
-        _layer(
+        layer(
             "datum.nodes",
             {"type": "rect", "fill": "transparent", "stroke": style.ORANGE, "strokeWidth": 1},
             {**box, "tooltip": style.tips("block", "nodes")},
         ),
-        _layer(
+        layer(
             "datum.density",
             {"type": "rect", "aria": False},
             {**box, "color": shade, "tooltip": style.tips("row", "column", "density")},
         ),
-        _layer(
-            f"datum.nodes && (datum.y2 - datum.y) * min({_SIDE}, {style.ROOM}) > 11",
+        layer(
+            f"datum.nodes && (datum.y2 - datum.y) * min({SIDE}, {style.ROOM}) > 11",
             {"type": "text", "align": "right", "x": -5, "baseline": "top", "fontSize": 11},
             {"y": _plane()["y"], "text": {"field": "block"}},
         ),
@@ -81,19 +88,15 @@ def matrix_chart(network: Network, labels: np.ndarray, when: str = "", detail: f
         )
     note += " Edges run from row to column." * network.directed + " Frames mark the blocks."
     rows = pl.concat([pl.DataFrame(shaded), frames], how="diagonal")
-    design = _square(layers, _SIDE, numbers=["row", "column", "density"])
+    design = square(layers, SIDE, numbers=["row", "column", "density"])
     return Chart(f"The adjacency matrix{when}", design, rows, note)
 
 
 def drawing(network: Network, labels: np.ndarray, when: str = "", detail: float = 1) -> Chart:
     """The graph itself, or a fair sample of its edges and their nodes. See also `coloured`."""
-    most_edges = round(detail * _MOST_EDGES)
     adjacency, labels = network.among_linked(network.adjacency), labels[network.linked]
     symmetric = adjacency + adjacency.T
-    edges = sparse.triu(symmetric, format="coo")
-    shown = np.random.default_rng(0).permutation(edges.nnz)[:most_edges]
-    ends = np.stack([edges.row[shown], edges.col[shown]])
-    drawn = np.arange(len(labels)) if len(labels) <= 2 * most_edges else np.unique(ends)
+    ends, drawn, left_out = sample(symmetric, round(detail * MOST_EDGES))
     sprung = len(labels) <= MOST_SPRUNG * detail**0.5
     points = positions(symmetric, labels, drawn, sprung=sprung)
     first, second = points[np.searchsorted(drawn, ends)]
@@ -103,8 +106,7 @@ def drawing(network: Network, labels: np.ndarray, when: str = "", detail: float 
         node=node_names(network, network.linked[drawn]),
         block=pl.Series(labels[drawn]).replace(NO_BLOCK, None),
         degree=degrees,
-        area=np.clip(18_000 / len(drawn), 9, 110)
-        * np.clip(degrees / degrees.mean(), 0.3, 6) ** 0.6,
+        area=areas(degrees),
     )
     numbers = (
         nodes.drop_nulls("block")
@@ -113,43 +115,19 @@ def drawing(network: Network, labels: np.ndarray, when: str = "", detail: float 
         .sort("drawn", descending=True, maintain_order=True)
         .head(_MOST_NUMBERED)
     )
-    faintness = float(np.clip(12 / np.sqrt(len(shown)), 0.2, 0.7))
     number = {"type": "text", "fontSize": 15, "fontWeight": 700}
-    ring = {"type": "point", "size": 420, "stroke": style.INK, "strokeWidth": 2.5, "opacity": 1}
     numbered = {**_plane(), "text": {"field": "block"}}
-    layers = [
-        _layer(
-            "isValid(datum.x2)",
-            {"type": "rule", "color": "#8b949e", "strokeWidth": 0.6, "opacity": faintness},
-            {**_plane(), "x2": {"field": "x2"}, "y2": {"field": "y2"}},
-        ),
-        _layer(
-            "datum.area",
-            {"type": "circle", "opacity": 0.9},
-            {
-                **_plane(),
-                "color": {"field": "colour", "type": "nominal", "scale": None},
-                "size": style.quantity("fitted", scale=None),
-                "tooltip": style.tips("node", "block", "degree"),
-            },
-        ),
-        _layer("datum.chosen", ring, _plane()),
-        _layer("datum.drawn", {**number, "stroke": "white", "strokeWidth": 4}, numbered),
-        _layer("datum.drawn", number, numbered),
+    above = [
+        layer("datum.drawn", {**number, "stroke": "white", "strokeWidth": 4}, numbered),
+        layer("datum.drawn", number, numbered),
     ]
     note = "Colour and number give the block, and size the degree."
     if not sprung:
         note = "Each block is a disc, with its best-connected nodes in the middle."
     note += " Grey nodes link at random." * bool((labels == NO_BLOCK).any())
-    if len(shown) < edges.nnz:
-        note += f" A random {len(shown):,} of the {edges.nnz:,} linked pairs are drawn"
-        note += ", with their nodes." if len(drawn) < len(labels) else "."
     rows = pl.concat([lines, nodes, numbers], how="diagonal_relaxed")
-    design = _square(layers, _SIDE, numbers=["node", "block", "degree"])
-    design["transform"] = [
-        {"calculate": f"datum.area * min(1, {style.ROOM} / {_SIDE})", "as": "fitted"}
-    ]
-    return Chart(f"The graph{when}", design, rows, note)
+    design = graph_design(_plane(), ends.shape[1], ["node", "block", "degree"], above)
+    return Chart(f"The graph{when}", design, rows, note + left_out)
 
 
 def coloured(drawings: Sequence[Chart], n_blocks: int) -> list[Chart]:
@@ -169,7 +147,7 @@ def density_chart(densities: pl.DataFrame) -> Chart:
     """Edges per pair of nodes, between the first blocks."""
     rows = densities.filter(pl.max_horizontal("source", "target") < _MOST_NUMBERED)
     n_blocks = rows["source"].n_unique()
-    side = min(_SIDE, 40 * max(n_blocks, 7))
+    side = min(SIDE, 40 * max(n_blocks, 7))
     axis = {"labelAngle": 0, "labelOverlap": True, "domain": False, "ticks": False}
     place = {"type": "ordinal", "scale": {"domain": list(range(n_blocks))}}
     encoding = {
@@ -178,15 +156,10 @@ def density_chart(densities: pl.DataFrame) -> Chart:
         "color": style.quantity("density", scale=_SHADES, legend=_shade_legend()),
         "tooltip": style.tips("source", "target", "edges", "pairs", "density"),
     }
-    layer = _layer("datum.density > 0", {"type": "rect", "stroke": "white"}, encoding)
+    cells = layer("datum.density > 0", {"type": "rect", "stroke": "white"}, encoding)
     note = "Edges per pair of nodes, from the row's block to the column's. White is none."
     note += f" The {n_blocks} largest blocks are shown." * (rows.height < densities.height)
-    return Chart("Block densities", _square([layer], side), rows, note)
-
-
-def _square(layers: list[Spec], side: int, **meta: object) -> Spec:
-    """A design as high as it is wide. `numbers` names the columns that a page tabulates."""
-    return {"usermeta": {"square": side, **meta}, "layer": layers}
+    return Chart("Block densities", square([cells], side), rows, note)
 
 
 def _plane() -> Spec:
@@ -199,7 +172,3 @@ def _plane() -> Spec:
 def _shade_legend() -> Spec:
     title = "Edges per pair of nodes"
     return {"title": title, "format": ".2~g", "gradientLength": 200, "gradientThickness": 8}
-
-
-def _layer(condition: str, mark: Spec, encoding: Spec) -> Spec:
-    return {"transform": [{"filter": condition}], "mark": mark, "encoding": encoding}

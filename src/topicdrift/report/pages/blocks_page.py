@@ -1,4 +1,4 @@
-"""The page of a fitted graph model."""
+"""The page of a fitted block model."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from topicdrift.report.charts.blocks_charts import coloured, density_chart, draw
 from topicdrift.report.charts.chart import Chart
 from topicdrift.report.charts.lifelines import lifelines
 from topicdrift.report.charts.time_axis import Timeline
-from topicdrift.report.pages.shell import columns, described, packed, write_page
+from topicdrift.report.pages.shell import columns, packed, with_rows, write_page
 
 _MOST_ROWS = 100
 _MOST_NODE_ROWS = 1_000_000
@@ -57,7 +57,7 @@ def write_blocks_page(model: Any, tables: dict[str, pl.DataFrame], path: Path, n
     n_blocks = model.active_.shape[1] if timed else model.n_blocks_
     drawings = coloured([drawing(*graph, detail) for graph in graphs], n_blocks)
     pictures = [
-        packed([_with_rows(matrix_chart(*graph, detail)), _with_rows(drawn)])
+        packed([with_rows(matrix_chart(*graph, detail)), with_rows(drawn)])
         for graph, drawn in zip(graphs, drawings, strict=True)
     ]
     shown = {}
@@ -73,19 +73,15 @@ def write_blocks_page(model: Any, tables: dict[str, pl.DataFrame], path: Path, n
         "title": (title := f"Blocks of {name}"),
         "summary": summary(model),
         "periods": list(model.periods_) if timed else None,
-        "before": packed(list(map(_with_rows, before))),
+        "before": packed(list(map(with_rows, before))),
         "pictures": pictures,
-        "after": packed(list(map(_with_rows, after))),
+        "after": packed(list(map(with_rows, after))),
         "nodes": packed(_nodes(tables["nodes"])),
         "members": dict(tables["blocks"].select("block", "members").iter_rows()),
         "tables": [[heading, columns(table)] for heading, table in shown.items()],
         "methods": methods,
     }
     return write_page(path, title=title, data=data, scripts=["nodes", "blocks-page"])
-
-
-def _with_rows(chart: Chart) -> dict[str, Any]:
-    return {**described(chart), "rows": columns(chart.data)}
 
 
 def _nodes(nodes: pl.DataFrame) -> dict[str, Any]:

@@ -76,6 +76,10 @@ def described(chart: Chart) -> dict[str, Any]:
     return {"title": chart.title, "note": chart.note, "design": chart.design}
 
 
+def with_rows(chart: Chart) -> dict[str, Any]:
+    return {**described(chart), "rows": columns(chart.data)}
+
+
 def columns(table: pl.DataFrame) -> dict[str, list[Any]]:
     """A table as JSON, for `rowsOf` in assets/data.js. Four digits are all that a page shows."""
     floats = pl.selectors.float()
