@@ -69,7 +69,7 @@ class LDA(ReadsDocuments):
     n_iter_, n_shards_ : int
         The numbers that were used.
     strengths_ : ndarray of shape (topics,)
-        For "hierarchical" and "dcm": how many of a shard's tokens the shared topic outweighs.
+        For "hierarchical" and "dcm": the weight of each shared topic in a shard's own, in tokens.
     shards_, shard_sizes_ : ndarray of shape (shards,) and (shards, topics)
         For named shards: their sorted labels, and their expected tokens in each topic.
 
