@@ -16,6 +16,7 @@ from topicdrift.runtime.phrases import counted
 from topicdrift.runtime.seeds import generator, root_seed
 
 _MOST_NODES = 10_000_000
+_NEARLY_ALL = MOST_BITS - 4  # The search then has little room for new bits.
 
 
 class ExchangeableGraph(NodeModel):
@@ -119,8 +120,8 @@ class ExchangeableGraph(NodeModel):
             return [f"Found no use for {int(idle.sum())} of the {counted(self.n_bits_, 'bit')}."]
         if self.n_bits_ == 0:
             return ["No bit explains enough to pay for its description: all pairs link alike."]
-        if n_bits is None and self.n_bits_ == MOST_BITS:
-            return [f"All {MOST_BITS} bits are in use, and the graph may have more groups."]
+        if n_bits is None and self.n_bits_ >= _NEARLY_ALL:
+            return [f"A string has at most {MOST_BITS} bits, and the graph may have more groups."]
         return []
 
     def _link_probabilities(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

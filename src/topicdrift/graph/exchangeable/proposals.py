@@ -24,10 +24,10 @@ def unexplained(links: Links, strings: Strings, rng: np.random.Generator) -> lis
 
 
 def parts(links: Links, strings: Strings, rng: np.random.Generator) -> list[np.ndarray]:
-    """The communities among the links that each bit explains, for the bits in random order."""
+    """The communities among the links that each bit explains. Common bits tend to come first."""
     drawn = rng.random(len(links.sources)) * strings.total_rates(links.sources, links.targets)
     shared, found = strings.shared(links.sources, links.targets), []
-    for bit in rng.permutation(strings.n_bits).tolist():
+    for bit in np.argsort(-strings.sizes[:-1] * rng.uniform(1, 2, strings.n_bits)).tolist():
         chosen = (shared & np.uint64(1 << bit) > 0) & (drawn <= strings.rates[bit])
         ends = np.stack([links.sources[chosen], links.targets[chosen]])
         found += _communities(ends, rng)[:_MOST_PARTS]

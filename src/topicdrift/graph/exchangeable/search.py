@@ -1,7 +1,5 @@
 """Search for the strings of shortest description: add bits, settle them, and drop the useless."""
 
-from itertools import cycle, islice
-
 import numpy as np
 
 from topicdrift.graph.exchangeable.flips import swept
@@ -10,8 +8,9 @@ from topicdrift.graph.exchangeable.rates import Tally, pruned, refitted
 from topicdrift.graph.exchangeable.strings import MOST_BITS, Links, Strings
 from topicdrift.runtime.progress import progress
 
-_LINK_ROUNDS, _FEWEST_ROUNDS, _MOST_ROUNDS = 4_000_000, 8, 20
-_PATIENCE, _LEAST_GAIN = 2 * len(PROPOSALS), 1e-4  # rounds that may gain less than this share
+_MOST_ROUNDS, _MOST_IDLE = 20, 2 * len(PROPOSALS)
+# As shares of the length: a round that gains less is idle, and one that gains more is repeated.
+_SLIGHT_GAIN, _LARGE_GAIN = 1e-4, 2e-3
 # Bits that overlap much take many sweeps to come apart, which a small graph can afford.
 _LINK_SWEEPS, _FEWEST_SWEEPS, _MOST_SWEEPS, _GREEDY_SWEEPS = 500_000, 4, 24, 2
 
@@ -21,19 +20,19 @@ def best_strings(links: Links, n_bits: int | None, rng: np.random.Generator) -> 
     # Bits that nobody holds stand in until better ones are found.
     best = Strings(np.zeros((links.n_nodes, limits[0]), bool), np.ones(limits[0] + 1))
     best = refitted(links, best, 200)
-    shortest, n_idle = Tally(links, best).length(best.rates), 0
-    n_rounds = int(np.clip(_LINK_ROUNDS // len(links.sources), _FEWEST_ROUNDS, _MOST_ROUNDS))
-    with progress("Searching for bits", n_rounds) as advance:
-        for propose in islice(cycle(PROPOSALS), n_rounds):
-            held = best.keeping(best.sizes[:-1] > 1)
+    shortest, n_idle, turn = Tally(links, best).length(best.rates), 0, 0
+    with progress("Searching for bits", _MOST_ROUNDS) as advance:
+        for _ in range(_MOST_ROUNDS):
+            held, propose = best.keeping(best.sizes[:-1] > 1), PROPOSALS[turn % len(PROPOSALS)]
             sets = propose(links, held, rng) if held.n_bits < MOST_BITS else []
             grown = _with_bits(links, held, sets, limits[0])
             trial = _settled(links, grown, limits, rng)
             gain = shortest - Tally(links, trial).length(trial.rates)
-            n_idle = 0 if gain > _LEAST_GAIN * abs(shortest) else n_idle + 1
+            n_idle = 0 if gain > _SLIGHT_GAIN * abs(shortest) else n_idle + 1
+            turn += gain < _LARGE_GAIN * abs(shortest)
             if gain > 0:
                 best, shortest = trial, shortest - gain
-            if n_idle == _PATIENCE:
+            if n_idle == _MOST_IDLE:
                 break
             advance()
     return refitted(links, best, 200)
