@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from tests.graph.planted import communities
 from topicdrift.analysis.node_models import latent_nodes
@@ -23,6 +24,16 @@ def test_the_drawing_is_small_and_true_to_scale(n_nodes, n_dimensions):
     assert nodes["x"].to_numpy() == pytest.approx(points[nodes["node"].cast(int), 0], abs=1e-5)
     across, up = (chart.design["layer"][0]["encoding"][axis]["scale"]["domain"] for axis in "xy")
     assert np.ptp(across) == pytest.approx(np.ptp(up))
-    assert across[0] < points[:, 0].min() < points[:, 0].max() < across[1]
+    assert across[0] < nodes["x"].min() < nodes["x"].max() < across[1]
     bar = chart.data.drop_nulls("bar").row(0, named=True)
     assert bar["bar"] == f"Distance {bar['end'] - bar['x']:g}"
+
+
+def test_a_stray_component_does_not_widen_the_frame():
+    network = read_edges(sparse.block_diag([1 - np.eye(30), 1 - np.eye(2)])).network()
+    points = np.vstack([np.random.default_rng(0).random((30, 2)), [[50, 0], [51, 0]]])
+    model = SimpleNamespace(_network=network, positions_=points, sender_=np.zeros(32))
+    chart = position_chart(network, latent_nodes(model))
+    assert chart.design["layer"][0]["encoding"]["x"]["scale"]["domain"][1] < 2
+    assert "Grey nodes" in chart.note
+    assert "shown at its edge" in chart.note

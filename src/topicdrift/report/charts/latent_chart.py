@@ -18,6 +18,7 @@ from topicdrift.report.charts.graph_marks import (
 from topicdrift.report.charts.style import Spec
 
 _MOST_NAMED, _NAME_WIDTH = 16, 110
+_FEW = 0.1  # as a share of the nodes drawn
 _NAME_ROOM = np.array([0.17, 0.05])  # as shares of the side
 
 
@@ -30,12 +31,14 @@ def position_chart(network: Network, nodes: pl.DataFrame) -> Chart:
     component = connected_components(adjacency, directed=False)[1]
     sizes = np.bincount(component)
     apart = sizes[component] < sizes.max()
-    # The frame holds the nodes that are not drawn too, since any may be looked up.
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    side = 1.12 * max(float(np.ptp(points, axis=0).max()), 1)
+    # A few small components, wherever they happen to lie, must not shrink the rest to a dot.
+    framed = points[drawn[~apart[drawn]] if apart[drawn].mean() < _FEW else drawn]
+    centre = (framed.min(axis=0) + framed.max(axis=0)) / 2
+    side = 1.12 * max(float(np.ptp(framed, axis=0).max()), 1)
     low, high = centre - side / 2, centre + side / 2
+    exact = {"nice": False, "zero": False, "clamp": True}
     plane = {
-        axis: style.quantity(axis, scale={"domain": span, "nice": False, "zero": False}, axis=None)
+        axis: style.quantity(axis, scale={"domain": span, **exact}, axis=None)
         for axis, span in zip("xy", np.column_stack([low, high]).tolist(), strict=True)
     }
     degrees = network.degrees[network.linked[drawn]]
@@ -46,7 +49,7 @@ def position_chart(network: Network, nodes: pl.DataFrame) -> Chart:
         y=points[drawn, 1],
         area=areas(degrees),
         colour=pl.Series(np.where(apart[drawn], style.FAINT, style.BLUE)),
-        named=_named(points[drawn] / side, degrees),
+        named=_named(points[drawn].clip(low, high) / side, degrees),
     )
     lines = pl.DataFrame(np.hstack(points[ends]), ["x", "y", "x2", "y2"], orient="row")
     length = _round_length(side / 5)
@@ -61,6 +64,8 @@ def position_chart(network: Network, nodes: pl.DataFrame) -> Chart:
         )
     if apart[drawn].any():
         note += " Grey nodes have no path to the largest component, and could lie anywhere."
+    if ((points < low) | (points > high)).any():
+        note += " A node beyond the frame is shown at its edge."
     design = graph_design(plane, ends.shape[1], ["node", "degree", "x", "y"], _captions(plane))
     rows = pl.concat([lines, marks, bar], how="diagonal_relaxed")
     return Chart("Latent positions", design, rows, note + left_out)
