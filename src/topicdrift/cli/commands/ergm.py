@@ -44,9 +44,10 @@ def ergm(
     Parameters
     ----------
     terms
-        Such as "edges + nodematch(party) + gwesp(0.5)". There are edges, mutual and triangles;
-        nodematch, nodefactor, nodecov and absdiff of a column; and gwesp, gwdegree, gwidegree and
-        gwodegree with a decay.
+        Joined by +, as in "edges + nodematch(party) + gwesp(0.5)".
+        Plain: edges, mutual, triangles.
+        Of a column: nodematch, nodefactor, nodecov, absdiff.
+        With a decay: gwesp, gwdegree, gwidegree, gwodegree.
     nodes
         A table of the nodes' attributes. Those of its nodes that have no edge count as isolates.
     id

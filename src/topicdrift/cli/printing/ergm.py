@@ -26,8 +26,8 @@ def print_coefficients(model: ERGM) -> None:
     layout.say_wrapped(
         f"{counted(len(network.nodes), 'node')}, with {isolates}, and {edges}. "
         + (
-            f"Monte Carlo maximum likelihood; simulation moves an estimate by about {noise:.1%} of "
-            "its error at most."
+            f"Monte Carlo maximum likelihood: simulation error is up to {noise:.1%} of a standard "
+            "error, and is included."
             if noise
             else "Exact maximum likelihood."
         )

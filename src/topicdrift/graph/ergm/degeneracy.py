@@ -10,17 +10,24 @@ _DENSITIES = np.geomspace(1e-3, 1, 61)
 _GROUPS_TRIED = 3
 
 
-def two_modes(n_edges: np.ndarray) -> tuple[int, int] | None:
-    """The typical numbers of edges on either side of a deep valley in the draws, if any."""
+def two_modes(n_edges: np.ndarray, observed: int | None = None) -> tuple[int, int] | None:
+    """The typical numbers of edges on either side of a deep valley in the draws, if any.
+
+    A shallow one is enough if the draws centre on an `observed` number that is rare among them.
+    """
     n_edges = n_edges.ravel().astype(np.int64)
     least = n_edges.min()
     width = int(max(2, np.sqrt(np.median(n_edges)), np.ptp(n_edges) / 16))
     heights = np.bincount((n_edges - least) // width)
     banks = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
-    valleys = np.flatnonzero((10 * heights < banks) & (banks > 0.005 * len(n_edges)))
+    deep = (10 * heights < banks) & (banks > 0.005 * len(n_edges))
+    if observed is not None and least <= observed <= n_edges.max():
+        rare = 2 * heights[(observed - least) // width] < heights.max()
+        deep |= rare & (2 * heights < banks) & (banks > 0.02 * len(n_edges))
+    valleys = np.flatnonzero(deep)
     if not len(valleys):
         return None
-    lower = n_edges < least + valleys[0] * width
+    lower = n_edges < least + valleys[heights[valleys].argmin()] * width
     return int(np.median(n_edges[lower])), int(np.median(n_edges[~lower]))
 
 

@@ -31,6 +31,8 @@ from topicdrift.runtime.progress import notice, progress
 from topicdrift.runtime.seeds import derive, generator, root_seed
 from topicdrift.runtime.tasks import workers
 
+_EDGES_AT_ONCE = 5_000_000
+
 
 class ERGM(PredictsLinks, BaseEstimator):
     """An exponential random graph model: how much each of some features makes a link likelier.
@@ -260,7 +262,10 @@ class ERGM(PredictsLinks, BaseEstimator):
     def _draws(self, n: int, seed: int) -> Iterator[np.ndarray]:
         if self._resting is None:
             rng = generator(seed, "simulate")
-            yield from simulate_exactly(self._observed.design, self.coef_, n, rng)
+            most = max(_EDGES_AT_ONCE // len(self._observed.ends), 1)
+            for first in range(0, n, most):
+                design, count = self._observed.design, min(most, n - first)
+                yield from simulate_exactly(design, self.coef_, count, rng)
         else:
             with workers(self.n_jobs) as pool:
                 seed = derive(seed, "simulate")

@@ -4,6 +4,8 @@ Short samples move the coefficients, each no further than its graphs can speak f
 centred near the observed statistics, it is extended until the Monte Carlo error is small.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from math import ceil
 from typing import NamedTuple
 
@@ -23,14 +25,15 @@ from topicdrift.runtime.tasks import Workers
 _N_CHAINS = 4
 _FIRST_SWEEPS, _PATIENT_SWEEPS = 64, 2048  # per chain
 _MOST_DRAWS = 8192  # that are kept per chain
-_CHEAP_STEPS = 3_000_000  # By default even the smallest graph gets these.
+_CHEAP_STEPS = 1_000_000  # By default even the smallest graph gets these.
 # Effective draws on the slowest axis: to move at all, to judge a sample, and to finish.
 _ROUGH, _MIXED, _ENOUGH = 16, 40, 100
 _MOST_NOISE = 0.06  # in a sample's mean, as a squared number of standard deviations
-# Before each attempt, go this share of the way to independence, but at most so many errors.
-_RETREATS = (0.0, 1.0), (0.3, 1.0), (1.0, 5.0)
+# Attempts begin this share of the way from the start to independence, within so many errors.
+_RETREATS = (0.0, 1.0), (0.3, 1.0), (1.0, 10.0)
+_LONGEST_MOVE = 3.0
 _CLIFF = 0.5  # No estimate stands within so many standard errors of a setback.
-_MOST_MOVES, _MOST_AT_EDGE = 60, 6
+_MOST_MOVES, _MOST_OVERSHOOTS, _MOST_AT_EDGE = 60, 3, 6
 _TINY = 30  # With so few dyads, chains cross any valley, and the likelihood is what it is.
 _ROUNDING = 1e-9
 
@@ -77,10 +80,8 @@ class Search:
         setbacks: list[tuple[np.ndarray, str]] = []
         for attempt, (share, most) in enumerate(_RETREATS):
             # The estimate may lie short of where a setback came, so approach from the safe side.
-            back = share * (self._independent - self._coef)
-            self._coef = self._coef + back / max(
-                np.sqrt(back @ self._start.spread @ back) / most, 1
-            )
+            back = share * (self._independent - self._start.coef)
+            self._coef = self._start.coef + self._at_most(back, most)
             # Half the chains begin with no edges, so agreement is not just a common origin.
             ends = self._observed.ends
             self._chains = [
@@ -99,39 +100,57 @@ class Search:
         raise failures.degenerate(self._names, setbacks[-1][1])
 
     def _climb(self) -> MonteCarloFit:
-        n_draws = max(512, 32 * len(self._names))
-        interval, at_edge = ceil(_FIRST_SWEEPS * self._observed.sweep / n_draws), 0
+        at_edge = overshoots = 0
+        origin, origin_mean = self._coef, 0 * self._coef  # before the last move
+        for draws, interval, precise in islice(self._short_samples(), _MOST_MOVES):
+            step, mean = reweight(draws[..., :-1]), draws[..., :-1].mean(axis=(0, 1))
+            if precise and step.whole and step.efficiency > 0.75:
+                if fit := self._finish(draws, interval):
+                    return fit
+                origin = self._coef
+            elif not step.whole and (self._coef - origin) @ (mean + origin_mean) > 0:
+                # The last move overshot by more than it made up, so go half of it back.
+                if (overshoots := overshoots + 1) > _MOST_OVERSHOOTS:
+                    raise _Setback("the least change makes simulated graphs far sparser or denser")
+                self._coef = (self._coef + origin) / 2
+            else:
+                origin, origin_mean, overshoots = self._coef, mean, 0
+                self._move(step.change)
+            # Close to the mean and yet out of reach is on the boundary of the draws' hull.
+            at_edge += step.distance < 1 and not step.whole
+            if at_edge >= _MOST_AT_EDGE and not self._start.exists and step.change.any():
+                raise self._infinite(step.change)
+        raise failures.degenerate(self._names, "simulated graphs never centre on it")
+
+    def _short_samples(self) -> Iterator[tuple[np.ndarray, int, bool]]:
+        """Yield draws at the latest coefficients, their interval, and whether their mean is sure.
+
+        The interval follows how well the chains mix. Each sample is the burn-in of the next.
+        """
+        n_draws, sweep = max(512, 32 * len(self._names)), self._observed.sweep
+        interval = ceil(_FIRST_SWEEPS * sweep / n_draws)
         self._draw(n_draws, interval)
-        for _ in range(_MOST_MOVES):
+        while True:
             draws = self._draw(n_draws, interval)
             sizes = self._effective_sizes(draws)
             slowest = sizes.min()
             shortfall = max((1 / sizes).sum() / _MOST_NOISE, _MIXED / slowest)
-            if slowest < _MIXED and n_draws * interval >= _PATIENT_SWEEPS * self._observed.sweep:
+            if slowest < _MIXED and n_draws * interval >= _PATIENT_SWEEPS * sweep:
                 self._check_one_mode(draws)
             if slowest >= _ROUGH:
-                step = reweight(draws[..., :-1])
-                if shortfall > 1 or not step.whole or step.efficiency < 0.75:
-                    self._move(step.change)
-                elif fit := self._finish(draws, interval):
-                    return fit
-                # Close to the mean and yet out of reach is on the boundary of the draws' hull.
-                at_edge += step.distance < 1 and not step.whole
-                if at_edge >= _MOST_AT_EDGE and not self._start.exists and step.change.any():
-                    raise self._infinite(step.change)
+                yield draws, interval, shortfall <= 1
             if shortfall > 1:
                 self._afford(draws, interval, slowest, self._wanted_slowest / slowest)
                 interval = ceil(interval * np.clip(1.3 * shortfall, 1.5, 4))
             elif shortfall < 0.25:
                 interval = ceil(interval / 2)
-        raise failures.degenerate(self._names, "simulated graphs never centre on it")
 
     def _finish(self, draws: np.ndarray, interval: int) -> MonteCarloFit | None:
         """Extend a sample until it is enough. If it proves off centre, move the coefficients."""
         while True:
             slowest, step = self._effective_sizes(draws).min(), reweight(draws[..., :-1])
             if self._observed.design.n_dyads > _TINY:
-                self._check_one_mode(draws)
+                self._check_one_mode(draws, len(self._observed.ends))
             if not step.whole or step.efficiency < 0.5:
                 self._move(step.change)
                 return None
@@ -183,8 +202,13 @@ class Search:
 
     def _move(self, change: np.ndarray) -> None:
         """A sample knows nothing of graphs that it lacks, so a step may need to be shorter."""
+        change = self._at_most(change, _LONGEST_MOVE)
         ends = [self._coef + change / parts for parts in (1, 2, 4, 8)]
         self._coef = next((coef for coef in ends if not self._outweighed(coef)), ends[0])
+
+    def _at_most(self, change: np.ndarray, length: float) -> np.ndarray:
+        """Shorten a change to about that many standard errors."""
+        return change / max(np.sqrt(change @ self._start.spread @ change) / length, 1)
 
     def _outweighed(self, coef: np.ndarray) -> bool:
         bound = self._dense.most_log_likelihood(coef, self._observed.statistics)
@@ -194,11 +218,11 @@ class Search:
         if self._outweighed(self._coef):
             raise _Setback("nearly all the probability is on far denser graphs")
 
-    def _check_one_mode(self, draws: np.ndarray) -> None:
-        if modes := two_modes(draws[..., -1]):
+    def _check_one_mode(self, draws: np.ndarray, centre: int | None = None) -> None:
+        if modes := two_modes(draws[..., -1], centre):
             raise _Setback(
-                f"simulated graphs have either about {modes[0]:,} edges or about {modes[1]:,}, and "
-                f"seldom a number between, while it has {len(self._observed.ends):,}"
+                f"simulated graphs have either about {modes[0]:,} edges or about {modes[1]:,}, "
+                f"where it has {len(self._observed.ends):,}"
             )
 
     def _afford(self, draws: np.ndarray, interval: int, worth: float, times: float) -> None:
