@@ -18,7 +18,8 @@ PAGE = (Path(__file__).parent.parent / "docs" / "api.md").read_text(encoding="ut
 # Each name's own arguments, under "", and its members'. None stands for a property.
 ON_COUNTS = {"fit": "X y", "transform": "X", "save": "folder * overwrite"}
 OPTIONS = "directed source target weight time header encoding"
-ON_GRAPHS = {"fit": f"graph y * {OPTIONS}", "fit_predict": f"graph y * {OPTIONS}"}
+ON_NODES = {"fit": f"graph y * {OPTIONS}", "predict_links": "pairs"}
+ON_GRAPHS = {**ON_NODES, "fit_predict": f"graph y * {OPTIONS}"}
 SOURCE = "text time group id vocabulary metadata encoding date_format delimiter sheet"
 KEEPING = SOURCE.replace("id ", "id keep dedupe ")
 MATCHER = {"partial_fit": "topics reference"}
@@ -62,9 +63,13 @@ PUBLIC = {
         "LDA": {
             "": "n_topics * method n_iter n_averaged alpha beta init n_shards random_state n_jobs "
             "executor",
-            "score": "X y",
-            "perplexity": "X",
             **ON_COUNTS,
+            "fit": "X y * shards",
+            "fit_transform": "X y * shards",
+            "transform": "X * shards",
+            "score": "X y * shards",
+            "perplexity": "X * shards",
+            "topic_word": "shard",
         },
         "MultinomialMixture": {
             "": "n_topics * smoothing max_iter tol init random_state",
@@ -93,11 +98,32 @@ PUBLIC = {
         "LinkedDocuments": {
             "": "n_blocks * random_state",
             "fit": f"graph words * text id language {OPTIONS}",
+            "predict_links": "pairs",
         },
         "CommunityEvolution": {
             "": "n_blocks * form period random_state n_jobs",
             "fit": "graph y * time date_format directed source target weight header encoding",
             "events": "",
+            "predict_links": "pairs",
+        },
+        "LatentSpace": {"": "n_dimensions * n_iter random_state n_jobs", **ON_NODES},
+        "P1": {"": "* random_state", **ON_NODES},
+        "ExchangeableGraph": {
+            "": "n_bits * random_state",
+            "simulate": "n * n_nodes random_state",
+            **ON_NODES,
+        },
+        "ERGM": {
+            "": "terms * n_samples max_sweeps random_state n_jobs",
+            "fit": f"graph y * nodes id {OPTIONS}",
+            "coefficients": "",
+            "simulate": "n * random_state",
+            "goodness_of_fit": "n",
+            "predict_links": "pairs",
+        },
+        "score_links": {
+            "": "graph models * share words text language nodes id time date_format directed "
+            "source target weight header encoding random_state n_jobs"
         },
     },
 }

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 COMMANDS = [
     *("demo", "fit", "update", "show", "quotes", "effect", "trends", "compare"),
-    *("label", "merge", "hide", "restore", "export", "assign", "evaluate", "report", "blocks"),
+    *("label", "merge", "hide", "restore", "export", "assign", "evaluate", "report"),
+    *("blocks", "latent", "exchangeable", "p1", "ergm", "links"),
 ]
 # The parser would print a list of inputs as "[ARGS...]".
 _USAGE = {
@@ -35,6 +36,7 @@ _USAGE = {
     "hide": "MODEL TOPIC...",
     "restore": "MODEL TOPIC...",
     "evaluate": "MODEL [INPUT...]",
+    "ergm": "EDGES [TERMS]",
 }
 _RESUMABLE = {"demo", "fit", "update"}
 _MISTAKE, _INTERRUPTED = 2, 130

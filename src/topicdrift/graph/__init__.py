@@ -1,22 +1,61 @@
-"""Block models of graphs, and communities followed through time.
+"""Models of graphs: blocks, communities through time, latent positions and link formation.
 
-In: a matrix, a networkx graph, a table of edges or a file. Out: each node's block or memberships,
-and the densities between blocks.
+In: a matrix, a networkx graph, a table of edges or a file. Out: each node's block, position or
+effects, or a table of coefficients, and the probability of any link.
 
-Start with `blocks/block_model`. `readers/` turn the input into the `Network` of `network`,
-`partitions/` searches for its best partition, and the estimators in `blocks/` build on that.
+`readers/` turn the input into the `Network` of `network`. Start with `blocks/block_model`, which
+builds on the searches of `partitions/`. Each other family of models has a sub-package, and
+`links/` scores them all on held-out links.
 """
 
-from topicdrift.graph.blocks.block_model import BlockModel
-from topicdrift.graph.blocks.linked_model import LinkedDocuments
-from topicdrift.graph.blocks.mixed_model import MixedMembership
-from topicdrift.graph.blocks.sparse_model import SparseBlockModel
-from topicdrift.graph.blocks.through_time import CommunityEvolution
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from topicdrift.graph.blocks.block_model import BlockModel
+    from topicdrift.graph.blocks.linked_model import LinkedDocuments
+    from topicdrift.graph.blocks.mixed_model import MixedMembership
+    from topicdrift.graph.blocks.sparse_model import SparseBlockModel
+    from topicdrift.graph.blocks.through_time import CommunityEvolution
+    from topicdrift.graph.ergm.estimator import ERGM
+    from topicdrift.graph.exchangeable.estimator import ExchangeableGraph
+    from topicdrift.graph.latent.estimator import LatentSpace
+    from topicdrift.graph.links.scoring import score_links
+    from topicdrift.graph.p1.estimator import P1
 
 __all__ = [
+    "ERGM",
+    "P1",
     "BlockModel",
     "CommunityEvolution",
+    "ExchangeableGraph",
+    "LatentSpace",
     "LinkedDocuments",
     "MixedMembership",
     "SparseBlockModel",
+    "score_links",
 ]
+
+# Names load on first use, so that no model waits for the imports of another.
+_HOMES = {
+    "BlockModel": "blocks.block_model",
+    "CommunityEvolution": "blocks.through_time",
+    "ERGM": "ergm.estimator",
+    "ExchangeableGraph": "exchangeable.estimator",
+    "LatentSpace": "latent.estimator",
+    "LinkedDocuments": "blocks.linked_model",
+    "MixedMembership": "blocks.mixed_model",
+    "P1": "p1.estimator",
+    "SparseBlockModel": "blocks.sparse_model",
+    "score_links": "links.scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

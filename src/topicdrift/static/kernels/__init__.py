@@ -7,4 +7,5 @@ Start with `dense`, the default sampler's checked interface, or `chain`, which h
 Beneath them are `collapsed` and `fixed` (the two sweeps), `waves` (the draw they share) and `lanes`
 (SIMD). `sparse_lda` and `alias` are the other samplers, and `priors` learns alpha and beta.
 `cvb0` reads documents without sampling, `draining` makes tables sparse, and `products` multiplies.
+`tallies` lists a shard's counts, and `tying` serves shards with topics of their own.
 """

@@ -6,6 +6,7 @@ registers the processor has.
 
 from collections.abc import Callable
 from itertools import accumulate
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def aligned_copy(array: np.ndarray) -> np.ndarray:
 
 
 def _aligned(allocate: Any, shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = (prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
     raw = allocate(size + _LINE, np.uint8)
     skip = -raw.ctypes.data % _LINE
     return raw[skip : skip + size].view(dtype).reshape(shape)
