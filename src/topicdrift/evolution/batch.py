@@ -13,6 +13,7 @@ from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Reading
 from topicdrift.evolution.pipeline import extend
+from topicdrift.evolution.plan.bundles import bundles
 from topicdrift.evolution.presets.choice import choose_preset
 from topicdrift.evolution.provenance import tuned_numbers
 from topicdrift.evolution.stored import part_names
@@ -23,12 +24,14 @@ from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.fingerprints import fingerprint
 from topicdrift.runtime.forks import needs_polars
-from topicdrift.runtime.tasks import workers
+from topicdrift.runtime.tasks import Workers, workers
 from topicdrift.store.folder import commit
 from topicdrift.store.manifest import MANIFEST, read_manifest
 from topicdrift.store.scratch import new_scratch
-from topicdrift.store.snapshot import Snapshot
+from topicdrift.store.snapshot import Snapshot, checksum
 from topicdrift.store.workspace import workspace
+
+_HASHED_BYTES = 30e6  # per task
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class Fitting:
     def in_memory(self, base: Snapshot) -> Snapshot:
         """Return `base` extended, with the new parts in a temporary directory."""
         with new_scratch() as scratch:
-            extended = self._extended(base, scratch.path)
+            with workers(self.n_jobs, self.executor) as available:
+                extended = self._extended(base, scratch.path, available)
             _keep_only_parts(scratch.path, extended)
         return extended.changed(keep=scratch)
 
@@ -57,49 +61,56 @@ class Fitting:
         if base.parts and not overwrite:
             _check_descent(base, folder)
         with workspace(folder, self._key(base)) as directory:
-            extended = self._extended(base, directory)
+            with workers(self.n_jobs, self.executor) as available:
+                extended = self._extended(base, directory, available)
+                checksums = _checksums_in(directory, extended, available)
             # Overwriting without excerpts must also delete the old model's excerpts.
             keep_previous = self.reading.excerpts or not overwrite
-            return commit(extended, folder, overwrite=overwrite, keep_previous=keep_previous)
+            return commit(
+                extended,
+                folder,
+                overwrite=overwrite,
+                keep_previous=keep_previous,
+                checksums=checksums,
+            )
 
-    def _extended(self, base: Snapshot, directory: Path) -> Snapshot:
+    def _extended(self, base: Snapshot, directory: Path, available: Workers) -> Snapshot:
         timings: Timings = {}
-        with workers(self.n_jobs, self.executor) as available:
-            if self.executor is not None:
-                check_shared(available, directory)
-            with timed(timings, "count"):
-                batch = ingest(
-                    self.source,
-                    self.reading,
-                    base,
-                    mode="update" if part_names.TIMELINE in base else "fit",
-                    directory=directory / "corpus",
-                    workers=available,
-                    causal=not self.settings.lookahead,
-                )
-            if not batch.n_rows:
-                return base
-            meta = {
-                "kind": part_names.KIND,
-                "settings": asdict(self.settings),
-                "tuning": tuned_numbers(),
-            }
-            snapshot = batch.snapshot.changed(meta=meta)
-            preset = choose_preset(
-                self.settings, self.local_model, Catalog(snapshot), self.reading.tokenizer
+        if self.executor is not None:
+            check_shared(available, directory)
+        with timed(timings, "count"):
+            batch = ingest(
+                self.source,
+                self.reading,
+                base,
+                mode="update" if part_names.TIMELINE in base else "fit",
+                directory=directory / "corpus",
+                workers=available,
+                causal=not self.settings.lookahead,
             )
-            tasks = Tasks(available, directory, self.settings.seed)
-            snapshot = self.finish(
-                extend(
-                    snapshot,
-                    batch.shards,
-                    batch.texts,
-                    preset,
-                    self.settings.lookahead,
-                    tasks,
-                    timings,
-                )
+        if not batch.n_rows:
+            return base
+        meta = {
+            "kind": part_names.KIND,
+            "settings": asdict(self.settings),
+            "tuning": tuned_numbers(),
+        }
+        snapshot = batch.snapshot.changed(meta=meta)
+        preset = choose_preset(
+            self.settings, self.local_model, Catalog(snapshot), self.reading.tokenizer
+        )
+        tasks = Tasks(available, directory, self.settings.seed)
+        snapshot = self.finish(
+            extend(
+                snapshot,
+                batch.shards,
+                batch.texts,
+                preset,
+                self.settings.lookahead,
+                tasks,
+                timings,
             )
+        )
         n_batches = base.meta.get("n_batches", 0) + 1
         return snapshot.changed(meta={"timings": timings, "n_batches": n_batches})
 
@@ -111,6 +122,18 @@ class Fitting:
         return json.dumps(
             [version("topicdrift"), self.source.fingerprint(), settings, held], default=str
         )
+
+
+def _checksums_in(directory: Path, snapshot: Snapshot, available: Workers) -> dict[Path, str]:
+    """Have the workers hash the parts that they wrote, which would take the coordinator long."""
+    paths = [part.path for part in snapshot.parts.values() if part.path.is_relative_to(directory)]
+    sizes = {path: path.stat().st_size for path in paths}
+    jobs = [(own,) for own in bundles(sizes, _HASHED_BYTES)] if sizes else []
+    return {path: digest for own in available.map(_checksums, jobs) for path, digest in own.items()}
+
+
+def _checksums(paths: list[Path]) -> dict[Path, str]:
+    return {path: checksum(path) for path in paths}
 
 
 def _check_descent(base: Snapshot, folder: str | Path) -> None:

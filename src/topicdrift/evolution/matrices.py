@@ -43,7 +43,7 @@ def with_values(matrix: sparse.csr_matrix, values: np.ndarray) -> sparse.csr_mat
 
 def grown(matrix: sparse.csr_matrix, shape: tuple[int, int]) -> sparse.csr_matrix:
     """Return `matrix` with empty rows and columns added, sharing its values."""
-    starts = np.pad(matrix.indptr, (0, shape[0] - matrix.shape[0]), mode="edge")
+    starts = np.append(matrix.indptr, matrix.indptr[-1:].repeat(shape[0] - matrix.shape[0]))
     return sparse.csr_matrix((matrix.data, matrix.indices, starts), shape=shape)
 
 
@@ -68,5 +68,6 @@ def sum_rows(values: Any, into: np.ndarray, n_rows: int) -> Any:
 
 def widened(values: np.ndarray, n_topics: int, fill: float = 0) -> np.ndarray:
     """Give an array whose last axis is topics a place for topics found later."""
-    added = [(0, 0)] * (values.ndim - 1) + [(0, n_topics - values.shape[-1])]
-    return np.pad(values, added, constant_values=fill)
+    wide = np.full((*values.shape[:-1], n_topics), fill, values.dtype)
+    wide[..., : values.shape[-1]] = values
+    return wide

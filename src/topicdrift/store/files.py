@@ -3,14 +3,13 @@
 import errno
 import os
 import re
-import sys
-import threading
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from io import BytesIO
+from contextlib import contextmanager
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 from zipfile import ZipFile
 
 import numpy as np
@@ -20,15 +19,11 @@ if TYPE_CHECKING:
 
 UNFINISHED = re.compile(r"\.[0-9a-f]{16}\.unfinished")
 
-_READING = threading.Lock()
-# Hold this around every np.load. NumPy parses headers with `ast`, whose depth count Python 3.11
-# may share among threads, so that two readers at once raise SystemError (CPython gh-106905).
-READING_ARRAYS = _READING if sys.version_info < (3, 12) else nullcontext()
-if sys.version_info < (3, 12) and hasattr(os, "register_at_fork"):
-    # A child would wait for ever on a lock that one of its parent's other threads held.
-    os.register_at_fork(
-        before=_READING.acquire, after_in_parent=_READING.release, after_in_child=_READING.release
-    )
+# NumPy reads a header with `ast`. That is slow, and on Python 3.11 two threads that do so at once
+# may raise SystemError (CPython gh-106905).
+_HEADER = re.compile(
+    rb"\{'descr': '([^']+)', 'fortran_order': (True|False), 'shape': \(([\d, ]*)\)"
+)
 
 # How a network file system says that it lacks a feature.
 UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
@@ -54,20 +49,39 @@ def write_arrays(path: Path, /, **arrays: Any) -> None:
 
 
 def read_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
-    """Read the named arrays of an .npz file, or else all of them."""
-    with ZipFile(path) as archive:
-        names = names or tuple(name.removesuffix(".npy") for name in archive.namelist())
-        return {name: _read_member(archive, f"{name}.npy") for name in names}
+    """Read the named arrays of an .npz file that `write_arrays` wrote, or else all of them.
+
+    They go straight into memory, without the archive's CRC: a model's parts have checksums of their
+    own, and a workspace tests its files before it resumes.
+    """
+    with path.open("rb") as file, ZipFile(file) as archive:
+        arrays = {}
+        for name in names or [member.removesuffix(".npy") for member in archive.namelist()]:
+            # A member's bytes follow its name and its extra field, whose lengths stand here.
+            file.seek(archive.getinfo(f"{name}.npy").header_offset + 26)
+            file.seek(sum(struct.unpack("<HH", file.read(4))), os.SEEK_CUR)
+            arrays[name] = read_array(file)
+        return arrays
 
 
-def _read_member(archive: ZipFile, name: str) -> np.ndarray:
-    """Unlike np.load, this keeps other threads waiting only while it reads the header."""
-    with archive.open(name) as file:
-        with READING_ARRAYS:
-            np.lib.format.read_magic(file)
-            shape, by_column, dtype = np.lib.format.read_array_header_1_0(file)
-        values = np.frombuffer(file.read(), dtype)  # This refuses objects.
-    return values.reshape(shape, order="F" if by_column else "C").copy(order="K")
+def read_array(file: BufferedReader) -> np.ndarray:
+    """Read the .npy array that begins at the file's position."""
+    array = np.empty(*array_header(file))
+    if file.readinto(array.reshape(-1, order="A").view(np.uint8).data) < array.nbytes:
+        raise ValueError(f"{file.name} ends in the middle of an array.")
+    return array
+
+
+def array_header(file: BufferedReader) -> tuple[tuple[int, ...], np.dtype, Literal["C", "F"]]:
+    """Return an .npy array's shape, type and order, and move on to its values."""
+    opening = file.read(10)
+    header = opening[:8] == b"\x93NUMPY\x01\x00" and _HEADER.match(
+        file.read(int.from_bytes(opening[8:], "little"))
+    )
+    if not header or (dtype := np.dtype(header[1].decode())).hasobject:
+        raise ValueError(f"{file.name} holds something other than a plain array.")
+    shape = tuple(map(int, header[3].replace(b",", b" ").split()))
+    return shape, dtype, "F" if header[2] == b"True" else "C"
 
 
 def write_table(path: Path, frame: "pl.DataFrame") -> None:

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -107,12 +107,17 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def commit(
-    snapshot: Snapshot, folder: Folder, *, overwrite: bool = False, keep_previous: bool = True
+    snapshot: Snapshot,
+    folder: Folder,
+    *,
+    overwrite: bool = False,
+    keep_previous: bool = True,
+    checksums: Mapping[Path, str] | None = None,
 ) -> Snapshot:
     """Make `folder` hold `snapshot`. Whatever fails, it holds the old model or the new one.
 
     The old model's parts stay until the next commit, for readers that have it open, unless
-    `keep_previous` is false.
+    `keep_previous` is false. `checksums` has those of new files that are already known.
     """
     folder = Path(folder).expanduser()
     with writing(folder), _reporting_storage(folder):
@@ -125,7 +130,8 @@ def commit(
         try:
             # Reuse only an ancestor's files: another model's of the same name may be damaged.
             trusted = old_files & present if inherited else set()
-            parts = {name: _place(snapshot, name, home, trusted) for name in snapshot.parts}
+            known = checksums or {}
+            parts = {name: _place(snapshot, name, home, trusted, known) for name in snapshot.parts}
             new = Manifest(snapshot.meta, {name: str(part.sha256) for name, part in parts.items()})
             sync(home)
         except BaseException:
@@ -159,7 +165,9 @@ def _replaceable(folder: Path, snapshot: Snapshot, overwrite: bool) -> Manifest 
     )
 
 
-def _place(snapshot: Snapshot, name: str, home: Path, trusted: set[str]) -> Part:
+def _place(
+    snapshot: Snapshot, name: str, home: Path, trusted: set[str], checksums: Mapping[Path, str]
+) -> Part:
     """Put one part in `home`, durably, and return where the committed snapshot reads it."""
     part = snapshot.parts[name]
     # A model fitted in memory goes on working if the folder it was saved to is removed.
@@ -168,7 +176,7 @@ def _place(snapshot: Snapshot, name: str, home: Path, trusted: set[str]) -> Part
         held = home / part_file(name, part.sha256)
         return part if temporary or part.path == held else Part(held, part.sha256)
     source = snapshot.path(name)
-    digest = part.sha256 or checksum(source)
+    digest = part.sha256 or checksums.get(source) or checksum(source)
     target = home / part_file(name, digest)
     if source != target:
         with whole(target) as draft:

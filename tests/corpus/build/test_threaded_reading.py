@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from topicdrift.corpus.build.chunks import TextFile
-from topicdrift.corpus.build.held_texts import HeldTexts
+from topicdrift.corpus.build.held_texts import _PLACE, HeldTexts
 from topicdrift.store.files import read_arrays, write_arrays
 
 
@@ -39,12 +39,13 @@ def test_threads_read_arrays_at_once(kind, tmp_path):
     chunk, values = TextFile(tmp_path, "all", slice(0, 2)), np.array([0, 3, 6])
     write_arrays(tmp_path / "a.npz", values=values)
     chunk.write_arrays("places", values)
+    (tmp_path / "places").write_bytes(np.array([(0, 0, at, 0) for at in values], _PLACE).data)
     chunk.write(pl.Series(["ab", "cd"]))
     read = {
         "archive": lambda: read_arrays(tmp_path / "a.npz")["values"],
         "chunk": lambda: chunk.arrays("places", 1)[0],
         "offsets": chunk.offsets,
-        "places": lambda: HeldTexts(tmp_path, 0, None).places(np.arange(3)),
+        "places": lambda: HeldTexts(tmp_path, 0, None).places(np.arange(3))["offset"],
     }[kind]
     for result in interrupted(read):
         assert np.diff(result).tolist() == [3, 3]

@@ -137,3 +137,14 @@ def test_a_group_for_each_row_gets_a_notice(read, caplog):
     assert "names the right column" not in caplog.text
     read(["tax"] * 20, group=range(20))
     assert "20 rows bring 20 groups" in caplog.text
+
+
+def test_a_huge_file_that_is_rewritten_under_its_old_date_is_other_input(tmp_path, monkeypatch):
+    monkeypatch.setattr("topicdrift.corpus.readers.source._HASHED_BYTES", 3)
+    (path := tmp_path / "huge.csv").write_text("text\nab")
+    before, stamp = Source(path).fingerprint(), path.stat()
+    assert Source(path).fingerprint() == before
+    while path.stat().st_ctime_ns == stamp.st_ctime_ns:  # The file system's clock is coarse.
+        path.write_text("text\ncd")
+        os.utime(path, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    assert Source(path).fingerprint() != before

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.text.packed_texts import Packed
-from topicdrift.store.files import READING_ARRAYS, whole
+from topicdrift.store.files import array_header, read_array, whole
 
 # Chunks are cut by the size of the texts alone, so they are the same from every format.
 CHUNK_BYTES = 24_000_000
@@ -36,8 +36,8 @@ class WorkFiles:
                 file.write(array.data)  # Unlike np.save, this reports a full disk as one.
 
     def arrays(self, kind: str, n_arrays: int) -> list[np.ndarray]:
-        with READING_ARRAYS, self.file(kind).open("rb") as file:
-            return [np.load(file) for _ in range(n_arrays)]
+        with self.file(kind).open("rb") as file:
+            return [read_array(file) for _ in range(n_arrays)]
 
     def write_frame(self, kind: str, frame: pl.DataFrame) -> None:
         with whole(self.file(kind)) as draft:
@@ -67,12 +67,11 @@ class TextFile(WorkFiles):
 
     def offsets(self) -> np.ndarray:
         """Return where each text starts in the file, and one more, without reading any."""
-        with READING_ARRAYS, self.file("texts").open("rb") as file:
-            np.lib.format.read_magic(file)
-            (n_bytes,), *_ = np.lib.format.read_array_header_1_0(file)
+        with self.file("texts").open("rb") as file:
+            (n_bytes,), *_ = array_header(file)
             first = file.tell()
             file.seek(first + n_bytes)
-            return np.asarray(first + np.load(file))
+            return np.asarray(first + read_array(file))
 
 
 @dataclass(frozen=True)

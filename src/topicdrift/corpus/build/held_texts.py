@@ -9,7 +9,7 @@ import polars as pl
 from topicdrift.corpus.build.chunks import Chunk, WorkFiles, text_files
 from topicdrift.corpus.text.packed_texts import Packed
 from topicdrift.corpus.text.rules import Rules
-from topicdrift.store.files import READING_ARRAYS
+from topicdrift.store.files import whole
 
 _PLACE = np.dtype([("file", "<i4"), ("size", "<i4"), ("offset", "<i8"), ("hash", "<u8")])
 _PLACES = "places"
@@ -25,8 +25,7 @@ class HeldTexts:
 
     def places(self, rows: np.ndarray) -> np.ndarray:
         """Return each row's `size` in bytes, its `hash`, and where it is."""
-        with READING_ARRAYS:
-            every = np.load(WorkFiles(self.folder, "all").file(_PLACES), mmap_mode="r")
+        every = np.memmap(self.folder / _PLACES, _PLACE, "r")
         return np.asarray(every[rows - self.first_row])
 
     def read(self, rows: np.ndarray) -> Packed:
@@ -58,5 +57,6 @@ def hold_texts(chunks: list[Chunk], rows: pl.DataFrame, folder: Path) -> dict[st
     if rows.height < len(places):
         places = places[rows["position"].to_numpy()]
     places["hash"] = rows["hash"].to_numpy()
-    WorkFiles(folder, "all").write_arrays(_PLACES, places)
+    with whole(folder / _PLACES) as draft:
+        draft.write_bytes(places.data)
     return {path.name: path.stat().st_size for path in folder.iterdir()}

@@ -16,6 +16,8 @@ from topicdrift.runtime.compile import kernel
 from topicdrift.store.files import whole
 
 SHARD_TOKENS = 1_000_000
+# A period with more shards than this gets larger ones, as every task first builds its word tables.
+_AMPLE_SHARDS, _MOST_GROWTH = 8, 4
 
 
 def assign_shards(periods: np.ndarray, groups: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -26,6 +28,7 @@ def assign_shards(periods: np.ndarray, groups: np.ndarray, lengths: np.ndarray) 
     first = 0
     for rows in np.split(order, np.flatnonzero(np.diff(periods[order])) + 1):
         n_shards = max(1, min(len(rows), -(-int(lengths[rows].sum()) // SHARD_TOKENS)))
+        n_shards = max(min(n_shards, _AMPLE_SHARDS), -(-n_shards // _MOST_GROWTH))
         shards[rows] = first + np.arange(len(rows)) % n_shards
         first += n_shards
     return shards

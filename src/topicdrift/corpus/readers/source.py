@@ -9,6 +9,9 @@ from typing import Any
 
 from topicdrift.runtime.errors import TopicdriftError
 
+# Reading a larger file once more would keep every worker waiting. Any write changes its ctime.
+_HASHED_BYTES = 500_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -54,7 +57,7 @@ class Source:
         return []
 
     def fingerprint(self) -> str:
-        """Return a hash that changes with the input. Files count by their content."""
+        """Return a hash that changes with the input. Files count by content, huge ones by date."""
         from topicdrift.corpus.readers.bags import side_files
 
         digest = sha256()
@@ -92,6 +95,8 @@ def _is_path(item: object) -> bool:
 
 def _content_hash(path: Path) -> bytes | None:
     try:
+        if (held := path.stat()).st_size > _HASHED_BYTES:
+            return repr((held.st_size, held.st_mtime_ns, held.st_ctime_ns)).encode()
         with path.open("rb") as file:
             return file_digest(file, "sha256").digest()
     except OSError:  # If the file is needed, its reader says what is wrong.

@@ -17,6 +17,8 @@ from topicdrift.evolution.matrices import sum_rows
 from topicdrift.matching.step import Prior, match_dm
 from topicdrift.runtime.errors import TopicdriftError
 
+_PASSAGES_AT_ONCE = 2048
+
 
 def run_prior(matching: Matching) -> Prior:
     """Return the matcher's prior, under which a match at `DISCOVER.tie` ties with a new topic."""
@@ -27,7 +29,7 @@ def run_prior(matching: Matching) -> Prior:
 
 def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Prior) -> np.ndarray:
     """Return the agreed topics' counts: words x topics, largest first, and then the background."""
-    ids = np.concatenate(match_dm([run.use.astype(np.float64) for run in runs], prior).assignments)
+    ids = np.concatenate(match_dm(_directions(runs), prior).assignments)
     support = np.bincount(ids)
     if len(support) < (n_topics or 0):
         raise TopicdriftError(
@@ -46,6 +48,17 @@ def consensus(runs: Sequence[Run], probe: Probe, n_topics: int | None, prior: Pr
         counts = counts[:, np.append(stays, True)]
     order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
     return counts[:, np.append(order, -1)]
+
+
+def _directions(runs: Sequence[Run]) -> list[np.ndarray]:
+    """Return vectors with the inner products of the runs' uses, in one dimension per topic."""
+    blocks = (
+        np.vstack([run.use[:, first : first + _PASSAGES_AT_ONCE] for run in runs], dtype=np.float64)
+        for first in range(0, runs[0].use.shape[1], _PASSAGES_AT_ONCE)
+    )
+    squares, axes = np.linalg.eigh(sum(block @ block.T for block in blocks))
+    ends = np.cumsum([len(run.use) for run in runs])
+    return np.split(axes * np.sqrt(squares.clip(min=0)), ends[:-1])
 
 
 def agreed(use: np.ndarray, runs: Sequence[Run]) -> np.ndarray:

@@ -130,6 +130,7 @@ def _cones(
     n_directions = padded((n_topics or resolved) + TUNING.extra_directions)
     found = spectrum(capped, n_directions, rng, tested=not n_topics)
     if not n_topics and not found.faint and found.rank >= resolved:
+        del found
         found = spectrum(capped, TUNING.most_directions, rng)
     # Directions just above the noise suggest as many topics just below it. In short passages they
     # are mostly phrases, and seeking more topics would only break up the weak subjects.

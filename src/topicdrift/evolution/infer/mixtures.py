@@ -5,20 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.infer.marks import count_documents, evidence_marks, exposure
 from topicdrift.evolution.infer.reader import Reader, damped
-from topicdrift.evolution.infer.shard_files import (
-    AssignedShard,
-    count_documents,
-    exposure,
-    leading_marks,
-    trace_marks,
-    write_documents,
-)
+from topicdrift.evolution.infer.shard_files import AssignedShard, write_documents
 from topicdrift.evolution.infer.tuning import INFER
-from topicdrift.evolution.matrices import widened, with_values
+from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.plan.bundles import bundles
 from topicdrift.evolution.plan.sampling import Sample, Slice, by_period, draw, thinned
 from topicdrift.evolution.stored.evidence import COUNTS, Evidence
@@ -92,24 +85,6 @@ def _opened(path: Path, n_words: int) -> tuple[Profiles, Reader]:
     return profiles, Reader(profiles.counts.toarray(), profiles.n_passages, profiles.alpha)
 
 
-def _marks(
-    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, reader: Reader
-) -> dict[str, sparse.csr_matrix]:
-    """Mark, as passages x topics, what each of `Evidence`'s counts is made of."""
-    typical = reader.typicality(passages, found) >= profiles.core[found.argmax(axis=1)]
-    topics = np.repeat(np.arange(profiles.n_topics), profiles.wording.shape[1])
-    entries = np.ones(len(topics), np.int32), (profiles.wording.ravel(), topics)
-    wording = sparse.csr_matrix(entries, (passages.shape[1], profiles.n_topics)).sign()
-    present = with_values(passages, np.ones(passages.nnz, np.int32))
-    return {
-        "hits": leading_marks(found, typical),
-        "traces": trace_marks(found),
-        "mentions": passages[:, profiles.names],
-        # One word may have another sense; two together seldom do.
-        "echoes": present @ wording > 1,
-    }
-
-
 def _read_samples(
     samples: Sequence[Sequence[Slice]], reader: Reader, seed: int
 ) -> Iterator[tuple[Sample, np.ndarray, np.ndarray]]:
@@ -140,7 +115,7 @@ def _counts(
     rows = []
     for drawn, found, _ in _read_samples(samples, reader, seed):
         one = np.zeros(drawn.document[-1] + 1, np.int64)
-        marks = _marks(drawn.counts, found, profiles, reader)
+        marks = evidence_marks(drawn.counts, found, profiles, reader)
         counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
         rows.append(np.array([*counted, exposure(drawn.document, one).repeat(reader.n_topics)]))
     return rows
@@ -155,4 +130,4 @@ def _assign(outputs: Sequence[AssignedShard], path: Path, alpha: Mapping[int, np
         data = output.shard.load(len(reader.counts))
         passages = damped(data.counts)
         found = reader.topic_counts(passages, widened(alpha[output.shard.period], reader.n_topics))
-        write_documents(output, data, found, _marks(passages, found, profiles, reader))
+        write_documents(output, data, found, evidence_marks(passages, found, profiles, reader))

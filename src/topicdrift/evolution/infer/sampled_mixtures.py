@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from topicdrift.evolution.infer.shard_files import AssignedShard, leading_marks, write_documents
+from topicdrift.evolution.infer.marks import leading_marks
+from topicdrift.evolution.infer.shard_files import AssignedShard, write_documents
 from topicdrift.evolution.stored.evidence import COUNTS
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard, ShardData
+from topicdrift.evolution.infer.marks import count_documents, exposure
 from topicdrift.evolution.infer.tuning import INFER
 from topicdrift.evolution.matrices import sum_rows, write_matrix
 from topicdrift.evolution.stored.cell_sums import joined_cells
+from topicdrift.runtime.compile import kernel
 from topicdrift.static.kernels.draining import sparse_of
 from topicdrift.store.files import read_arrays, write_arrays
 
@@ -47,7 +48,7 @@ def write_documents(
     output: AssignedShard,
     data: ShardData,
     passage_topic: np.ndarray,
-    marks: Mapping[str, sparse.csr_matrix],
+    marks: Mapping[str, np.ndarray],
 ) -> None:
     """Join passages into documents. `marks` are passages x topics, named as in `Evidence`."""
     whole = len(passage_topic) == len(data.rows)
@@ -62,15 +63,15 @@ def write_documents(
     groups, cell = np.unique(data.groups, return_inverse=True)
     leading = np.zeros((len(groups), shares.shape[1]), np.int64)
     np.add.at(leading, (cell, shares.argmax(axis=1)), 1)
-    places = np.repeat(cell * kept.shape[1], np.diff(kept.indptr)) + kept.indices
-    values = kept.data.astype(np.float64)
+    sums, squares = np.zeros((2, *leading.shape))
+    _add_shares(shares, cell, sums, squares)
     write_arrays(
         output.cells,
         key=np.full(len(groups), output.shard.period),
         group=groups,
         documents=np.bincount(cell),
-        sums=np.bincount(places, values, leading.size).reshape(leading.shape),
-        squares=np.bincount(places, values**2, leading.size).reshape(leading.shape),
+        sums=sums,
+        squares=squares,
         leading=leading,
         **{name: count_documents(own, data.document, cell) for name, own in marks.items()},
         exposure=exposure(data.document, cell),
@@ -84,29 +85,13 @@ def step_cells(assigned: Sequence[AssignedShard], n_topics: int) -> dict[str, np
     return joined_cells((read_arrays(done.cells) for done in assigned), n_topics)
 
 
-def count_documents(marks: sparse.csr_matrix, document: np.ndarray, into: np.ndarray) -> np.ndarray:
-    """Count by topic the documents with a marked passage, adding document i to row into[i]."""
-    passage, topic = marks.nonzero()
-    shape = (into.max() + 1, marks.shape[1])
-    pairs = document[passage].astype(np.int64) * shape[1] + topic
-    owner, topic = np.divmod(pairs if len(document) == len(into) else np.unique(pairs), shape[1])
-    counts = np.bincount(into[owner] * shape[1] + topic, minlength=shape[0] * shape[1])
-    return counts.reshape(shape).astype(np.int32)
-
-
-def exposure(document: np.ndarray, into: np.ndarray) -> np.ndarray:
-    """Add up the documents' chances of a hit. Passages are not independent, so m weigh √m."""
-    return np.bincount(into, np.sqrt(np.bincount(document)))
-
-
-def trace_marks(passage_topic: np.ndarray) -> sparse.csr_matrix:
-    """Mark the topics that have a fair share of each passage, whether or not they lead it."""
-    fair = INFER.trace_share * passage_topic.sum(axis=1, keepdims=True)
-    return sparse_of(passage_topic * (passage_topic >= fair))
-
-
-def leading_marks(passage_topic: np.ndarray, marked: np.ndarray | bool = True) -> sparse.csr_matrix:
-    """Mark each passage's leading topic, if the passage is `marked`."""
-    n_passages = len(passage_topic)
-    entries = np.broadcast_to(marked, n_passages).astype(np.int32), passage_topic.argmax(axis=1)
-    return sparse.csr_matrix((*entries, np.arange(n_passages + 1)), passage_topic.shape)
+@kernel
+def _add_shares(
+    shares: np.ndarray, cell: np.ndarray, sums: np.ndarray, squares: np.ndarray
+) -> None:
+    for document, own in enumerate(shares):
+        total, squared = sums[cell[document]], squares[cell[document]]
+        for topic in range(len(own)):
+            share = np.float64(own[topic])
+            total[topic] += share
+            squared[topic] += share * share

@@ -1,7 +1,7 @@
 """Rank each active topic's words in each period, among the words that occur there."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -77,11 +77,11 @@ def with_every_topic(
     listed under `key`, with the words of its profile.
     """
     counts = Profiles.read(profiles).counts[:, :-1]
-    missing = set(range(counts.shape[1])) - set(words["topic"])
+    missing = set(range(counts.shape[1])) - set(words["topic"].unique())
     for name in reversed(snapshot.names(part_names.WORDS)):
         if missing:
             closed = snapshot.table(name, ["topic", "key"]).filter(pl.col("key") < key)
-            missing -= set(closed["topic"])
+            missing -= set(closed["topic"].unique())
     columns = ((topic, counts[:, topic].tocoo()) for topic in sorted(missing))
     ranked = (
         (topic, key, *best_words(own.row, own.data / own.data.sum())) for topic, own in columns
@@ -111,9 +111,9 @@ def _cut(
     tables = [grown(own.T.tocsr() if by_word else own, shape) for own in read]
     occurring = np.packbits([_occurring(own) for own in tables], axis=1)
     pieces = [directory / f"{at}.npz" for at in range(len(shares))]
+    firsts, stacked = shape[0] * np.arange(len(tables)), sparse.vstack(tables, format="csr")
     for piece, topics in zip(pieces, shares, strict=True):
-        rows = sparse.vstack([own[topics[0] : topics[-1] + 1] for own in tables], format="csr")
-        write_matrix(piece, rows, occurring=occurring)
+        write_matrix(piece, stacked[np.add.outer(firsts, topics).ravel()], occurring=occurring)
     return pieces
 
 
@@ -122,47 +122,55 @@ def _of_topics(pieces: Sequence[Path], line: Timeline, topics: np.ndarray) -> pl
     stacked = sparse.vstack([matrix_of(own) for own in held], format="csr")
     occurring = np.unpackbits(np.vstack([own["occurring"] for own in held]), axis=1).view(bool)
     del held
-    return _table(
-        ranked
+    return pl.concat(
+        _through_time(stacked[at :: len(topics)], occurring, line, topic)
         for at, topic in enumerate(topics.tolist())
-        for ranked in _through_time(stacked[at :: len(topics)], occurring, line, topic)
     )
 
 
 def _through_time(
     series: sparse.csr_matrix, occurring: np.ndarray, line: Timeline, topic: int
-) -> list[_Ranked]:
+) -> pl.DataFrame:
     """Rank one topic's words. `series` has its counts in each period, then the past's two sums.
 
     No count weighs more than 1, so a word can rank only if its plain sum is high enough.
     """
     n_periods, beta, sums = len(line.keys), line.beta[0], column_sums(series)
-    commonest = np.flatnonzero(sums)[np.argsort(-sums[sums > 0], kind="stable")]
     masses = np.asarray(series.sum(axis=1, dtype=np.float64))
-    waiting, ranked, size = set(np.flatnonzero(line.active[:, topic]).tolist()), {}, _FIRST_WORDS
-    while waiting:
-        words, bound = np.sort(commonest[:size]), sums[commonest[size:]].max(initial=0)
+    waiting, ranked, size = np.flatnonzero(line.active[:, topic]), [_table([])], _FIRST_WORDS
+    while len(waiting):
+        bound = np.partition(sums, -size - 1)[-size - 1] if size < len(sums) else 0
+        words = np.flatnonzero(sums > bound)
         dense = np.hstack([series[:, words].toarray(), masses])
         faded, total = (
             dense[n_periods:] if len(dense) > n_periods else np.zeros((2, len(words) + 1))
         )
-        smoothed = line.smoother(0, topic).smoothed(dense[:n_periods], faded, total)
-        for position, counts in enumerate(smoothed):
-            if position in waiting:
-                here = np.flatnonzero(occurring[position, words])
-                if not bound or np.count_nonzero(counts[here] > bound) >= RANKED:
-                    probabilities = (counts[here] + beta) / (counts[-1] + beta * line.n_words[0])
-                    ranked[position] = best_words(words[here], probabilities)
-                    waiting.remove(position)
-        size *= 4
-    return [(topic, line.keys[position], *ranked[position]) for position in sorted(ranked)]
+        smoothed = np.array([*line.smoother(0, topic).smoothed(dense[:n_periods], faded, total)])
+        counts, here = smoothed[waiting, :-1], occurring[np.ix_(waiting, words)]
+        sure = (bound == 0) | (np.count_nonzero(here & (counts > bound), axis=1) >= RANKED)
+        probabilities = here * (counts + beta) / (smoothed[waiting, -1:] + beta * line.n_words[0])
+        ranked.append(_best_by_row(topic, line.keys[waiting[sure]], words, probabilities[sure]))
+        waiting, size = waiting[~sure], 4 * size
+    return pl.concat(ranked).sort("key", maintain_order=True)
+
+
+def _best_by_row(
+    topic: int, keys: np.ndarray, words: np.ndarray, probabilities: np.ndarray
+) -> pl.DataFrame:
+    """Apply `best_words` to all periods at once."""
+    least = np.partition(probabilities, -RANKED)[:, [-RANKED]] if len(words) > RANKED else 0
+    row, column = np.nonzero((probabilities >= least) & (probabilities > 0))
+    column = column[np.lexsort((-probabilities[row, column], row))]
+    rank = 1 + np.arange(len(row)) - np.searchsorted(row, row)
+    columns = np.full(len(row), topic), keys[row], rank, words[column], probabilities[row, column]
+    return _frame(columns).filter(pl.col("rank") <= RANKED)
 
 
 def _occurring(counts: sparse.csr_matrix) -> np.ndarray:
     return np.bincount(counts.indices, minlength=counts.shape[1]) > 0
 
 
-def _table(ranked: Iterator[_Ranked]) -> pl.DataFrame:
+def _table(ranked: Iterable[_Ranked]) -> pl.DataFrame:
     listed = [(0, 0, np.zeros(0, np.int32), np.zeros(0)), *ranked]
     topics, keys, words, probabilities = zip(*listed, strict=True)
     sizes = [len(own) for own in words]
@@ -173,4 +181,8 @@ def _table(ranked: Iterator[_Ranked]) -> pl.DataFrame:
         np.concatenate(words),
         np.concatenate(probabilities),
     )
+    return _frame(columns)
+
+
+def _frame(columns: Iterable[np.ndarray]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True))).cast(_SCHEMA)  # type: ignore[arg-type]

@@ -30,6 +30,7 @@ class RefineTuning:
 
     # Counting all words
     counting_passes: int = 3  # of CVB0, whose counts are free of sampling noise
+    counted_tokens: int = 60_000_000  # over all passes, beyond which there are fewer passes
     counting_alpha: float = 0.5  # of the sweeps' alpha, as expected counts are more even than draws
 
 

@@ -31,6 +31,8 @@ def count_spans(
     tasks: Tasks,
 ) -> None:
     """Share the spans' shards among tasks of `count_words`, which explains the arguments."""
+    n_tokens = sum(shard.n_tokens for span in spans for shard in span.shards)
+    n_passes = max(1, min(REFINE.counting_passes, round(REFINE.counted_tokens / n_tokens)))
     jobs, costs = [], []
     for at, span in enumerate(spans):
         sizes = {shard: shard.n_tokens for shard in span.shards}
@@ -43,6 +45,7 @@ def count_spans(
                     {shard.period: alpha[shard.period] for shard in shards},
                     asked,
                     has_groups,
+                    n_passes,
                     tasks.seed("settle", at, span.shards.index(shards[0])),
                 )
             )
@@ -55,6 +58,7 @@ def count_words(
     alpha: Mapping[int, np.ndarray],
     asked: Mapping[int, Asked],
     has_groups: bool,
+    n_passes: int,
     seed: int,
 ) -> None:
     """Write the shards' expected counts under `topics`, which stay fixed.
@@ -70,23 +74,28 @@ def count_words(
         priors, row = confining(REFINE.counting_alpha * alpha[key][None], None, data.counts, asked)
         folding = Folding.of(data.counts, probabilities, widened(priors, expected.shape[1]), row)
         if has_groups:
-            table = _by_group(folding, data, scratch, expected, state)
+            table = _by_group(folding, n_passes, data, scratch, expected, state)
             write_table(output.group_counts, table.with_columns(key=pl.lit(key, pl.Int64)))
         else:
             passages = folding.by_length(0, len(row))
-            fold(folding, passages, REFINE.counting_passes, UNWANTED, expected)
+            fold(folding, passages, n_passes, UNWANTED, expected)
         write_matrix(output.counts, drained(expected, folding.words, topics.n_topics))
 
 
 def _by_group(
-    folding: Folding, data: ShardData, scratch: np.ndarray, expected: np.ndarray, state: np.ndarray
+    folding: Folding,
+    n_passes: int,
+    data: ShardData,
+    scratch: np.ndarray,
+    expected: np.ndarray,
+    state: np.ndarray,
 ) -> pl.DataFrame:
     """Add all counts to `expected`, and return each group's as whole numbers."""
     group = data.groups[data.document]
     edges = np.flatnonzero(np.diff(group, prepend=-1, append=-1))
     found = []
     for first, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):
-        fold(folding, folding.by_length(first, end), REFINE.counting_passes, UNWANTED, scratch)
+        fold(folding, folding.by_length(first, end), n_passes, UNWANTED, scratch)
         own = slice(folding.starts[first], folding.starts[end])
         n_tokens = int(data.counts.data[own].sum(dtype=np.int64))
         found.append(rounded(scratch, folding.words[own], n_tokens, expected, state))

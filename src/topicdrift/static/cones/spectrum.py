@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.kernels.products import times, transposed_times
 
-_ROWS_AT_ONCE = 1024  # so that temporary arrays stay in the cache
+_ROWS_AT_ONCE = 1536  # so that temporary arrays stay in the cache
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _leading(
         basis = _centred(times(matrix, basis), weights)
         basis = _orthonormal(basis)
     squares, rotation = _eigen(transposed_times(matrix, basis))
-    return np.sqrt(squares), basis @ rotation
+    return np.sqrt(squares), _rotated(basis, rotation)
 
 
 def _centred(basis: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -103,7 +103,16 @@ def _orthonormal(basis: np.ndarray) -> np.ndarray:
     """An orthonormal basis of the same span, without the directions that are rounding error."""
     squares, rotation = _eigen(basis)
     solid = squares > max(1e-6 * squares.max(initial=0), 1e-9)
-    return basis @ (rotation[:, solid] / np.sqrt(squares[solid]))
+    return _rotated(basis, rotation[:, solid] / np.sqrt(squares[solid]))
+
+
+def _rotated(basis: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """Return basis @ rotation in the memory of `basis`, which is a search's largest array."""
+    product = basis[:, : rotation.shape[1]]
+    for first in range(0, len(basis), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        product[rows] = basis[rows] @ rotation
+    return product
 
 
 def _eigen(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

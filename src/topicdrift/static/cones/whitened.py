@@ -10,6 +10,7 @@ from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.kernels.dense import padded
 
 _CONES_AT_ONCE = 32  # Reading the points takes as long for one cone as for these.
+_ROWS_AT_ONCE = 4096
 _UNSHARED = 0.9  # of a cone's documents, which cones settled beside it must leave to it
 
 
@@ -49,12 +50,15 @@ def whitened_counts(
 def cone_members(
     found: Spectrum, n_topics: int | None, rng: np.random.Generator
 ) -> sparse.csr_matrix:
-    """Return topics x documents: how much each document shapes each topic's first guess."""
+    """Return topics x documents: how much each document shapes each topic's first guess.
+
+    The coordinates are scaled to unit length in place.
+    """
     # Directions just above the noise suggest as many topics just below it.
     wanted = n_topics or found.rank + 1 + found.faint
     points = found.coordinates[:, : max(wanted, 2)]
-    norms = np.linalg.norm(points, axis=1)
-    points = points / np.maximum(norms, 1e-12)[:, None]
+    norms = np.concatenate([np.linalg.norm(own, axis=1) for own in _blocks(points)])
+    points /= np.maximum(norms, 1e-12)[:, None]
     least = n_topics or found.rank + 1
     axes = _filled(_scan(points, norms, least)[:wanted], points, norms, least, rng)
     for _ in range(TUNING.k_means_passes):
@@ -90,7 +94,10 @@ def _scan(points: np.ndarray, norms: np.ndarray, least: int) -> np.ndarray:
                     axes.append(axis)
                     sizes.append(left_norms[own].sum())
                 free[own] = free[start] = False
-        left, left_norms = left[free], left_norms[free]
+        kept = np.flatnonzero(free)
+        for target, rows in zip(_blocks(left[: len(kept)]), _blocks(kept), strict=True):
+            target[:] = left[rows]
+        left, left_norms = left[: len(kept)], left_norms[kept]
     fullest = np.argsort(-np.array(sizes), kind="stable")
     return np.array(axes, np.float32).reshape(len(axes), points.shape[1])[fullest]
 
@@ -117,6 +124,11 @@ def _filled(
         added.append(points[rng.choice(len(points), p=odds / odds.sum())])
         covered = np.maximum(covered, points @ added[-1])
     return np.vstack([axes, *added])
+
+
+def _blocks(rows: np.ndarray) -> list[np.ndarray]:
+    """Cut an array into views, so that no temporary one is as large as it."""
+    return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
 
 
 def _nearest(points: np.ndarray, axes: np.ndarray) -> sparse.csr_matrix:
