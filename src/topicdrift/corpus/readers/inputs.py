@@ -1,39 +1,35 @@
 """Bring every kind of input to one form: frames with a text, time, group and id for each row."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import narwhals as nw
 import polars as pl
 
 from topicdrift.corpus.readers.bags import bag_format, read_bags
 from topicdrift.corpus.readers.columns import (
     find_column,
-    has_column,
-    obvious_text,
-    obvious_time,
     plain_name,
     text_of,
 )
+from topicdrift.corpus.readers.data_frames import as_frame
 from topicdrift.corpus.readers.exports.formats import Export
-from topicdrift.corpus.readers.folders import FILE, read_folder, read_lines, sort_files
+from topicdrift.corpus.readers.folders import read_folder, read_lines, sort_files
 from topicdrift.corpus.readers.headers import Layout, TableOptions
 from topicdrift.corpus.readers.kept_columns import KeptColumns
 from topicdrift.corpus.readers.matrices import Counts, checked_counts, is_matrix
-from topicdrift.corpus.readers.nested_fields import columns_of, with_nested_columns
+from topicdrift.corpus.readers.nested_fields import with_nested_columns
+from topicdrift.corpus.readers.roles import BARE, ROLES, Origin, Roles
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.readers.stray_cells import Strays
 from topicdrift.corpus.readers.stretches import Store, Stretch, Wanted, read_stretches
 from topicdrift.corpus.readers.tables import read_batches, read_whole
-from topicdrift.corpus.values import as_list, as_series, as_text
+from topicdrift.corpus.values import as_series, as_text
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.tasks import Workers
 
-ROLES = ("time", "group", "id")
-_BARE = "\0bare"  # marks input that has no columns to choose from
 _Batch = pl.DataFrame | Stretch
 
 
@@ -45,16 +41,8 @@ class Input:
         self.counts: Counts | None = None
         self.names: list[str] = []  # of the origins (files or tables), as messages call them
         self.ids_are_paths = self.has_tokens = False
-        given = {role: getattr(source, role) for role in ROLES}
-        self.columns: dict[str, Any] = {
-            role: value if isinstance(value, str) else None for role, value in given.items()
-        }
-        self.columns["text"] = _text_names(source.text)
-        self._values = {
-            role: as_text(as_series(value, role))
-            for role, value in given.items()
-            if value is not None and not isinstance(value, str)
-        }
+        self._roles = Roles(source, earlier, assigning)
+        self.columns, self._values = self._roles.columns, self._roles.values
         held = earlier.get("kept", []) if earlier and not assigning else []
         self.kept = KeptColumns(source.keep, held)
         self._options = self._table_options()
@@ -91,7 +79,7 @@ class Input:
                 if frame.height == 0:
                     continue
                 if n_rows == 0:
-                    self._settle_columns(frame, name)
+                    self._roles.settle(frame, name, self._origin())
                 if n_rows == rows_before:
                     self.kept.begin(self._table)
                 columns = self._select(frame, name, with_text=stored is None)
@@ -115,6 +103,9 @@ class Input:
                     f"{role} has {len(values):,} values, but there are {n_rows:,} documents; "
                     "the lengths must be equal."
                 )
+
+    def _origin(self) -> Origin:
+        return Origin(self.counts is None, self.ids_are_paths, self._export, len(self._exports))
 
     def _table_options(self) -> TableOptions:
         source, stored = self.source, self.earlier["columns"] if self.earlier else {}
@@ -152,7 +143,7 @@ class Input:
             yield from self._files(paths, metadata)
         elif metadata is not None:
             raise TopicdriftError("metadata describes a folder's files or the rows of counts.")
-        elif (frame := _as_frame(source.data)) is not None:
+        elif (frame := as_frame(source.data)) is not None:
             self._table = source.data
             yield "the table", [with_nested_columns(frame, self._options.wanted)]
         elif isinstance(source.data, Iterable):
@@ -207,7 +198,7 @@ class Input:
         given = self.source.metadata
         if isinstance(given, str | Path):
             return read_whole(Path(given), self._options)
-        if given is not None and (given := _as_frame(given)) is None:
+        if given is not None and (given := as_frame(given)) is None:
             raise TopicdriftError("metadata must be a data frame or the path of a table.")
         return given
 
@@ -218,80 +209,7 @@ class Input:
             raise TopicdriftError(
                 f"The metadata has {metadata.height:,} rows, but there are {n_rows:,} documents."
             )
-        return pl.int_range(n_rows, eager=True).to_frame(_BARE) if metadata is None else metadata
-
-    def _settle_columns(self, frame: pl.DataFrame, where: str) -> None:
-        """Fill in the columns that were not named: the model's, or else the obvious ones."""
-        columns = self.columns
-        self._take_listed_names(frame, where)
-        open_roles = [r for r in ROLES if columns[r] is None and r not in self._values]
-        if columns["time"] == "none" and "none" not in frame.columns:
-            columns["time"] = None
-        if _BARE in frame.columns:
-            if role := next((role for role in (*ROLES, "text") if columns[role]), None):
-                raise TopicdriftError(
-                    f"{role}={columns[role]!r} names a column, but {where} has none. Give one "
-                    "value per document, or a table."
-                )
-            return
-        if self.ids_are_paths and "id" in open_roles:
-            open_roles.remove("id")
-            columns["id"] = FILE
-        if self._export:
-            open_roles = self._take_export_columns(frame, where, open_roles)
-        if self.earlier:
-            stored = self.earlier["columns"]
-            for role in open_roles:
-                optional = self.assigning or (role == "id" and self.earlier["ids_are_paths"])
-                if stored[role] and (not optional or has_column(stored[role], frame.columns)):
-                    columns[role] = stored[role]
-            columns["text"] = columns["text"] or stored["text"]
-            if self.earlier["calendar"]["unit"] == "none" or stored["time"] or self.assigning:
-                open_roles = []
-        taken = [find_column(columns[r], frame.columns, r, where) for r in ROLES if columns[r]]
-        if self.counts is None:
-            columns["text"] = columns["text"] or [obvious_text(frame, taken, where)]
-            taken += [find_column(name, frame.columns, "text", where) for name in columns["text"]]
-        if "time" in open_roles:
-            columns["time"] = obvious_time(frame, list(set(taken)), where)
-
-    def _take_export_columns(self, frame: pl.DataFrame, where: str, roles: list[str]) -> list[str]:
-        """Use an export's own text, date and id unless others are named. Return the open roles."""
-        assert self._export is not None
-        columns, stored = self.columns, self.earlier["columns"] if self.earlier else {}
-
-        def held(*names: str | None) -> bool:
-            return bool(names) and all(name and has_column(name, frame.columns) for name in names)
-
-        settled, said = set(), ""
-        if not columns["text"] and not held(*stored.get("text") or ()):
-            columns["text"] = ["text"]
-            said += f" The text is each {self._export.text}; choose other columns with --text."
-        timeless = self.earlier and self.earlier["calendar"]["unit"] == "none"
-        if "time" in roles and not timeless and not held(stored.get("time")):
-            settled.add("time")
-            if self.earlier or len(self._exports) > 1 or frame["date"].count():
-                columns["time"] = "date"
-            else:
-                said += " It has no dates, so the model has one period."
-        if not held(stored.get("id")):
-            settled.add("id")
-        notice(f"{where} is a {self._export.name} export.{said}")
-        return [role for role in roles if role not in settled]
-
-    def _take_listed_names(self, frame: pl.DataFrame, where: str) -> None:
-        """Read group=["party"] as a column's name, as text and keep take such lists."""
-        for role, values in list(self._values.items()):
-            if len(values) == frame.height or not 0 < len(values) <= frame.width:
-                continue
-            if values.null_count() or not all(has_column(name, frame.columns) for name in values):
-                continue
-            if len(values) > 1:
-                raise TopicdriftError(
-                    f"{role} takes one column of {where}, not {values.to_list()}. Join them into "
-                    "one column, or give one value per document."
-                )
-            self.columns[role] = self._values.pop(role)[0]
+        return pl.int_range(n_rows, eager=True).to_frame(BARE) if metadata is None else metadata
 
     def _select(self, frame: pl.DataFrame, where: str, *, with_text: bool) -> dict[str, pl.Series]:
         selected = {
@@ -311,46 +229,9 @@ class Input:
             selected["text"] = text_of(frame, found)
         used = [*(self.columns["text"] or []), *map(self.columns.get, ROLES), *self.kept.names]
         self._strays.check(filter(None, used), where)
-        offered = [] if _BARE in frame.columns else frame.columns
+        offered = [] if BARE in frame.columns else frame.columns
         return selected | self.kept.select(frame, offered, where)
 
 
 def _bare(texts: pl.Series) -> pl.DataFrame:
-    return pl.DataFrame({"text": texts, _BARE: texts.is_null()})
-
-
-def _text_names(text: Any) -> list[str] | None:
-    names = [text] if isinstance(text, str) else text
-    if names is None or (isinstance(names, list | tuple) and all(type(n) is str for n in names)):
-        return list(dict.fromkeys(names or [])) or None
-    raise TopicdriftError(f"text must name a column, or a list of columns, not {text!r:.60}.")
-
-
-def _as_frame(data: Any) -> pl.DataFrame | None:
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return data.collect() if isinstance(data, pl.LazyFrame) else data
-    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
-        names = dict.fromkeys(name for row in data for name in row)
-        data = {name: [row.get(name) for row in data] for name in names}
-    if nw.dependencies.is_into_dataframe(data):
-        try:
-            data = {name: data[name] for name in nw.from_native(data, eager_only=True).columns}
-        except nw.exceptions.DuplicateError as error:
-            raise TopicdriftError(f"The table repeats a column's name. {error}") from error
-    if not isinstance(data, Mapping):
-        return None
-    columns: list[pl.Series] = []
-    for name, values in data.items():
-        own, *fields = _columns(str(name), values)
-        columns += [own, *(field for field in fields if field.name not in data)]
-    if len({len(column) for column in columns}) > 1:
-        raise TopicdriftError("The table's columns are of unequal length.")
-    return pl.DataFrame(columns)
-
-
-def _columns(name: str, values: Any) -> list[pl.Series]:
-    """Return a column, and the fields of any objects that it holds."""
-    may_nest = isinstance(values, list | tuple) or hasattr(values, "to_pylist")
-    if may_nest or getattr(getattr(values, "dtype", None), "kind", None) == "O":
-        return columns_of(name, as_list(values))
-    return [as_series(values, name)]
+    return pl.DataFrame({"text": texts, BARE: texts.is_null()})

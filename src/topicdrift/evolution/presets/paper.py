@@ -264,5 +264,7 @@ def _assign_shard(
     done: AssignedShard, fixed: WordPrior, alpha: np.ndarray, has_groups: bool, seed: int
 ) -> None:
     sorting = alpha.sum() * evened(alpha, alpha > 0, PRESETS.even_alpha)
-    count_words([done], fixed, {done.shard.period: sorting}, {}, has_groups, REFINE.counting_passes, seed)
+    count_words(
+        [done], fixed, {done.shard.period: sorting}, {}, has_groups, REFINE.counting_passes, seed
+    )
     sample_mixtures(done, fixed.probabilities(), alpha, FITTED_SWEEPS, seed)

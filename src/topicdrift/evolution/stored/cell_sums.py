@@ -40,10 +40,9 @@ def joined_cells(
     order = np.lexsort((group, key))
     changes = (np.diff(key[order]) != 0) | (np.diff(group[order]) != 0)
     firsts = np.flatnonzero(np.concatenate([[True], changes]))
-    added = {
-        name: np.add.reduceat(values[order], firsts, dtype=values.dtype)
-        for name, values in stacked.items()
-    }
+    added = {name: values[order] for name, values in stacked.items()}
+    if len(firsts) < len(order):
+        added = {name: np.add.reduceat(own, firsts, dtype=own.dtype) for name, own in added.items()}
     return {"key": key[order][firsts], "group": group[order][firsts], **added}
 
 
