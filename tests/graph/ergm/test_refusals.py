@@ -8,6 +8,11 @@ from tests.graph.ergm.reference import school
 from topicdrift import TopicdriftError
 from topicdrift.graph import ERGM
 from topicdrift.graph.ergm import monte_carlo
+from topicdrift.graph.ergm.chains import Observation, Resting, stays_dense
+from topicdrift.graph.ergm.design import build_design
+from topicdrift.graph.ergm.formula import parse
+from topicdrift.graph.readers.node_table import NodeTable
+from topicdrift.runtime.tasks import workers
 
 KARATE = nx.karate_club_graph()
 
@@ -74,6 +79,17 @@ def test_a_model_is_degenerate_though_no_chain_would_find_out():
 def test_chains_that_fill_the_graph_are_stopped(monkeypatch):
     monkeypatch.setattr(monte_carlo.Search, "_outweighed", lambda *_: False)
     refused("degenerate.*grow from its 78 edges", "edges + triangles", KARATE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("triangles", "stays"), [(0.0, False), (0.3, True)])
+def test_a_pushed_chain_finds_a_dense_phase_only_if_there_is_one(triangles, stays):
+    design = build_design(parse("edges + triangles"), NodeTable(range(34), {}), False)
+    observed = Observation(design, np.array(KARATE.edges))
+    resting = Resting([observed.ends], 1000)
+    coef, push = np.array([-2.5, triangles]), np.array([0.0, 1.0])
+    with workers(1) as pool:
+        assert stays_dense(observed, coef, push, resting, 0, pool) == stays
 
 
 @pytest.mark.slow

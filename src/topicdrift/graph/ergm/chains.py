@@ -1,6 +1,7 @@
 """Markov chains over graphs: where they start, how they move, and when they have run away."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -76,11 +77,11 @@ class Observation:
 
 
 class Chain:
-    """One chain, with its own graph and random numbers."""
+    """One chain, with its own graph and random numbers. It may have `room` times the most edges."""
 
-    def __init__(self, observed: Observation, start: np.ndarray, seed: int) -> None:
+    def __init__(self, observed: Observation, start: np.ndarray, seed: int, room: int = 1) -> None:
         self._design, self._moves = observed.design, observed.moves
-        self._graph, statistics = observed.built(start, observed.most_edges)
+        self._graph, statistics = observed.built(start, room * observed.most_edges)
         self._excess = statistics - observed.statistics
         self._state, self._n_observed = random_state(seed), len(observed.ends)
 
@@ -116,6 +117,26 @@ def draw_all(
         jobs = [(chain, coef, min(most, n_draws - first), interval) for chain in chains]
         pieces.append(np.stack(list(pool.map(Chain.draw, jobs))))
     return np.concatenate(pieces, axis=1)
+
+
+def stays_dense(
+    observed: Observation,
+    coef: np.ndarray,
+    push: np.ndarray,
+    resting: Resting,
+    seed: int,
+    pool: Workers,
+) -> bool:
+    """Say whether a chain runs away under a push, and does not come back without it."""
+    n_sweeps, sweep = resting.memory // observed.sweep + 1, observed.sweep
+    ends = resting.graphs[0]
+    for room, own in ((2, coef + push), (3, coef)):
+        chain = Chain(observed, ends, derive(seed, "pushed", room), room)
+        with suppress(Runaway):
+            draw_all([chain], own, 12 * n_sweeps, sweep, pool)
+        if len(ends := chain.ends) < observed.most_edges:
+            return False
+    return True
 
 
 def simulate(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicdrift.graph.ergm import failures
-from topicdrift.graph.ergm.chains import Chain, Observation, Resting, Runaway, draw_all
+from topicdrift.graph.ergm.chains import Chain, Observation, Resting, Runaway, draw_all, stays_dense
 from topicdrift.graph.ergm.degeneracy import DenseGraphs, two_modes
 from topicdrift.graph.ergm.exact import fit_exactly
 from topicdrift.graph.ergm.mixing import effective_sizes
@@ -171,6 +171,11 @@ class Search:
         self._coef = self._coef + step.change
         self._check_dense_graphs()
         resting = Resting([chain.ends for chain in self._chains], ceil(steps / slowest))
+        # Chains may miss a dense phase by luck, so ask for two standard deviations more of edges.
+        joint = np.cov(draws.reshape(-1, draws.shape[2]).T)
+        push = 2 * covariance @ joint[:-1, -1] / np.sqrt(joint[-1, -1])
+        if stays_dense(self._observed, self._coef, push, resting, self._seed, self._pool):
+            raise failures.degenerate(self._names, "a slight push makes graphs far denser for good")
         return MonteCarloFit(
             self._coef, covariance * (1 + np.outer(shares, shares)), errors, resting
         )
