@@ -2,5 +2,5 @@
 
 In: shards and `Profiles`. Out: an `AssignedShard` for each shard, whose files hold its mixtures and
 its sums by cell. Start with `mixtures.py`; `new_documents.py` serves documents that are no part of
-the model.
+the model, and `marks.py` finds the evidence that a topic is present.
 """

@@ -26,7 +26,6 @@ from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.presets.tuning import PRESETS
 from topicdrift.evolution.record.outcome import Outcome
 from topicdrift.evolution.refine.sorting_prior import evened
-from topicdrift.evolution.refine.tuning import REFINE
 from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, WordPrior
@@ -264,7 +263,5 @@ def _assign_shard(
     done: AssignedShard, fixed: WordPrior, alpha: np.ndarray, has_groups: bool, seed: int
 ) -> None:
     sorting = alpha.sum() * evened(alpha, alpha > 0, PRESETS.even_alpha)
-    count_words(
-        [done], fixed, {done.shard.period: sorting}, {}, has_groups, REFINE.counting_passes, seed
-    )
+    count_words([done], fixed, {done.shard.period: sorting}, {}, has_groups, seed)
     sample_mixtures(done, fixed.probabilities(), alpha, FITTED_SWEEPS, seed)

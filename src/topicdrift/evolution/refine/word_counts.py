@@ -45,8 +45,8 @@ def count_spans(
                     {shard.period: alpha[shard.period] for shard in shards},
                     asked,
                     has_groups,
-                    n_passes,
                     tasks.seed("settle", at, span.shards.index(shards[0])),
+                    n_passes,
                 )
             )
     tasks.workers.balanced(count_words, jobs, costs, "Counting words")
@@ -58,8 +58,8 @@ def count_words(
     alpha: Mapping[int, np.ndarray],
     asked: Mapping[int, Asked],
     has_groups: bool,
-    n_passes: int,
     seed: int,
+    n_passes: int = REFINE.counting_passes,
 ) -> None:
     """Write the shards' expected counts under `topics`, which stay fixed.
 
