@@ -1,7 +1,7 @@
 """A graph as the models see it: named nodes and one sparse matrix, whatever it came from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -141,6 +141,17 @@ class EdgeList:
         left_out = int(loops.sum()), int((~loops & ~kept).sum())
         return Network(self.nodes, adjacency, self.directed, n_repeats, *left_out)
 
+    def links(self) -> tuple[Network, list[str]]:
+        """Give each linked pair a weight of 1, and say what else the graph had."""
+        network = self.network()
+        repeats = [f"Left out {counted(network.n_repeats, 'repeated edge')}."]
+        remarks = repeats * bool(network.n_repeats) + _left_out([network])
+        if not np.isin(self.weights[self.sources != self.targets], (0, 1)).all():
+            remarks.append(
+                "Set the weights aside: this model sees only whether two nodes are linked."
+            )
+        return replace(network, adjacency=network.adjacency.sign()), remarks
+
 
 def _flattened(weights: np.ndarray) -> Iterator[np.ndarray]:
     """Yield ever smaller powers of the weights, as shares of the heaviest."""
@@ -157,10 +168,16 @@ def edge_remarks(networks: Sequence[Network]) -> list[str]:
     remarks = []
     if n_repeats := sum(network.n_repeats for network in networks):
         remarks.append(f"Counted {counted(n_repeats, 'repeated edge')} as extra weight.")
+    remarks += _left_out(networks)
+    if any(network.n_edges and network.damped for network in networks):
+        remarks.append("Damped the heaviest edges for the fit; densities use the weights as given.")
+    return remarks
+
+
+def _left_out(networks: Sequence[Network]) -> list[str]:
+    remarks = []
     if n_self_loops := sum(network.n_self_loops for network in networks):
         remarks.append(f"Left out {counted(n_self_loops, 'self-loop')}.")
     if n_weightless := sum(network.n_weightless for network in networks):
         remarks.append(f"Left out {counted(n_weightless, 'edge')} of weight zero.")
-    if any(network.n_edges and network.damped for network in networks):
-        remarks.append("Damped the heaviest edges for the fit; densities use the weights as given.")
     return remarks

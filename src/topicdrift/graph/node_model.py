@@ -1,10 +1,8 @@
 """What the models with parameters for each node share: they fit which pairs are linked."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from topicdrift.graph.network import Network
@@ -13,7 +11,6 @@ from topicdrift.graph.prediction import PredictsLinks
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
-from topicdrift.runtime.phrases import counted
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
 
@@ -71,12 +68,11 @@ class NodeModel(PredictsLinks, BaseEstimator):
         ['ann', 'bo', 'cy', 'di']
         """
         rng = generator(root_seed(self.random_state), "nodes")
-        weighted = read_edges(graph, **passed_on(Options, locals())).network()
-        network = _unweighted(weighted)
+        network, set_aside = read_edges(graph, **passed_on(Options, locals())).links()
         with one_thread():
             remarks = self._fit(network, rng)
         self._network, self.nodes_ = network, list(network.nodes)
-        self._remarks = [*_tidying(weighted), *remarks]
+        self._remarks = [*set_aside, *remarks]
         for remark in self._remarks:
             notice(remark)
         return self
@@ -84,25 +80,3 @@ class NodeModel(PredictsLinks, BaseEstimator):
     def _fit(self, network: Network, rng: np.random.Generator) -> list[str]:
         """Set the fitted attributes, and return what the user should know of them."""
         raise NotImplementedError
-
-
-def _unweighted(network: Network) -> Network:
-    matrix = network.adjacency
-    links = sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
-    return replace(network, adjacency=links)
-
-
-def _tidying(network: Network) -> list[str]:
-    remarks = []
-    if network.n_repeats:
-        remarks.append(f"Left out {counted(network.n_repeats, 'repeated edge')}.")
-    if network.n_self_loops:
-        remarks.append(f"Left out {counted(network.n_self_loops, 'self-loop')}.")
-    if network.n_weightless:
-        remarks.append(f"Left out {counted(network.n_weightless, 'edge')} of weight zero.")
-    weights = network.adjacency.data
-    # Repeats of plain edges add up to weights, which the user never gave.
-    plain_total = (network.n_edges + network.n_repeats) * (1 if network.directed else 2)
-    if weights.sum() != plain_total or (weights % 1).any():
-        remarks.append("Set the weights aside: this model sees only whether two nodes are linked.")
-    return remarks

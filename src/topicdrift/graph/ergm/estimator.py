@@ -1,7 +1,6 @@
 """The exponential random graph model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from topicdrift.graph.ergm.goodness import goodness_table
 from topicdrift.graph.ergm.monte_carlo import Search
 from topicdrift.graph.ergm.newton import inverse
 from topicdrift.graph.ergm.toggles import changes
-from topicdrift.graph.network import Network, edge_remarks
+from topicdrift.graph.network import Network
 from topicdrift.graph.prediction import PredictsLinks
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.graph.readers.node_table import read_nodes
@@ -26,7 +25,6 @@ from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import NotFittedError, check_whole
 from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.keywords import hides_unknown, passed_on, unrequested
-from topicdrift.runtime.phrases import counted
 from topicdrift.runtime.progress import notice, progress
 from topicdrift.runtime.seeds import derive, generator, root_seed
 from topicdrift.runtime.tasks import workers
@@ -155,11 +153,11 @@ class ERGM(PredictsLinks, BaseEstimator):
             check_whole("n_samples (--samples)", self.n_samples, least=100, most=10**6)
         wanted = [term.attribute for term in terms if term.attribute]
         edges, table = read_nodes(graph, read_edges(graph, **options), nodes, id, wanted)
-        network = edges.network()
+        network, set_aside = edges.links()
         design = build_design(terms, table, network.directed)
-        if not np.isin(edges.weights, (0, 1)).all():
-            notice("Set the weights aside: in this model a pair of nodes is linked or not.")
-        observed = Observation(design, _links(network))
+        for remark in set_aside:
+            notice(remark)
+        observed = Observation(design, _ends(network))
         with workers(self.n_jobs) as pool:
             if design.independent.all():
                 coef, statistics, information, _ = fit_exactly(design, observed.ends, pool)
@@ -282,12 +280,7 @@ class ERGM(PredictsLinks, BaseEstimator):
             raise NotFittedError("This ERGM is not fitted yet: call fit first.")
 
 
-def _links(network: Network) -> np.ndarray:
-    """Return the (source, target) rows, with a notice of what else the graph had."""
-    matrix = network.adjacency
-    for remark in edge_remarks([replace(network, adjacency=matrix.sign(), n_repeats=0)]):
-        notice(remark)
-    if network.n_repeats:
-        notice(f"Left out {counted(network.n_repeats, 'repeated edge')}.")
-    ends = np.column_stack(matrix.tocoo().coords).astype(np.int64)
+def _ends(network: Network) -> np.ndarray:
+    """Return a (source, target) row for each edge."""
+    ends = np.column_stack(network.adjacency.tocoo().coords).astype(np.int64)
     return ends if network.directed else ends[ends[:, 0] < ends[:, 1]]
