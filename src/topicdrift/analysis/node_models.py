@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -120,12 +121,22 @@ def bits_summary(model: ExchangeableGraph) -> str:
 
 def simulated_edges(model: ExchangeableGraph) -> pl.DataFrame:
     """One graph on the fitted nodes."""
-    network, matrix = model._network, model.simulate()[0]
-    sources, targets = (matrix if network.directed else sparse.triu(matrix, format="csr")).nonzero()
-    names = _nodes(network)["node"]
-    edges = pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)})
+    network = model._network
+    edges = named_edges(network, model.simulate()).drop("graph")
     # With this column, the file is read back with its direction.
     return edges.with_columns(type=pl.lit("Directed" if network.directed else "Undirected"))
+
+
+def named_edges(network: Network, matrices: Sequence[sparse.csr_array]) -> pl.DataFrame:
+    """The edges of graphs on the nodes of `network`, under each graph's number."""
+    names = _nodes(network)["node"]
+    ends = ((own if network.directed else sparse.triu(own)).nonzero() for own in matrices)
+    return pl.concat(
+        pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)}).select(
+            pl.repeat(number, len(sources)).alias("graph"), pl.all()
+        )
+        for number, (sources, targets) in enumerate(ends)
+    )
 
 
 def _graph(network: Network) -> str:

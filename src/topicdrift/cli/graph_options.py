@@ -1,15 +1,18 @@
-"""Flags and checks that the commands on graphs share."""
+"""The flags, and the folder of results, that the commands on graphs share."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from topicdrift.runtime.errors import TopicdriftError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Column = Annotated[str | None, Parameter(metavar="COLUMN")]
 Edges = Annotated[
@@ -65,3 +68,11 @@ def check_folder(
             raise TopicdriftError(f"{path} is an input, and would be lost. Choose another --out.")
         if not overwrite:
             raise TopicdriftError(f"{path} exists. Choose another --out, or add --overwrite.")
+
+
+def write_tables(out: Path, names: Sequence[str], tables: Iterable[pl.DataFrame]) -> None:
+    from topicdrift.analysis.export import write_table
+
+    out.mkdir(parents=True, exist_ok=True)
+    for name, table in zip(names, tables, strict=True):
+        write_table(table, out / name)

@@ -13,6 +13,7 @@ from topicdrift.cli.graph_options import (
     Edges,
     GraphInput,
     check_folder,
+    write_tables,
 )
 from topicdrift.cli.options import Jobs, Switch
 from topicdrift.cli.printing.terminal import say
@@ -126,12 +127,9 @@ def blocks(
 
 
 def _write(fitted: Any, tables: dict[str, pl.DataFrame], out: Path, name: str) -> None:
-    from topicdrift.analysis.export import write_table
     from topicdrift.report.pages.blocks_page import write_blocks_page
 
-    out.mkdir(parents=True, exist_ok=True)
-    for kind, table in tables.items():
-        write_table(table, out / f"{kind}.csv")
+    write_tables(out, [f"{kind}.csv" for kind in tables], tables.values())
     write_blocks_page(fitted, tables, out / _PAGE, name)
 
 

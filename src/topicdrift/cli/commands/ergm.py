@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -13,12 +13,10 @@ from topicdrift.cli.graph_options import (
     Edges,
     GraphInput,
     check_folder,
+    write_tables,
 )
 from topicdrift.cli.options import Jobs, Switch
 from topicdrift.runtime.errors import TopicdriftError, check_whole
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _NUMBER = Parameter(metavar="N")
 
@@ -74,39 +72,19 @@ def ergm(
     if out is not None:
         check_folder(out, names, [edges, nodes], overwrite)
 
-    from topicdrift.analysis.export import write_table
+    from topicdrift.analysis.node_models import named_edges
     from topicdrift.cli.printing.ergm import print_coefficients, print_goodness
-    from topicdrift.cli.printing.terminal import say
+    from topicdrift.cli.printing.node_models import print_outcome
     from topicdrift.graph import ERGM
 
     model = ERGM(terms, n_samples=samples, max_sweeps=max_sweeps, random_state=seed, n_jobs=jobs)
     model.fit(edges, nodes=nodes, id=id, **reading.keywords())
-    if out is None:
-        print_coefficients(model)
-        say()
-        say("Add --out FOLDER for this table and the goodness of fit.")
-        return
-    tables = [model.coefficients(), model.goodness_of_fit()]
-    if simulate is not None:
-        tables.append(_simulated_edges(model, simulate))
-    out.mkdir(parents=True, exist_ok=True)
-    for name, table in zip(names, tables, strict=True):
-        write_table(table, out / name)
+    if out is not None:
+        tables = [model.coefficients(), goodness := model.goodness_of_fit()]
+        if simulate is not None:
+            tables.append(named_edges(model._network, model.simulate(simulate)))
+        write_tables(out, names, tables)
     print_coefficients(model)
-    print_goodness(tables[1])
-    say()
-    say(f"Wrote {', '.join(names[:-1])} and {names[-1]} in {out}")
-
-
-def _simulated_edges(model: Any, n: int) -> pl.DataFrame:
-    import polars as pl
-    from scipy import sparse
-
-    names = pl.Series(list(map(str, model.nodes_)))
-    graphs = [own.tocoo() if model.directed_ else sparse.triu(own) for own in model.simulate(n)]
-    return pl.concat(
-        pl.DataFrame({"source": names.gather(own.row), "target": names.gather(own.col)}).select(
-            pl.repeat(number, own.nnz).alias("graph"), pl.all()
-        )
-        for number, own in enumerate(graphs)
-    )
+    if out is not None:
+        print_goodness(goodness)
+    print_outcome(out, names, "this table and the goodness of fit")

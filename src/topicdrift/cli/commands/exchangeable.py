@@ -7,7 +7,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from topicdrift.cli.graph_options import DEFAULT_GRAPH_INPUT, Edges, GraphInput, check_folder
+from topicdrift.cli.graph_options import (
+    DEFAULT_GRAPH_INPUT,
+    Edges,
+    GraphInput,
+    check_folder,
+    write_tables,
+)
 from topicdrift.cli.options import Switch
 
 _FILES = "nodes.csv", "bits.csv", "simulated.csv"
@@ -39,7 +45,6 @@ def exchangeable(
     if out is not None:
         check_folder(out, _FILES, [edges], overwrite)
 
-    from topicdrift.analysis.export import write_table
     from topicdrift.analysis.node_models import bit_tables, bits_summary, simulated_edges
     from topicdrift.cli.printing.node_models import print_bits, print_outcome
     from topicdrift.graph import ExchangeableGraph
@@ -47,8 +52,6 @@ def exchangeable(
     model = ExchangeableGraph(bits, random_state=seed).fit(edges, **reading.keywords())
     nodes, each_bit = bit_tables(model)
     if out is not None:
-        out.mkdir(parents=True, exist_ok=True)
-        for name, table in zip(_FILES, (nodes, each_bit, simulated_edges(model)), strict=True):
-            write_table(table, out / name)
+        write_tables(out, _FILES, (nodes, each_bit, simulated_edges(model)))
     print_bits(bits_summary(model), each_bit)
     print_outcome(out, _FILES, "every node's bits and a simulated graph")

@@ -7,7 +7,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from topicdrift.cli.graph_options import DEFAULT_GRAPH_INPUT, Edges, GraphInput, check_folder
+from topicdrift.cli.graph_options import (
+    DEFAULT_GRAPH_INPUT,
+    Edges,
+    GraphInput,
+    check_folder,
+    write_tables,
+)
 from topicdrift.cli.options import Jobs, Switch
 
 _NODES, _PAGE = _FILES = "nodes.csv", "latent.html"
@@ -40,7 +46,6 @@ def latent(
     if out is not None:
         check_folder(out, _FILES, [edges], overwrite)
 
-    from topicdrift.analysis.export import write_table
     from topicdrift.analysis.node_models import latent_nodes, latent_summary
     from topicdrift.cli.printing.node_models import print_latent, print_outcome
     from topicdrift.graph import LatentSpace
@@ -50,8 +55,7 @@ def latent(
     if out is not None:
         from topicdrift.report.pages.latent_page import write_latent_page
 
-        out.mkdir(parents=True, exist_ok=True)
-        write_table(nodes, out / _NODES)
+        write_tables(out, [_NODES], [nodes])
         write_latent_page(model, nodes, out / _PAGE, edges.name)
     print_latent(latent_summary(model), nodes)
     print_outcome(out, _FILES, "every node's position, and a page that draws them")

@@ -7,7 +7,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from topicdrift.cli.graph_options import DEFAULT_GRAPH_INPUT, Edges, GraphInput, check_folder
+from topicdrift.cli.graph_options import (
+    DEFAULT_GRAPH_INPUT,
+    Edges,
+    GraphInput,
+    check_folder,
+    write_tables,
+)
 from topicdrift.cli.options import Switch
 
 _FILES = "nodes.csv", "coefficients.csv"
@@ -36,7 +42,6 @@ def p1(
     if out is not None:
         check_folder(out, _FILES, [edges], overwrite)
 
-    from topicdrift.analysis.export import write_table
     from topicdrift.analysis.node_models import p1_coefficients, p1_nodes, p1_summary
     from topicdrift.cli.printing.node_models import print_outcome, print_p1
     from topicdrift.graph import P1
@@ -44,8 +49,6 @@ def p1(
     model = P1(random_state=seed).fit(edges, **reading.keywords())
     tables = p1_nodes(model), p1_coefficients(model)
     if out is not None:
-        out.mkdir(parents=True, exist_ok=True)
-        for name, table in zip(_FILES, tables, strict=True):
-            write_table(table, out / name)
+        write_tables(out, _FILES, tables)
     print_p1(p1_summary(model), *tables)
     print_outcome(out, _FILES, "every node's effects and their errors")
