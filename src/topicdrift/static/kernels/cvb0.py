@@ -45,8 +45,9 @@ class Folding(NamedTuple):
     probabilities: np.ndarray
     alpha: np.ndarray
     alpha_row: np.ndarray
-    slabs: np.ndarray  # scratch: α and n, then for each step φ and γ before it is scaled to 1
+    slabs: np.ndarray  # scratch: α and n, then for each step γ before it is scaled to 1
     factors: np.ndarray  # scratch: for each step and seat, c and what scales γ
+    offsets: np.ndarray  # scratch: for each step and seat, where the word's row of φ starts
 
     @classmethod
     def of(
@@ -78,8 +79,9 @@ class Folding(NamedTuple):
             np.ascontiguousarray(probabilities, np.float32),
             np.ascontiguousarray(alpha, np.float32),
             rows.astype(np.int32),
-            aligned_zeros((2 + 2 * longest, _SEATS * width), np.float32),
+            aligned_zeros((2 + longest, _SEATS * width), np.float32),
             np.zeros((longest, 2, _SEATS), np.float32),
+            np.zeros((longest, _SEATS), np.int64),
         )
 
     def by_length(self, first: int, end: int) -> np.ndarray:
@@ -117,7 +119,7 @@ def fold(
         pointer(given.alpha_row),
     )
     width, order, factors = given.alpha.shape[1], pointer(documents), pointer(given.factors)
-    size, prior = _SEATS * width, pointer(given.slabs)
+    size, prior, offsets = _SEATS * width, pointer(given.slabs), pointer(given.offsets)
     held, steps = shifted(prior, size), shifted(prior, 2 * size)
     for leader in range(0, len(documents), _SEATS):
         n_seats = min(_SEATS, len(documents) - leader)
@@ -130,23 +132,22 @@ def fold(
             for k in range(0, width, LANES):
                 store(prior, _SEATS * k + seat * LANES, load(alpha, rows[document] * width + k))
                 store(held, _SEATS * k + seat * LANES, spread(0))
-            # The opening reads each word alone, so that the order of words hardly matters.
             for step in range(n_steps):
                 own = shifted(factors, 2 * _SEATS * step + seat)
                 own[0] = counts[begin + step] if begin + step <= final else np.float32(0)
-                own[_SEATS] = _open(
-                    shifted(table, words[min(begin + step, final)] * width),
-                    shifted(table, words[min(begin + step + 2 * _AHEAD, final)] * width),
-                    shifted(prior, seat * LANES),
-                    shifted(steps, 2 * size * step + seat * LANES),
-                    width,
-                )
+                offsets[_SEATS * step + seat] = words[min(begin + step, final)] * width
+        # The opening reads each word alone, so that the order of words hardly matters.
         # From here on, n lacks the word that was read last, which the next step puts back.
-        for step in range(n_steps - 1):
-            _put_back(held, steps, factors, step, size)
+        for step in range(n_steps):
+            rows_now = _rows(table, offsets, step)
+            coming_rows = _rows(table, offsets, min(step + _AHEAD, n_steps - 1))
+            _open(prior, steps, factors, rows_now, coming_rows, step, size)
+            if step:
+                _put_back(held, steps, factors, step - 1, size)
         for _ in range(n_passes):
             for step in range(n_steps):
-                _revise(prior, held, steps, factors, step, step - 1 if step else n_steps - 1, size)
+                last = step - 1 if step else n_steps - 1
+                _revise(prior, held, steps, factors, _rows(table, offsets, step), step, last, size)
         _put_back(held, steps, factors, n_steps - 1, size)
 
         for seat in range(n_seats):
@@ -160,7 +161,7 @@ def fold(
                 own = shifted(factors, 2 * _SEATS * step + seat)
                 out = shifted(pointer(by_word), words[begin + step] * width)
                 coming = shifted(pointer(by_word), words[min(begin + step + 4, final)] * width)
-                weights = shifted(steps, 2 * size * step + size + seat * LANES)
+                weights = shifted(steps, size * step + seat * LANES)
                 times = spread(own[0] * own[_SEATS])
                 for k in range(0, width, LANES):
                     prefetch(coming, k)
@@ -168,23 +169,34 @@ def fold(
 
 
 @kernel
-def _open(row: Any, coming: Any, prior: Any, slab: Any, width: int) -> np.float32:
-    """Copy a word's row, weigh its topics by the prior alone, and return the weights' scale."""
-    total = spread(0)
-    for k in range(0, width, LANES):
-        prefetch(coming, k)
-        probabilities = load(row, k)
-        weights = multiply(probabilities, load(prior, _SEATS * k))
-        store(slab, _SEATS * k, probabilities)
-        store(slab, _SEATS * (width + k), weights)
-        total = add(total, weights)
-    return _inverse_sum(total)
+def _rows(table: Any, offsets: Any, step: int) -> Any:
+    """Point at the row of φ for each seat's word."""
+    own = shifted(offsets, _SEATS * step)
+    first, second = shifted(table, own[0]), shifted(table, own[1])
+    return first, second, shifted(table, own[2]), shifted(table, own[3])
+
+
+@kernel
+def _open(
+    prior: Any, steps: Any, factors: Any, rows: Any, coming: Any, step: int, size: int
+) -> None:
+    """Weigh the topics of a step's words by the prior alone, and fetch the `coming` rows."""
+    own, slab = shifted(factors, 2 * _SEATS * step), shifted(steps, size * step)
+    for seat in range(_SEATS):
+        total = spread(0)
+        for column in range(0, size // _SEATS, LANES):
+            prefetch(coming[seat], column)
+            k = _SEATS * column + seat * LANES
+            weights = multiply(load(rows[seat], column), load(prior, k))
+            store(slab, k, weights)
+            total = add(total, weights)
+        own[_SEATS + seat] = _inverse_sum(total)
 
 
 @kernel
 def _put_back(held: Any, steps: Any, factors: Any, step: int, size: int) -> None:
     """Add a step's c γ to n."""
-    own, weights = shifted(factors, 2 * _SEATS * step), shifted(steps, 2 * size * step + size)
+    own, weights = shifted(factors, 2 * _SEATS * step), shifted(steps, size * step)
     for seat in range(_SEATS):
         times = spread(own[seat] * own[_SEATS + seat])
         for k in range(seat * LANES, size, _SEATS * LANES):
@@ -193,20 +205,20 @@ def _put_back(held: Any, steps: Any, factors: Any, step: int, size: int) -> None
 
 @kernel
 def _revise(
-    prior: Any, held: Any, steps: Any, factors: Any, step: int, last: int, size: int
+    prior: Any, held: Any, steps: Any, factors: Any, rows: Any, step: int, last: int, size: int
 ) -> None:
     """Put the `last` step's words back into n, take this one's out, and weigh their topics anew."""
     own, before = shifted(factors, 2 * _SEATS * step), shifted(factors, 2 * _SEATS * last)
-    rows = shifted(steps, 2 * size * step)
-    slabs = prior, held, rows, shifted(rows, size), shifted(steps, 2 * size * last + size)
+    slabs = prior, held, shifted(steps, size * step), shifted(steps, size * last)
     a, b = _multipliers(own, before, 0), _multipliers(own, before, 1)
     c, d = _multipliers(own, before, 2), _multipliers(own, before, 3)
     first = second = third = fourth = spread(0)
-    for k in range(0, size, _SEATS * LANES):
-        first = add(first, _weigh(slabs, k, a))
-        second = add(second, _weigh(slabs, k + LANES, b))
-        third = add(third, _weigh(slabs, k + 2 * LANES, c))
-        fourth = add(fourth, _weigh(slabs, k + 3 * LANES, d))
+    for column in range(0, size // _SEATS, LANES):
+        k = _SEATS * column
+        first = add(first, _weigh(slabs, k, load(rows[0], column), a))
+        second = add(second, _weigh(slabs, k + LANES, load(rows[1], column), b))
+        third = add(third, _weigh(slabs, k + 2 * LANES, load(rows[2], column), c))
+        fourth = add(fourth, _weigh(slabs, k + 3 * LANES, load(rows[3], column), d))
     own[_SEATS], own[_SEATS + 1] = _inverse_sum(first), _inverse_sum(second)
     own[_SEATS + 2], own[_SEATS + 3] = _inverse_sum(third), _inverse_sum(fourth)
 
@@ -221,11 +233,11 @@ def _multipliers(own: Any, before: Any, seat: int) -> Any:
 
 
 @kernel
-def _weigh(slabs: Any, k: int, multipliers: Any) -> Any:
-    prior, held, rows, weights, last = slabs
+def _weigh(slabs: Any, k: int, probabilities: Any, multipliers: Any) -> Any:
+    prior, held, weights, last = slabs
     back, to_one, less = multipliers
     n, old = multiply_add(back, load(last, k), load(held, k)), multiply(to_one, load(weights, k))
-    new = multiply(load(rows, k), add(load(prior, k), larger(subtract(n, old), spread(0))))
+    new = multiply(probabilities, add(load(prior, k), larger(subtract(n, old), spread(0))))
     store(held, k, multiply_add(less, old, n))
     store(weights, k, new)
     return new
