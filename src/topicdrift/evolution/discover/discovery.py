@@ -19,6 +19,7 @@ from topicdrift.evolution.plan.discovery_sample import draw_sample
 from topicdrift.evolution.stored.asked import Asked
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.matching.step import Prior
+from topicdrift.runtime.memory import release_freed
 from topicdrift.runtime.seeds import generator
 
 
@@ -51,6 +52,7 @@ def discover_topics(
     # An update's runs learn their number of topics, or a newborn one would find no place in them.
     n_topics = None if known else search.n_topics
     runs = fit_runs(sample, search.n_runs, n_topics, search.local_model, tasks)
+    release_freed()
     probe = Probe.of(sample, tasks.seed())
     if known is None:
         start, n_on_trial = consensus(runs, probe, n_topics, search.prior), 0
@@ -71,6 +73,7 @@ def discover_topics(
     # has seen. Those are only in recent documents, so it would pass for newborn.
     first_on_trial = start.shape[1] - 1 - n_on_trial
     while True:
+        release_freed()
         profiles = fit_profiles(passages, start, known, asked, tasks)
         use = probe.use(profiles.counts.toarray())
         if len(use) == first_on_trial or (stays := agreed(use[first_on_trial:], runs)).all():

@@ -16,6 +16,7 @@ from topicdrift.evolution.infer.reader import Reader, damped
 from topicdrift.evolution.matrices import column_sums, matrix_of, with_values, write_matrix
 from topicdrift.evolution.plan.discovery_sample import StoredSample
 from topicdrift.evolution.tasks import Tasks
+from topicdrift.runtime.memory import release_freed
 from topicdrift.runtime.seeds import generator
 from topicdrift.static.cones.polish import sharpened
 from topicdrift.static.cones.spectrum import spectrum
@@ -95,6 +96,7 @@ def _fit_run(
 ) -> Path:
     if out.exists():
         return out
+    release_freed()
     rng = generator(seed, "run", run)
     counts = sample.read(size, rng).counts
     passages = damped(counts)
@@ -103,6 +105,7 @@ def _fit_run(
         start = _cones(passages, n_topics, sample, rng)
     else:
         start = local_counts(counts, local_model, n_topics, int(rng.integers(2**31))).T.toarray()
+    release_freed()
     background = column_sums(passages)
     scale = background.sum() / start.sum()
     start = np.column_stack([scale * start, background]).astype(np.float32)
