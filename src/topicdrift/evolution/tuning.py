@@ -227,11 +227,13 @@ class StoryTuning:
     join_rarity: float = 0.3  # in place of `rarity`
     join_names: float = 1.0  # in place of `names`; also for a story's key terms
     spread: float = 1.5  # standard deviations of its dates, over which a piece extends
+    same_words: float = 0.9  # a cosine, above which the lull between two pieces may be longer
     doubt: float = 3.0  # passages; a piece of this size counts half
     stretches: int = 64  # of time, in which terms' rates are taken
     episode: float = 4.0  # times its median rate, from which a term is in an episode
     main_term: float = 0.4  # a term's weight in a piece's unit vector, from which it is about that
     least_fragments: int = 6  # pieces about one term in an episode; fewer are stories of their own
+    naming: float = 0.85  # of the cost of naming a cluster's passages, as only main terms count
 
     # Updates
     context: int = 16_384  # passages on either side of new ones, which are clustered with them

@@ -60,9 +60,14 @@ def test_the_tables_agree():
 @pytest.mark.parametrize("seed", range(3))
 def test_shuffled_dates_give_no_burst(seed):
     table = news().with_columns(pl.col("time").shuffle(seed))
-    stories = fit(table).stories()
-    assert stories["label"].str.contains("zorvik").any()
-    assert not stories["burst"].any()
+    model = fit(table)
+    assert story_of(model, table, "Zorvik")["recall"] > 0.9
+    assert not model.stories()["burst"].any()
+
+
+def test_posts_that_share_words_by_chance_are_in_no_story():
+    chatting = fitted_model().documents().filter(news()["kind"] == "")
+    assert chatting["story"].count() < 0.1 * chatting.height
 
 
 def test_copies_forms_a_series_and_a_new_source_are_no_bursts():

@@ -28,7 +28,8 @@ class Summary:
     """What is known of each piece."""
 
     holders: sparse.csr_matrix  # pieces x terms: the passages that hold each
-    moments: np.ndarray  # pieces x 4: sums over its passages of 1, position, its square and block
+    # pieces x 5: sums over its passages of 1, position, its square, block and relative length
+    moments: np.ndarray
 
     def __len__(self) -> int:
         return len(self.moments)
@@ -77,10 +78,12 @@ def _graph(pieces: Summary, vectors: sparse.csr_matrix) -> sparse.csr_matrix:
     one, other = rows.entry_rows(graph), graph.indices
 
     sizes = pieces.moments[:, 0]
-    middle, squares, block = pieces.moments[:, 1:].T / sizes
+    middle, squares, block = pieces.moments[:, 1:4].T / sizes
     spread = STORIES.spread * np.sqrt(np.maximum(squares - np.square(middle), 1))
     gap = np.maximum(np.abs(middle[one] - middle[other]) - spread[one] - spread[other], 0)
-    adjoining = np.exp(-np.square(gap / (2 * np.minimum(spread[one], spread[other]))))
+    # The more nearly two pieces have the same words, the longer the lull that may part them.
+    likeness = np.maximum((1 - STORIES.same_words) / np.maximum(1 - graph.data, 1e-3), 1)
+    adjoining = np.exp(-np.square(gap / (2 * likeness * np.minimum(spread[one], spread[other]))))
     # Small pieces agree by chance, and those of one block have had their chance to be one.
     doubt = np.where(block[one] == block[other], STORIES.doubt, 1)
     smaller = np.minimum(sizes[one], sizes[other])
@@ -94,18 +97,19 @@ def _by_episode(
 ) -> np.ndarray:
     """Give one number to the pieces that are mostly about one term, in one episode of it.
 
-    An episode is a run of stretches in which the term is some times as common as in the median one.
+    An episode is a run of stretches in which the term is commoner than in the median one. Only the
+    pieces at its heights are joined.
     """
     main, filled = vectors.data >= STORIES.main_term, np.flatnonzero(sizes)
     piece = rows.entry_rows(vectors)[main]
     terms, term = np.unique(vectors.indices[main], return_inverse=True)
     counts, volume = holding[filled][:, terms].toarray(), sizes[filled, None]
-    raised = counts >= STORIES.episode * (np.median(counts / volume, axis=0) * volume + 0.5)
+    lift = counts / (np.median(counts / volume, axis=0) * volume + 0.5)
     at = np.searchsorted(np.cumsum(volume), middles, side="right")[piece]
-    episode = term * (len(filled) + 1) + np.cumsum(~raised, axis=0)[at, term]
+    episode = term * (len(filled) + 1) + np.cumsum(lift <= STORIES.fold, axis=0)[at, term]
     joined = (
         pl.DataFrame({"piece": piece, "episode": episode})
-        .filter(raised[at, term])
+        .filter(lift[at, term] >= STORIES.episode)
         .with_columns(size=pl.len().over("episode"))
         .filter(pl.col("size") >= STORIES.least_fragments)
         .sort("size", "episode", descending=True)

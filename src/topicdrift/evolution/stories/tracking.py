@@ -14,8 +14,10 @@ from scipy import sparse
 from topicdrift.corpus.build.held_texts import HeldTexts
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.matrices import column_sums
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stories import rows
+from topicdrift.evolution.stories.chance import saving
 from topicdrift.evolution.stories.joining import Summary, join
 from topicdrift.evolution.stories.passages import list_passages, ranks
 from topicdrift.evolution.stories.pieces import find_pieces, nearness_in_time
@@ -104,11 +106,15 @@ def _clusters(shards: list[Shard], passages: np.ndarray, terms: Terms, tasks: Ta
     summing = rows.by_label(np.where(passages["copy"], -1, labels), n_pieces).astype(np.float64)
     # Passages of one date are spread evenly over its places, whose number is six times its blur.
     squares = np.square(positions) + 3 * np.square(blurs)
-    moments = [summing @ values for values in (np.ones(len(labels)), positions, squares, block)]
-    summary = Summary(sparse.vstack(holders, format="csr"), np.column_stack(moments))
+    lengths = passages["n_words"] / max(passages["n_words"].mean(), 1)
+    moments = summing @ np.column_stack([np.ones(len(labels)), positions, squares, block, lengths])
+    summary = Summary(sparse.vstack(holders, format="csr"), moments)
     sizes = np.bincount(stretches, minlength=STORIES.stretches)
     # Sending every piece to one worker would cost more than joining them here.
     joined = join(summary, holding, sizes, terms, tasks.seed("stories"))
+    if n_pieces:
+        saved = saving(summary.summed(joined), column_sums(holding), len(passages))
+        joined = rows.renumbered(joined, saved > 0)
     return np.asarray(np.append(joined, -1)[labels])
 
 
