@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from secrets import token_hex
@@ -14,6 +15,7 @@ from topicdrift.analysis.findings.summary import with_overview
 from topicdrift.analysis.words.kinds import pin_kinds
 from topicdrift.analysis.words.labels import pin_labels
 from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.embed.encoder import Encoder
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Reading
@@ -45,6 +47,15 @@ class Fitting:
     local_model: Any
     n_jobs: int | None
     executor: Executor | None
+
+    def __post_init__(self) -> None:
+        has_vectors = self.reading.embeddings is not None or self.source.vectors is not None
+        if has_vectors and self.settings.preset == "paper":
+            raise TopicdriftError("The paper preset takes no embeddings or vectors.")
+
+    @cached_property
+    def _encoder(self) -> Encoder | None:
+        return Encoder.of(self.reading)
 
     @needs_polars
     def in_memory(self, base: Snapshot) -> Snapshot:
@@ -88,6 +99,7 @@ class Fitting:
                 directory=directory / "corpus",
                 workers=available,
                 causal=not self.settings.lookahead,
+                encoder=self._encoder,
             )
         if not batch.n_rows:
             return base
@@ -107,6 +119,9 @@ class Fitting:
         if self.reading.tokenizer is not None or not isinstance(self.local_model, str | None):
             return token_hex()  # Nothing can tell whether the user's code still does the same.
         settings = [asdict(self.settings), structs.asdict(self.reading.record())]
+        if self._encoder and self.source.vectors is None:
+            # Which coordinates are largest tells encoders apart, and survives rounding.
+            settings.append({"encoder": (-self._encoder.probe).argsort()[:8].tolist()})
         held = [base.meta, sorted(base.ancestors)]
         return json.dumps(
             [version("topicdrift"), self.source.fingerprint(), settings, held], default=str

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from topicdrift.analysis.findings.advice import advice
 from topicdrift.analysis.findings.news import announce_keywords, announce_withdrawals
 from topicdrift.analysis.findings.summary import with_overview
 from topicdrift.analysis.results import Results
@@ -26,6 +27,7 @@ from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError
 from topicdrift.runtime.estimators import in_turn
 from topicdrift.runtime.forks import ForkError
+from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import root_seed
 from topicdrift.static.saving import load_estimator
 from topicdrift.store.folder import check_writable, commit
@@ -82,6 +84,10 @@ class TopicEvolution(Results, Display, BaseEstimator):
         Whether to read placeholders such as "[deleted]", copyright lines and cut-off links as text.
     stories : bool, default True
         Whether to find the small, specific matters beneath the topics too. See `stories`.
+    embeddings : str, path or object, optional
+        A sentence-transformers model by name or folder, or any object whose `encode` takes a list
+        of texts and returns their vectors. Topics and stories then follow meaning as well as
+        words. A name needs the `embed` extra, and is downloaded on first use.
 
     Examples
     --------
@@ -125,6 +131,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         keywords: Any = None,
         keep_boilerplate: bool = False,
         stories: bool = True,
+        embeddings: Any = None,
     ) -> None:
         self.n_topics = n_topics
         self.period = period
@@ -146,6 +153,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         self.keywords = keywords
         self.keep_boilerplate = keep_boilerplate
         self._stories = stories
+        self.embeddings = embeddings
 
     # `stories` is a parameter and also a method, so the parameter is kept under another name.
     def __setattr__(self, name: str, value: Any) -> None:
@@ -191,6 +199,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         date_format: str | None = None,
         delimiter: str | None = None,
         sheet: str | None = None,
+        vectors: Any = None,
     ) -> Self:
         """Find the topics of `data`, and when each is active.
 
@@ -228,6 +237,9 @@ class TopicEvolution(Results, Display, BaseEstimator):
             What separates a text table's columns, if not a comma, semicolon, tab or bar.
         sheet : str, optional
             The sheet of a workbook to read.
+        vectors : array-like or path, optional
+            Your own embeddings, or a .npy file of them: a row for each row of `data`. They are
+            compared by their cosines.
 
         Returns
         -------
@@ -255,6 +267,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
             date_format=date_format,
             delimiter=delimiter,
             sheet=sheet,
+            vectors=vectors,
         )
         check_target(y, time)
         return self._fit(source, folder, overwrite)
@@ -273,6 +286,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
             self._replace(fitting.in_folder(Snapshot(), folder, overwrite))
         self._fitted_with = self.get_params(deep=False)
         announce_keywords(self._fitted, None, self.tokenizer)
+        if doubt := advice(self._fitted):
+            notice(doubt)
         return self
 
     @in_turn
@@ -295,6 +310,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         date_format: str | None = None,
         delimiter: str | None = None,
         sheet: str | None = None,
+        vectors: Any = None,
     ) -> Self:
         """Add documents. Topics keep their ids, and closed periods their words and events.
 
@@ -322,6 +338,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
             As in `fit`.
         encoding, date_format, delimiter, sheet : str, optional
             As in `fit`.
+        vectors : array-like or path, optional
+            As in `fit`. A model that was fitted with them and no encoder needs them here too.
 
         Returns
         -------
@@ -349,6 +367,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
             date_format=date_format,
             delimiter=delimiter,
             sheet=sheet,
+            vectors=vectors,
         )
         check_target(y, time)
         if not self.__sklearn_is_fitted__():
@@ -356,7 +375,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
         before, base = self._fitted, self._fitted.snapshot
         check_local_model(before.settings.local_model, self.local_model)
         announce_unused(self._fitted_with, self.get_params(deep=False))
-        fitting = self._fitting(source, before.catalog.reading(self.tokenizer), before.settings)
+        reading = before.catalog.reading(self.tokenizer, self.embeddings)
+        fitting = self._fitting(source, reading, before.settings)
         if folder is None:
             self._replace(fitting.in_memory(base))
         else:
@@ -379,6 +399,7 @@ class TopicEvolution(Results, Display, BaseEstimator):
         date_format: str | None = None,
         delimiter: str | None = None,
         sheet: str | None = None,
+        vectors: Any = None,
     ) -> np.ndarray:
         """Give each document its mixture of the topics, leaving the model as it is.
 
@@ -392,6 +413,8 @@ class TopicEvolution(Results, Display, BaseEstimator):
             As in `fit`.
         encoding, date_format, delimiter, sheet : str, optional
             As in `fit`.
+        vectors : array-like or path, optional
+            As in `fit`. A model that was fitted with them and no encoder needs them here too.
 
         Returns
         -------
@@ -416,12 +439,14 @@ class TopicEvolution(Results, Display, BaseEstimator):
             date_format=date_format,
             delimiter=delimiter,
             sheet=sheet,
+            vectors=vectors,
         )
         fitted = self._fitted
         assigned = assign(
             fitted,
             source,
             tokenizer=self.tokenizer,
+            embeddings=self.embeddings,
             n_jobs=self.n_jobs,
             executor=self.executor,
         )
@@ -473,7 +498,13 @@ class TopicEvolution(Results, Display, BaseEstimator):
         return Fitting(source, reading, settings, self.local_model, self.n_jobs, self.executor)
 
 
-def load(folder: str | Path, *, tokenizer: Tokenizer | None = None, local_model: Any = None) -> Any:
+def load(
+    folder: str | Path,
+    *,
+    tokenizer: Tokenizer | None = None,
+    local_model: Any = None,
+    embeddings: Any = None,
+) -> Any:
     """Open a saved model.
 
     Parameters
@@ -484,6 +515,8 @@ def load(folder: str | Path, *, tokenizer: Tokenizer | None = None, local_model:
         Your own tokenizer again, to read more text: a model stores no code.
     local_model : estimator, optional
         Your own local model again, to update.
+    embeddings : str, path or object, optional
+        Your own encoder again, or the new place of one that has moved, to read more text.
 
     Returns
     -------
@@ -506,7 +539,7 @@ def load(folder: str | Path, *, tokenizer: Tokenizer | None = None, local_model:
     name = settings.pop("local_model")
     if local_model is None and name in LOCAL_MODELS:
         local_model = name
-    reading = vars(fitted.catalog.reading(tokenizer))
+    reading = vars(fitted.catalog.reading(tokenizer, embeddings))
     seed = settings.pop("seed")
     model = TopicEvolution(**settings, **reading, random_state=seed, local_model=local_model)
     model._fitted_with = model.get_params(deep=False)

@@ -26,7 +26,13 @@ _SHEET_ROWS, _SHEET_COLUMNS, _ENTRY_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
 def named_table(
-    fitted: Fitted, table: str, by_group: bool, mixtures: bool, counted: bool, n: int | None = None
+    fitted: Fitted,
+    table: str,
+    by_group: bool,
+    mixtures: bool,
+    counted: bool,
+    n: int | None = None,
+    language: str | None = None,
 ) -> pl.DataFrame:
     """One of the tables, refusing an option that it does not have."""
     check_choice("table", table, ["topics", "themes", *_BY_GROUP, "stories", "documents"])
@@ -39,6 +45,13 @@ def named_table(
         raise TopicdriftError(f"{option} (--{option}) is for documents, not for {table}.")
     if n is not None and table != "themes":
         raise TopicdriftError(f"n (--n) is for themes, not for {table}.")
+    if language is not None:
+        if table not in ("topics", "words"):
+            raise TopicdriftError(
+                f"language (--language) is for topics and words, not for {table}."
+            )
+        if table == "words":
+            return frames.words(fitted, by_group, language)
     if table == "themes":
         return frames.themes(fitted, n)
     if table == "stories":
@@ -46,7 +59,9 @@ def named_table(
     if table in _BY_GROUP:
         return _BY_GROUP[table](fitted, by_group)
     return (
-        frames.topics(fitted) if table == "topics" else frames.documents(fitted, mixtures, counted)
+        frames.topics(fitted, language)
+        if table == "topics"
+        else frames.documents(fitted, mixtures, counted)
     )
 
 

@@ -59,8 +59,13 @@ class Results(SharesExecutor):
         return self._fitted.active.copy()
 
     @needs_polars
-    def topics(self) -> pl.DataFrame:
+    def topics(self, *, language: str | None = None) -> pl.DataFrame:
         """List the topics.
+
+        Parameters
+        ----------
+        language : str, optional
+            Where topics span languages, the one whose words to give. By default, the first.
 
         Returns
         -------
@@ -72,7 +77,7 @@ class Results(SharesExecutor):
         --------
         >>> largest = model.topics().sort("share", descending=True).select("topic", "label")
         """
-        return frames.topics(self._fitted)
+        return frames.topics(self._fitted, language)
 
     @needs_polars
     def themes(self, n: int | None = None) -> pl.DataFrame:
@@ -123,13 +128,15 @@ class Results(SharesExecutor):
         return search(self._fitted, words, getattr(self, "tokenizer", None))
 
     @needs_polars
-    def words(self, *, by_group: bool = False) -> pl.DataFrame:
+    def words(self, *, by_group: bool = False, language: str | None = None) -> pl.DataFrame:
         """List each topic's top words in each period where it is active.
 
         Parameters
         ----------
         by_group : bool, default False
             Whether to give each group its own rows.
+        language : str, optional
+            Where topics span languages, the one whose words to give. By default, all.
 
         Returns
         -------
@@ -140,7 +147,7 @@ class Results(SharesExecutor):
         --------
         >>> latest = model.words().filter(topic=0, period="2021")["word"]
         """
-        return frames.words(self._fitted, by_group)
+        return frames.words(self._fitted, by_group, language)
 
     @needs_polars
     def prevalence(self, *, by_group: bool = False) -> pl.DataFrame:
@@ -326,6 +333,7 @@ class Results(SharesExecutor):
         mixtures: bool = False,
         counted: bool = False,
         n: int | None = None,
+        language: str | None = None,
     ) -> None:
         """Write a table to a file.
 
@@ -342,6 +350,8 @@ class Results(SharesExecutor):
             As for the table's method.
         n : int, optional
             The number of themes.
+        language : str, optional
+            As for `topics` and `words`.
 
         Examples
         --------
@@ -350,7 +360,9 @@ class Results(SharesExecutor):
         from topicdrift.analysis.export import check_table_file, named_table, write_table
 
         path = check_table_file(out)
-        write_table(named_table(self._fitted, table, by_group, mixtures, counted, n), path)
+        write_table(
+            named_table(self._fitted, table, by_group, mixtures, counted, n, language), path
+        )
 
     @needs_polars
     def pyldavis(self, period: str | int | None = None) -> dict[str, Any]:

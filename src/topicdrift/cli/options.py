@@ -46,6 +46,13 @@ Scheduler = Annotated[
 ]
 _READING = Group("Reading the input", sort_key=1)
 Keep = Annotated[Columns, Parameter(group=_READING, negative=())]
+Vectors = Annotated[
+    File,
+    Parameter(group=_READING, help="Your own embeddings: a .npy file, with a row for each row."),
+]
+MovedEncoder = Annotated[
+    _Name, Parameter(help="The model's encoder, if its name or folder has changed.")
+]
 Dedupe = Annotated[Switch, Parameter(group=_READING)]
 
 

@@ -7,3 +7,4 @@ GROUPS = 100_000
 WORDS = 1_000_000
 ROW_TOKENS = 20_000_000  # in one row of a count matrix
 BAG_ROWS = 200_000_000  # as announced by the header of a bag-of-words file
+DIMENSIONS = 8_192  # of a vector

@@ -21,6 +21,15 @@ class ReadingRecord(Struct, frozen=True):
     stem: bool
     excerpts: bool
     keep_boilerplate: bool
+    embeddings: str | None = None  # a model's name or folder; an object of the user's has none
+
+
+class VectorRecord(Struct, frozen=True):
+    """How the passages got their vectors."""
+
+    dimensions: int
+    probe: list[float]  # the encoder's vector of a fixed text; empty if the user gives all vectors
+    distilled: bool = False
 
 
 class ShardRecord(Struct, frozen=True, array_like=True):
@@ -65,6 +74,7 @@ class CorpusRecord(Struct, frozen=True):
     ids_are_paths: bool = False
     passage_tokens: int | None = None
     dedupe: bool = False
+    vectors: VectorRecord | None = None
     kept: list[str] = field(default_factory=list)
     kept_as_text: list[str] = field(default_factory=list)
 

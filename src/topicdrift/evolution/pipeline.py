@@ -34,6 +34,7 @@ from topicdrift.evolution.tuning import (
     SHARES,
     SMOOTH,
     STORIES,
+    VECTORS,
 )
 from topicdrift.runtime.progress import progress
 from topicdrift.runtime.tasks import release_freed
@@ -45,6 +46,7 @@ _STAGES: dict[str, Any] = {
     "plan": PLAN,
     "cones": TUNING,
     "discover": DISCOVER,
+    "vectors": VECTORS,
     "smooth": SMOOTH,
     "refine": REFINE,
     "activity": ACTIVITY,

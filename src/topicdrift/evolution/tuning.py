@@ -46,12 +46,15 @@ class DiscoverTuning:
     era: float = 0.4  # word similarity × succession, from which two topics are eras of one
     handover: float = 0.35  # correlation of two eras, from the passages between them that use both
     compared_passages: int = 6_000  # passages on which topics are compared; gives about ±0.02
+    least_agreed: float = 0.6  # of the text in agreed topics; below it, the others are kept too
 
     # The profiles
     profile_sweeps: int = 4  # Gibbs sweeps, in which the topics take over the dropped ones' words
     part_tokens: int = 2_500_000  # least in a part of the sample; about an ordinary corpus's whole
-    k_means_passes: int = 3  # of spherical k-means on TF-IDF
+    k_means_passes: int = 6  # of spherical k-means on TF-IDF, at most
     whole_tokens: float = 15.0  # passage length at which whole passages weigh as much as tokens
+    whole_uses: float = 14.0  # uses of the average word, at which the same holds
+    least_whole: float = 0.02  # of that weight; less is not worth the clustering
     n_top_words: int = 10  # a topic's most particular words, by which documents match it
 
     # Keywords
@@ -65,6 +68,34 @@ class DiscoverTuning:
 
 
 DISCOVER = DiscoverTuning()
+
+
+@dataclass(frozen=True)
+class VectorTuning:
+    """For a model with embeddings."""
+
+    # A run's graph
+    most_passages: int = 8_000  # its time is quadratic in them
+    least_neighbours: int = 7
+    wording: float = 0.3  # the weight of the words' cosine, beside that of the vectors
+    resolution: float = 1.9  # of modularity
+    k_means_passes: int = 10
+    km: int = 0
+    coh: float = 0
+    emphasis: float = 0
+    kk: float = 0.02
+    pw: float = 1
+    ref: float = 1500
+    grow: float = 0.25
+
+    # Reading a passage; `stored/centroids.py` has the formulas.
+    dimensions: float = 20.0
+    most_cosine: float = 0.99
+    gain: float = 4.0  # on the total alpha, which is then about a passage's length
+    own: float = 8.0  # times that prior, which the vector adds to a mixture by itself
+
+
+VECTORS = VectorTuning()
 
 
 @dataclass(frozen=True)
@@ -218,6 +249,8 @@ class StoryTuning:
     least_blur: int = 3  # passages added to a gap by either end
     resolution: float = 0.2  # of the usual tie to the fifth neighbour
     least_fit: float = 0.1  # a passage's cosine with the rest of its piece
+    meaning: float = 1
+    mfit: float = 0
     most_misfit: float = 0.55  # below the median such cosine, which is near 1 among near copies
     least_ties: float = 0.35  # summed cosines beyond the main term; shuffled words seldom reach it
     least_evidence: float = 12.0  # nats for the main term's dates; the same

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from topicdrift.evolution.stories import bursts, neighbours, rows
-from topicdrift.evolution.stories.communities import communities
+from topicdrift.evolution.communities import communities
 from topicdrift.evolution.stories.passages import PASSAGE
 from topicdrift.evolution.stories.pieces import nearness_in_time
 from topicdrift.evolution.stories.terms import Terms

@@ -23,6 +23,7 @@ class Overview:
 
     size: str  # in a few words
     unassigned: float  # the part of the average document that belongs to no topic
+    advice: str | None  # if there are no topics, or most are unstable
     span: list[str]  # the first and the last period
     listed: list[int]
     named: list[int]  # the topics whose label is the user's

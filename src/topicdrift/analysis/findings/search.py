@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _LEAST_SHARE = 0.05  # of a word's uses; sampling leaves a few in most topics
 _LEADING = 10  # words, for any of which a topic is listed even if it has few of their uses
+_HAN = re.compile("[\u3400-\u9fff]")
 _SCHEMA = pl.Schema(
     {"topic": pl.Int64, "label": pl.String, "score": pl.Float64, "matched": pl.String}
 )
@@ -44,6 +46,10 @@ def search(fitted: Fitted, text: str, tokenizer: Tokenizer | None = None) -> pl.
     least = np.clip(shares.max(axis=0), 1e-12, _LEAST_SHARE)
     matches = (shares >= least) | np.array(leads)
     words = np.array([fitted.catalog.vocabulary[word] for word in term.words], object)
+    # One character out of a longer word or name shows nothing without the rest.
+    fragment = np.array([bool(_HAN.fullmatch(word)) and word not in text.split() for word in words])
+    if fragment.any():
+        matches[:, fragment] &= matches.all(axis=1, keepdims=True) & (not term.unknown)
     typed = set(text.casefold().split())
     named = {k for k, label in fitted.labels.items() if typed <= set(label.casefold().split())}
     scores = shares.sum(axis=1) / max(len(words), 1)

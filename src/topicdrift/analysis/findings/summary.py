@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topicdrift.analysis.findings.advice import advice
 from topicdrift.analysis.findings.overview import LINE_WIDTH, UNKNOWN, Overview, stored_overview
 from topicdrift.analysis.findings.stories import rising
 from topicdrift.analysis.tables import frames, stories
@@ -67,6 +68,7 @@ def _computed(fitted: Fitted) -> Overview:
     return Overview(
         size=summary(fitted),
         unassigned=unassigned_part(fitted),
+        advice=advice(fitted),
         span=[fitted.periods[0], fitted.periods[-1]],
         listed=fitted.listed.tolist(),
         named=sorted(fitted.labels),

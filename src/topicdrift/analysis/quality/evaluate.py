@@ -61,7 +61,9 @@ def evaluate(
     """Return npmi, diversity and diagnostics; with `source` also the perplexities."""
     from topicdrift.evolution.infer.new_documents import assign
 
-    new = None if source is None else assign(fitted, source, tokenizer=tokenizer, n_jobs=n_jobs)
+    new = None
+    if source is not None:
+        new = assign(fitted, source, tokenizer=tokenizer, by_words=True, n_jobs=n_jobs)
     with ExitStack() as stack:
         if new is not None:
             stack.callback(new.scratch.remove)

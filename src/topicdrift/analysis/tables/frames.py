@@ -15,6 +15,7 @@ import polars as pl
 from topicdrift.analysis.tables.intervals import model_intervals, running_dispersion
 from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.tables.stories import main_stories
+from topicdrift.analysis.words.by_language import top_words_in
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.kinds import topic_kinds
@@ -44,7 +45,7 @@ _EVIDENCE = pl.Schema(
 )
 
 
-def topics(fitted: Fitted) -> pl.DataFrame:
+def topics(fitted: Fitted, language: str | None = None) -> pl.DataFrame:
     """One row per topic: topic, label, share, words, phrases, distinctive, leading, first, last,
     stability, kind, theme.
 
@@ -53,7 +54,7 @@ def topics(fitted: Fitted) -> pl.DataFrame:
     `words`, `phrases` and `distinctive` (by FREX) are joined by ", ". `first` and `last` are the
     ends of its active periods.
     """
-    cells, descriptions = fitted.cells(), describe_topics(fitted)
+    cells, descriptions = fitted.cells(), describe_topics(fitted, language)
     kinds = topic_kinds(fitted)
     lives = [[fitted.periods[p] for p in np.flatnonzero(on)] for on in fitted.active.T]
     return pl.DataFrame(
@@ -88,10 +89,15 @@ def themes(fitted: Fitted, n: int | None = None) -> pl.DataFrame:
     )
 
 
-def words(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
+def words(fitted: Fitted, by_group: bool = False, language: str | None = None) -> pl.DataFrame:
     """Top words where a topic is active: topic, period, [group], rank, word, probability,
     provisional. A period has up to 30 words; a group up to 10, from its own counts alone."""
-    top = _words_by_group(fitted) if by_group else fitted.top_words()
+    if language is None:
+        top = _words_by_group(fitted) if by_group else fitted.top_words()
+    elif by_group:
+        raise TopicdriftError("Words come by group (--by-group) or by language, but not by both.")
+    else:
+        top = top_words_in(fitted, language)
     keys = ["topic", "period", "group"] if by_group else ["topic", "period"]
     top = top.select(
         pl.col(*keys, "rank").cast(pl.Int64),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from topicdrift.analysis.words.by_language import in_language
 from topicdrift.corpus.text.languages import same_stem
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.profiles import Profiles
@@ -77,9 +78,10 @@ class Description:
         return terms + [word for word in forms if word not in used]
 
 
-def describe_topics(fitted: Fitted) -> list[Description]:
-    """Describe every topic, in the order of their ids."""
-    return describe(fitted.total_counts(), fitted.catalog.vocabulary, fitted.catalog.phrases())
+def describe_topics(fitted: Fitted, language: str | None = None) -> list[Description]:
+    """Describe every topic, in the order of their ids. `language` is as in `word_weights`."""
+    counts = in_language(fitted.total_counts(), fitted.catalog, language)
+    return describe(counts, fitted.catalog.vocabulary, fitted.catalog.phrases())
 
 
 def describe(counts: csr_matrix, vocabulary: list[str], phrases: pl.DataFrame) -> list[Description]:

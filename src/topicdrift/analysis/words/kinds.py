@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from topicdrift.analysis.words.by_language import languages_of
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.corpus.text.languages import NAMES, language_codes, stop_list
 
@@ -42,7 +43,7 @@ _SCRIPTS = {
     r"\p{Devanagari}": ("hi",),
     r"\p{Thai}": ("th",),
     r"[\p{Han}\p{Hiragana}\p{Katakana}]": ("zh", "ja"),
-    r"\p{Hangul}": (),
+    r"\p{Hangul}": ("ko",),
     r"\p{Greek}": (),
     r"\p{Hebrew}": (),
     r"\p{Bengali}": (),
@@ -114,11 +115,11 @@ def _among(words: pl.Series, listed: Collection[str]) -> np.ndarray:
 
 
 def _corpus_languages(catalog: Catalog, words: pl.Series, frequency: np.ndarray) -> set[str]:
-    """The languages that were chosen, and the one that much of the text is in anyway."""
+    """The languages that were chosen or that topics span, and one that much of the text is in."""
     shares = {code: frequency[_among(words, stop_list(code))].sum() for code in NAMES}
     commonest = max(shares, key=lambda code: shares[code])
     found = [commonest] if shares[commonest] >= _CORPUS_LANGUAGE else []
-    return {*language_codes(catalog.record.reading.language), *found}
+    return {*language_codes(catalog.record.reading.language), *found, *languages_of(catalog)}
 
 
 def _foreign_marks(words: pl.Series, frequency: np.ndarray, known: set[str]) -> np.ndarray:

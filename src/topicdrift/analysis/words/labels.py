@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topicdrift.analysis.words.by_language import in_language, word_weights
 from topicdrift.analysis.words.describe import describe, describe_topics
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.runtime.errors import TopicdriftError
@@ -42,7 +43,9 @@ def merge_label(fitted: Fitted, topics: list[int]) -> str:
     into = np.arange(fitted.n_topics)
     into[topics] = topics[0]
     counts, catalog = sum_rows(fitted.total_counts(), into, len(into)), fitted.catalog
-    description = describe(counts, catalog.vocabulary, catalog.phrases())[topics[0]]
+    description = describe(in_language(counts, catalog), catalog.vocabulary, catalog.phrases())[
+        topics[0]
+    ]
     terms = description.terms(description.distinctive)
     return _unlike(terms, topics[0], topic_labels(fitted))
 
@@ -80,6 +83,8 @@ def _generated(fitted: Fitted) -> dict[int, str]:
     missing = [topic for topic in range(fitted.n_topics) if topic not in labels]
     descriptions = describe_topics(fitted) if missing else []
     names = fitted.names() if missing else {}
+    if (weights := word_weights(fitted.catalog)) is not None:
+        names = {topic: word for topic, word in names.items() if weights[word] > 0.5}
     for topic in missing:
         words = descriptions[topic].distinctive
         # A topic's events are judged by its name, so that leads the label.

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from topicdrift.analysis.words.by_language import in_language
 from topicdrift.analysis.words.describe import describe, specific_counts
 from topicdrift.analysis.words.kinds import SUBJECT
 from topicdrift.analysis.words.related import similarities
@@ -120,8 +121,12 @@ def theme_terms(fitted: Fitted, themes: np.ndarray, kinds: list[str]) -> list[st
     members = csr_matrix((np.ones(len(naming)), (themes[naming], naming)), shape)
     vocabulary, phrases = fitted.catalog.vocabulary, fitted.catalog.phrases()
     # Only the full counts can be set against those of the phrases.
-    descriptions = describe(members @ fitted.total_counts(), vocabulary, phrases)
-    specific = describe(members @ specific_counts(fitted), vocabulary, phrases.clear())
+    descriptions = describe(
+        in_language(members @ fitted.total_counts(), fitted.catalog), vocabulary, phrases
+    )
+    specific = describe(
+        in_language(members @ specific_counts(fitted), fitted.catalog), vocabulary, phrases.clear()
+    )
     names: list[str | int] = []
     for theme, description in enumerate(descriptions):
         ids = members[theme].indices

@@ -14,7 +14,9 @@ from topicdrift.cli.options import (
     Input,
     Jobs,
     Model,
+    MovedEncoder,
     Switch,
+    Vectors,
     some_inputs,
     table_file,
 )
@@ -38,6 +40,7 @@ def export(
     counted: Switch = False,
     n: Count = None,
     period: Annotated[str | None, Parameter(metavar="LABEL")] = None,
+    language: Annotated[str | None, Parameter(metavar="CODE")] = None,
 ) -> None:
     """Print a table as CSV, or write it to a file.
 
@@ -57,21 +60,24 @@ def export(
         The number of themes. By default, a readable one.
     period
         The period for pyldavis, as it prints. By default, the latest.
+    language
+        For topics or words that span languages: the one whose words to give.
     """
     from topicdrift.analysis.export import named_table
     from topicdrift.evolution.stored.curated import open_model
 
     if table == "pyldavis":
-        if by_group or mixtures or counted or n is not None:
+        if by_group or mixtures or counted or n is not None or language:
             raise TopicdriftError(
-                "--by-group, --mixtures, --counted and --n are for tables, not for pyldavis."
+                "--by-group, --mixtures, --counted, --n and --language are for tables, not for "
+                "pyldavis."
             )
         _export_ldavis(model, period, out)
         return
     if period is not None:
         raise TopicdriftError(f"--period is for pyldavis, not for {table}.")
     path = table_file(out)
-    _write(named_table(open_model(model), table, by_group, mixtures, counted, n), path)
+    _write(named_table(open_model(model), table, by_group, mixtures, counted, n, language), path)
 
 
 def _export_ldavis(model: Model, period: str | None, out: Path | None) -> None:
@@ -96,6 +102,8 @@ def assign(
     mixtures: Switch = False,
     jobs: Jobs = -1,
     source: Input = DEFAULT_INPUT,
+    vectors: Vectors = None,
+    embeddings: MovedEncoder = None,
 ) -> None:
     """Infer the topics of other documents, leaving the model as it is.
 
@@ -113,13 +121,14 @@ def assign(
     paths = some_inputs(inputs)
     from topicdrift.evolution.stored.curated import open_model
 
-    path = table_file(out, *paths, source.metadata, source.vocabulary)
+    path = table_file(out, *paths, source.metadata, source.vocabulary, vectors)
     fitted = open_model(model)
     from topicdrift.analysis.tables.frames import document_table
     from topicdrift.corpus.readers.source import Source
     from topicdrift.evolution.infer import new_documents as assignment
 
-    assigned = assignment.assign(fitted, Source(paths, **source.keywords()), n_jobs=jobs)
+    given = Source(paths, vectors=vectors, **source.keywords())
+    assigned = assignment.assign(fitted, given, embeddings=embeddings, n_jobs=jobs)
     _write(document_table(fitted, assigned.catalog, assigned.mixtures(), mixtures), path)
 
 

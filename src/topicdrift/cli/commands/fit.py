@@ -18,6 +18,7 @@ from topicdrift.cli.options import (
     Scheduler,
     Seed,
     Switch,
+    Vectors,
     as_typed,
     executor_at,
     some_inputs,
@@ -37,12 +38,14 @@ def fit(
     topics: Count = None,
     keywords: File = None,
     stories: bool = True,
+    embeddings: Annotated[str | None, Parameter(metavar="NAME")] = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
     source: Input = DEFAULT_INPUT,
     keep: Keep = None,
     dedupe: Dedupe = False,
+    vectors: Vectors = None,
     language: Annotated[Language, _Words] = "en",
     stop_words: Annotated[File, _Words] = None,
     stem: Annotated[Switch, _Words] = False,
@@ -79,6 +82,9 @@ def fit(
         Topics to look for: lines such as "landmines: mines, demining", or a JSON object.
     stories
         Find the small, specific matters beneath the topics too, such as one outbreak.
+    embeddings
+        A sentence-transformers model or its folder, such as all-MiniLM-L6-v2.
+        Topics then follow meaning as well as words. It needs the embed extra.
     keep
         A covariate to store with the documents for `effect`, such as an age. Repeat it for more.
     dedupe
@@ -141,9 +147,16 @@ def fit(
             keywords=keywords,
             keep_boilerplate=keep_boilerplate,
             stories=stories,
+            embeddings=embeddings,
         )
         model.fit(
-            paths, folder=out, overwrite=overwrite, keep=keep, dedupe=dedupe, **source.keywords()
+            paths,
+            folder=out,
+            overwrite=overwrite,
+            keep=keep,
+            dedupe=dedupe,
+            vectors=vectors,
+            **source.keywords(),
         )
     overview = overview_of(model._fitted)
     say(f"Found {overview.size}.")

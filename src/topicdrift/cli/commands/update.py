@@ -8,8 +8,10 @@ from topicdrift.cli.options import (
     Input,
     Jobs,
     Keep,
+    MovedEncoder,
     Scheduler,
     Switch,
+    Vectors,
     executor_at,
     some_inputs,
 )
@@ -25,6 +27,8 @@ def update(
     keep: Keep = None,
     dedupe: Dedupe = False,
     accept_far_dates: Switch = False,
+    vectors: Vectors = None,
+    embeddings: MovedEncoder = None,
 ) -> None:
     """Add documents to a model, and say which stories are new and which topics changed.
 
@@ -49,7 +53,7 @@ def update(
     from topicdrift.model import load
 
     open_model(model)  # It refuses the other kinds of model, which `load` would open.
-    loaded = load(model)
+    loaded = load(model, embeddings=embeddings)
     before = loaded._fitted
     with executor_at(scheduler, model) as executor:
         loaded.set_params(n_jobs=jobs, executor=executor)
@@ -59,6 +63,7 @@ def update(
             keep=keep,
             dedupe=dedupe,
             accept_far_dates=accept_far_dates,
+            vectors=vectors,
             **source.keywords(),
         )
     print_news(before, loaded._fitted)

@@ -22,6 +22,7 @@ from topicdrift.analysis.findings.stories import behind_peaks, matching
 from topicdrift.analysis.findings.summary import overview_of
 from topicdrift.analysis.tables import frames, stories
 from topicdrift.analysis.tables.presence import unmeasured
+from topicdrift.analysis.words.by_language import languages_of
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import KINDS
 from topicdrift.analysis.words.related import related_topics
@@ -30,6 +31,7 @@ from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.events import dated, evidence, is_tentative
 from topicdrift.cli.printing.stories import print_some
 from topicdrift.cli.printing.terminal import say, say_heading
+from topicdrift.corpus.text.languages import NAMES
 from topicdrift.runtime.progress import counted
 
 if TYPE_CHECKING:
@@ -78,6 +80,8 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
         "Phrases": ", ".join(phrase.text for phrase in description.phrases[:6]),
         "Related": "; ".join(f"{other} ({labels[other]})" for other in near["other"]),
     }
+    for code in languages_of(fitted.catalog)[1:]:
+        facts[NAMES[code]] = ", ".join(describe_topics(fitted, code)[topic].frequent[:10])
     for name, text in facts.items():
         if text:
             layout.say_wrapped(text, f"{name:<13}")

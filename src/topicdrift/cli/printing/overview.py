@@ -33,6 +33,8 @@ def print_overview(snapshot: Snapshot) -> None:
     label_width = width - len(indent) - len(stable) - 7 - (LINE_WIDTH + 2 if lines[0] else 0)
 
     layout.say_wrapped(f"{overview.size}.")
+    if overview.advice:
+        layout.say_wrapped(overview.advice)
     if overview.unassigned:
         part = layout.percent(overview.unassigned)
         layout.say_wrapped(f"{part} of the text belongs to no topic. Shares are of the rest.")

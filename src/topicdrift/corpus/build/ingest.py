@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec import Struct, to_builtins
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from topicdrift.corpus.build.counting import PASSAGE_TOKENS
 from topicdrift.corpus.build.documents import (
@@ -22,21 +22,27 @@ from topicdrift.corpus.build.held_texts import HeldTexts, hold_texts
 from topicdrift.corpus.build.rows import plan_rows
 from topicdrift.corpus.build.sharding import Sharder
 from topicdrift.corpus.build.staging import stage
+from topicdrift.corpus.build.vectors import Embedding, checked_record, write_given
 from topicdrift.corpus.build.vocabulary import Vocabulary
+from topicdrift.corpus.build.word_languages import write_word_languages
 from topicdrift.corpus.build.word_rules import checked_rules, empty_corpus
+from topicdrift.corpus.embed.encoder import Encoder
+from topicdrift.corpus.embed.given import given_vectors
 from topicdrift.corpus.metadata import CorpusRecord, ShardRecord
 from topicdrift.corpus.readers.inputs import Input
 from topicdrift.corpus.readers.kept_columns import KEPT
 from topicdrift.corpus.readers.source import Source
-from topicdrift.corpus.stored.catalog import VOCABULARY, WAITING, Catalog
+from topicdrift.corpus.stored.catalog import DISTILLED, VOCABULARY, WAITING, Catalog
 from topicdrift.corpus.stored.reading import Reading
-from topicdrift.corpus.stored.shard import Shard
+from topicdrift.corpus.stored.shard import Shard, vectors_of
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import whole, write_arrays, write_table
 from topicdrift.store.snapshot import Snapshot, as_record
 
 _RECEIPT = "receipt.json"
+_READ_ONLY = ("assign", "count")
+_SMALL_CORPUS = 5_000  # passages; in fewer, many a short text has only words that no other has
 
 
 class _Receipt(Struct, frozen=True):
@@ -66,19 +72,23 @@ def ingest(
     directory: Path,
     workers: Workers,
     causal: bool = False,
+    encoder: Encoder | None = None,
 ) -> Batch:
     """Read `source` to "fit" a new model, to "update" `base`, or to "assign" topics from it.
 
+    To "count" is to assign, but without vectors.
     With `causal`, a period's shards do not depend on later periods. Files go under `directory`;
     given the same arguments again, it takes up the work that it finds there.
     """
     folder = directory / f"corpus-{mode}"
     if (receipt := _finished(folder)) is None:
         model = None if mode == "fit" else Catalog(base)
-        receipt = _write_batch(source, reading, model, mode == "assign", causal, folder, workers)
+        receipt = _write_batch(source, reading, model, mode, causal, encoder, folder, workers)
         with whole(folder / _RECEIPT) as draft:
             draft.write_text(json.dumps(to_builtins(receipt)), encoding="utf-8")
     shutil.rmtree(folder / "chunks", ignore_errors=True)
+    if not receipt.text_sizes:
+        shutil.rmtree(folder / "texts", ignore_errors=True)
     if receipt.n_rows == 0:
         return Batch(base, [], 0)
     replaced = [] if mode == "update" else base.names("corpus/")
@@ -109,12 +119,13 @@ def _write_batch(
     source: Source,
     reading: Reading,
     model: Catalog | None,
-    assigning: bool,
+    mode: str,
     causal: bool,
+    encoder: Encoder | None,
     folder: Path,
     workers: Workers,
 ) -> _Receipt:
-    corpus = model.record if model else empty_corpus(reading)
+    corpus, assigning = model.record if model else empty_corpus(reading), mode in _READ_ONLY
     if assigning:
         corpus = replace(corpus, shards=[], statuses={})
     rules = checked_rules(corpus, reading.tokenizer)
@@ -130,6 +141,16 @@ def _write_batch(
         raise TopicdriftError(
             f"This model reads text with the tokenizer {corpus.reading.tokenizer}. Pass it "
             "again, in Python: topicdrift.load(folder, tokenizer=...)."
+        )
+
+    own = None if source.vectors is None else given_vectors(source.vectors, n_positions)
+    embedded = None
+    if mode != "count":
+        embedded = checked_record(corpus.vectors, model is None, encoder, own)
+    has_text = bool(chunks) and not given.has_tokens
+    if embedded and own is None and not has_text:
+        raise TopicdriftError(
+            "embeddings (--embeddings) need texts. With tokens or counts, give vectors (--vectors)."
         )
 
     set_aside = report_boilerplate(chunks)
@@ -149,13 +170,17 @@ def _write_batch(
 
     counted, periods, groups, numbers = map(by_position, ("counted", "period", "group", "row"))
     vocabulary = _vocabulary(model, assigning)
+    # A passage needs a word to be read at all, even where its vector would place it.
+    all_below = 0 if not embedded else np.inf if assigning else _SMALL_CORPUS
+    may_grow = not assigning or bool(embedded and chunks)
     sharder = Sharder(
-        folder, vocabulary, not assigning, rules, workers, counted, periods, groups, numbers
+        folder, vocabulary, may_grow, rules, workers, counted, periods, groups, numbers, all_below
     )
     excerpts = corpus.reading.excerpts and not assigning
     if given.counts is None:
         held = model.signatures() if model and not assigning else []
-        lengths = sharder.from_texts(chunks, held, excerpts=excerpts, causal=causal)
+        hold = excerpts or bool(embedded)
+        lengths = sharder.from_texts(chunks, held, excerpts=excerpts, causal=causal, hold=hold)
     else:
         lengths = sharder.from_counts(given.counts)
     rows = with_wordy_originals(rows, lengths)
@@ -196,9 +221,25 @@ def _write_batch(
         set_aside=dict(Counter(corpus.set_aside) + Counter(set_aside)),
     )
     names = [*parts, *(prefix + name for name in files), *(shard.name for shard in shards)]
-    quotable = excerpts and chunks and not given.has_tokens
-    text_sizes = hold_texts(chunks, rows, folder / "texts") if quotable else {}
-    return _Receipt(corpus, rows.height, names, shards, text_sizes)
+    texts, text_sizes = None, {}
+    if has_text and (excerpts or embedded):
+        text_sizes = hold_texts(chunks, rows, folder / "texts")
+        texts = HeldTexts(folder / "texts", corpus.n_rows - rows.height, rules)
+    if embedded and shards:
+        written = [Shard(path=folder / shard.name, **asdict(shard)) for shard in sharder.shards]
+        words = vocabulary.words["word"].to_list()
+        if own is not None:
+            write_given(written, own, rows["position"].to_numpy(), corpus.n_rows - rows.height)
+        elif texts and encoder:
+            embedding = Embedding(written, texts, encoder, folder / "chunks" / "embedded")
+            if embedding.write(words, model, causal, folder / Path(DISTILLED).name):
+                names, embedded = [*names, DISTILLED], replace(embedded, distilled=True)
+        if texts and not assigning:
+            write_word_languages(folder / "languages.npz", written, texts, len(words))
+            names.append(f"{prefix}languages.npz")
+        names += [vectors_of(shard.name) for shard in shards]
+        corpus = replace(corpus, vectors=embedded)
+    return _Receipt(corpus, rows.height, names, shards, text_sizes if excerpts else {})
 
 
 def _vocabulary(model: Catalog | None, assigning: bool) -> Vocabulary:

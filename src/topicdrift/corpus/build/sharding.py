@@ -45,15 +45,25 @@ class Sharder:
     periods: np.ndarray
     groups: np.ndarray
     rows: np.ndarray
+    all_below: float = 0  # see `Vocabulary.grown`
     shards: list[ShardRecord] = field(default_factory=list)
     phrases: pl.DataFrame | None = None
     signatures: np.ndarray | None = None
     capitals: np.ndarray | None = None  # as `encode_chunk` counts them
 
     def from_texts(
-        self, chunks: list[Chunk], held: list[np.ndarray], *, excerpts: bool, causal: bool
+        self,
+        chunks: list[Chunk],
+        held: list[np.ndarray],
+        *,
+        excerpts: bool,
+        causal: bool,
+        hold: bool,
     ) -> np.ndarray:
-        """Return each row's number of kept tokens. `held` are the model's texts' signatures."""
+        """Return each row's number of kept tokens. `held` are the model's texts' signatures.
+
+        With `hold`, the chunks keep their texts, which are yet to be quoted or embedded.
+        """
         eras = self.periods if causal else np.zeros_like(self.periods)
         weights = np.zeros(len(self.usable), np.int64)
         _, period, sizes = np.unique(
@@ -61,7 +71,7 @@ class Sharder:
         )
         weights[self.usable] = WHOLE_PERIOD // sizes[period]
         jobs = [(c, self.rules, weights[c.rows], eras[c.rows], excerpts) for c in chunks]
-        lengths, tally = self._count(chunks, jobs, excerpts)
+        lengths, tally = self._count(chunks, jobs, hold)
         n_words = self._grow(tally, eras, lengths)
         shards = assign_shards(self.periods, self.groups, lengths)
         copies = self._copies(chunks, lengths, held, eras)
@@ -106,13 +116,12 @@ class Sharder:
         return np.dtype(np.uint16 if self.vocabulary.words.height <= 2**16 else np.int32)
 
     def _count(
-        self, chunks: list[Chunk], jobs: list[tuple[Any, ...]], excerpts: bool
+        self, chunks: list[Chunk], jobs: list[tuple[Any, ...]], hold: bool
     ) -> tuple[np.ndarray, pl.DataFrame]:
         lengths, tallies = [], []
         counted = self.workers.map(count_chunk, jobs, "Counting words")
         for chunk_lengths, chunk in zip(counted, chunks, strict=True):
-            # With excerpts, passages are yet to be quoted from the texts.
-            chunk.discard(*(["lists"] if excerpts else ["lists", "texts"]))
+            chunk.discard(*(["lists"] if hold else ["lists", "texts"]))
             lengths.append(chunk_lengths)
             tallies.append(chunk.frame("tally"))
             if len(tallies) > _MERGE_EVERY or (chunk is chunks[-1] and len(tallies) > 1):
@@ -130,7 +139,8 @@ class Sharder:
         if self.may_grow:
             passages = -(-lengths // PASSAGE_TOKENS)
             for (era,), era_tally in tally.sort("era").group_by("era", maintain_order=True):
-                self.vocabulary = self.vocabulary.grown(era_tally, int(passages[eras == era].sum()))
+                n_passages = int(passages[eras == era].sum())
+                self.vocabulary = self.vocabulary.grown(era_tally, n_passages, self.all_below)
                 n_words[eras == era] = self.vocabulary.words.height
         return n_words
 

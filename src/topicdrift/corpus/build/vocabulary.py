@@ -29,11 +29,14 @@ class Vocabulary:
         words = pl.DataFrame(schema={"word": pl.String, "key": pl.String})
         return Vocabulary(words, pl.DataFrame(schema=_WAITING), Pruning())
 
-    def grown(self, tally: pl.DataFrame, n_passages: int) -> "Vocabulary":
-        """Admit the words that qualify with `tally` (word, key, count, passages, weight) added."""
+    def grown(self, tally: pl.DataFrame, n_passages: int, all_below: float = 0) -> "Vocabulary":
+        """Admit the words that qualify with `tally` (word, key, count, passages, weight) added.
+
+        In a corpus of fewer passages than `all_below`, every word does.
+        """
         total = self.pruning.passages + n_passages
         least = 2 if total < 500 else 3 if total < 5_000 else max(5, total // 100_000)
-        if total < 20:
+        if total < max(20, all_below):
             least = 1
         common = self.pruning.too_common
         settled = pl.concat([self.words["key"], pl.Series(common, dtype=pl.String)])

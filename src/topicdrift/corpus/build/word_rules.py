@@ -4,8 +4,9 @@ from importlib.metadata import version
 
 from topicdrift.corpus.metadata import CorpusRecord, ReadingRecord
 from topicdrift.corpus.stored.reading import Reading, tokenizer_name
-from topicdrift.corpus.text.languages import UNSPACED, language_codes, segmenter, stemmer, stop_list
+from topicdrift.corpus.text.languages import language_codes, stemmer, stop_list
 from topicdrift.corpus.text.rules import EDITION, Rules, Tokenizer
+from topicdrift.corpus.text.segmenters import packages
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
@@ -17,13 +18,13 @@ def empty_corpus(reading: Reading) -> CorpusRecord:
     lists = map(stop_list, language_codes(settings.language))
     stop_words = sorted(set(settings.stop_words or []).union(*lists))
     in_force = " ".join(word for word in stop_words if len(word.split()) == 1)
-    return CorpusRecord(settings, in_force, EDITION, _libraries(settings))
+    return CorpusRecord(settings, in_force, EDITION, _libraries(settings, EDITION))
 
 
 def checked_rules(corpus: CorpusRecord, tokenizer: Tokenizer | None) -> Rules:
     """Return the stored rules, with a notice of anything that may now cut words otherwise."""
     settings = corpus.reading
-    for name, installed in _libraries(settings).items():
+    for name, installed in _libraries(settings, corpus.word_rules).items():
         if (recorded := corpus.libraries.get(name, installed)) != installed:
             notice(
                 f"The model was fitted with {name} {recorded}, but {installed} is installed. Some "
@@ -38,7 +39,7 @@ def checked_rules(corpus: CorpusRecord, tokenizer: Tokenizer | None) -> Rules:
     return corpus.rules(tokenizer)
 
 
-def _libraries(settings: ReadingRecord) -> dict[str, str]:
+def _libraries(settings: ReadingRecord, edition: int) -> dict[str, str]:
     """Return the version of each package that shapes the words, or fail now if it is missing."""
     languages, used = language_codes(settings.language), []
     if settings.stem:
@@ -46,7 +47,6 @@ def _libraries(settings: ReadingRecord) -> dict[str, str]:
             raise TopicdriftError("stem (--stem) needs a language (--language).")
         stemmer(languages[0])
         used.append("PyStemmer")
-    for code in set(languages) & set(UNSPACED) if settings.tokenizer is None else ():
-        segmenter(code)
-        used.append("icu4py")
+    if settings.tokenizer is None:
+        used += packages(languages, edition)
     return {name: version(name) for name in used}

@@ -34,6 +34,7 @@ class Source:
     date_format: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
+    vectors: Any = None  # an array or a .npy file, with a row for each of the input's
 
     def paths(self) -> list[Path]:
         """Return the files and folders that `data` names; none if it holds the documents itself."""
@@ -50,7 +51,7 @@ class Source:
         digest = sha256()
         for field in fields(self):
             value = (field.name == "data" and self.paths()) or getattr(self, field.name)
-            if field.name in ("vocabulary", "metadata") and isinstance(value, str):
+            if field.name in ("vocabulary", "metadata", "vectors") and isinstance(value, str):
                 value = Path(value)
             digest.update(field.name.encode())
             _feed(digest, value)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,13 +11,14 @@ from msgspec.structs import asdict, astuple
 from topicdrift.corpus.metadata import CorpusRecord, ShardRecord
 from topicdrift.corpus.stored.kept_types import typed
 from topicdrift.corpus.stored.reading import Reading
-from topicdrift.corpus.stored.shard import Shard
+from topicdrift.corpus.stored.shard import Shard, vectors_of
 from topicdrift.corpus.text.rules import Tokenizer
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.store.snapshot import Snapshot, as_record
 
 VOCABULARY = "corpus/vocabulary.parquet"  # word, and key: the word's stem or its lower case
 WAITING = "corpus/waiting.parquet"  # key, passages: words too rare so far
+DISTILLED = "corpus/distilled.npz"  # the static model that stands in for the encoder
 
 
 class Catalog:
@@ -35,7 +37,9 @@ class Catalog:
 
     def shard(self, listed: ShardRecord) -> Shard:
         """Find a shard's file. That verifies its checksum, so ask only for those to be read."""
-        return Shard(path=self.snapshot.path(listed.name), **asdict(listed))
+        vectors = vectors_of(listed.name)
+        path = self.snapshot.path(vectors) if vectors in self.snapshot else None
+        return Shard(path=self.snapshot.path(listed.name), vectors_path=path, **asdict(listed))
 
     def shards(self, period: int | None = None) -> list[Shard]:
         """List the shards of all batches by period, or only those of the period with this key."""
@@ -51,11 +55,14 @@ class Catalog:
         extent = self.record.extent
         return self.calendar.partly_covered(*astuple(extent)) if extent else set()
 
-    def reading(self, tokenizer: Tokenizer | None = None) -> Reading:
-        """Return the stored settings. A tokenizer is not stored, so it is passed again."""
+    def reading(self, tokenizer: Tokenizer | None = None, embeddings: Any = None) -> Reading:
+        """Return the stored settings. The user's own code is not stored, so it is passed again."""
+        if embeddings is not None and not (self.record.vectors and self.record.vectors.probe):
+            raise TopicdriftError("This model was fitted without embeddings, so it takes none.")
         if tokenizer is not None and self.record.reading.tokenizer is None:
             raise TopicdriftError("This model was fitted without a tokenizer, so it takes none.")
-        return replace(Reading(**asdict(self.record.reading)), tokenizer=tokenizer)
+        stored = replace(Reading(**asdict(self.record.reading)), tokenizer=tokenizer)
+        return stored if embeddings is None else replace(stored, embeddings=embeddings)
 
     def documents(self) -> pl.LazyFrame:
         """Return row, id, period, group, status, length and excerpt of every row, in order."""
@@ -83,6 +90,15 @@ class Catalog:
         capitals, uses = counts
         # A word that only follows others, as in "al-Qaeda", is as likely a name as not.
         return np.asarray((capitals + 0.25 * capitals.any()) / (uses + 0.5))
+
+    @cached_property
+    def language_counts(self) -> dict[str, np.ndarray]:
+        """Each word's uses in a sample of each language's texts, if the model has embeddings."""
+        counts: dict[str, np.ndarray] = {}
+        for name in self.parts("languages"):
+            for code, uses in self.snapshot.arrays(name).items():
+                counts.setdefault(code, np.zeros(self.n_words))[: len(uses)] += uses
+        return counts
 
     def kept(self) -> pl.DataFrame:
         """Return `row` and the kept columns, for every row in order. Missing values are null."""

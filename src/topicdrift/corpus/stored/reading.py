@@ -11,7 +11,7 @@ from topicdrift.corpus.metadata import ReadingRecord
 from topicdrift.corpus.text.rules import Tokenizer
 from topicdrift.runtime.errors import TopicdriftError
 
-__all__ = ["Reading", "Tokenizer", "tokenizer_name"]
+__all__ = ["Reading", "Tokenizer", "encoder_name", "tokenizer_name"]
 
 _COMMENT = re.compile(r"(?<!\b[A-Za-z])#")  # but for that of C#
 
@@ -27,6 +27,7 @@ class Reading:
     stem: bool = False
     excerpts: bool = True
     keep_boilerplate: bool = False
+    embeddings: Any = None  # a model's name or folder, or an object with `encode`
 
     def record(self) -> ReadingRecord:
         """Check the settings, and return them as they are stored."""
@@ -45,12 +46,27 @@ class Reading:
             stem=bool(self.stem),
             excerpts=bool(self.excerpts),
             keep_boilerplate=bool(self.keep_boilerplate),
+            embeddings=encoder_name(self.embeddings),
         )
 
 
 def tokenizer_name(function: Any) -> str:
     named = function if hasattr(function, "__qualname__") else type(function)
     return ".".join(filter(None, [getattr(named, "__module__", None), named.__qualname__]))
+
+
+def encoder_name(given: Any) -> str | None:
+    """Check `embeddings`, and return the name under which it is stored. An object has none."""
+    if isinstance(given, str | os.PathLike) and str(given).strip():
+        folder = Path(given).expanduser()
+        # An update may be run from another directory.
+        return str(folder.resolve() if os.path.isdir(folder) else given)  # noqa: PTH112
+    if given is None or (hasattr(given, "encode") and not isinstance(given, str | type)):
+        return None
+    raise TopicdriftError(
+        "embeddings (--embeddings) must be a model's name or folder, or an object with encode, "
+        f"not {given!r:.60}. Vectors that you already have go to fit, as vectors=."
+    )
 
 
 def _user_stop_words(given: Any) -> list[str] | None:

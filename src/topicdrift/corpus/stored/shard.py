@@ -30,6 +30,7 @@ class Shard:
     n_words: int = 0  # the size of the vocabulary that it was counted with
     copies: tuple[int, int, int] = (0, 0, 0)  # documents, passages and tokens that are repeats
     omits_copies: bool = False
+    vectors_path: Path | None = None
 
     def distinct(self) -> "Shard":
         """Return the same shard without the documents that repeat earlier texts."""
@@ -72,6 +73,16 @@ class Shard:
         counts, words = (stored[name][entries].astype(np.int32) for name in ("counts", "words"))
         return csr_matrix((counts, words, starts), shape=(len(indices), n_words))
 
+    def vectors(self, indices: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Read passages x dimensions, of any length. Without embeddings there are no dimensions."""
+        if self.vectors_path is None:
+            return np.zeros((self.n_passages, 0), np.int8)[indices]
+        vectors = map_arrays(self.vectors_path)["vectors"]
+        if self.omits_copies:
+            stored = read_arrays(self.path, "copies", "document")
+            indices = np.flatnonzero(~stored["copies"][stored["document"]])[indices]
+        return np.array(vectors[indices])
+
     def rows(self) -> np.ndarray:
         return read_arrays(self.path, "rows")["rows"]
 
@@ -80,6 +91,26 @@ class Shard:
         if not any(self.copies):
             return np.zeros(self.n_documents, bool)
         return read_arrays(self.path, "copies")["copies"]
+
+
+def vectors_of(name: str) -> str:
+    """Name the part with the vectors of the shard that has this name."""
+    return name.replace("shard-", "vectors-")
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scale rows to length 1, in single precision. A row of zeros stays."""
+    vectors = vectors.astype(np.float32)
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    vectors /= np.maximum(lengths, np.float32(1e-12))[:, None]
+    return vectors
+
+
+def write_vectors(shard: Shard, vectors: np.ndarray) -> None:
+    """Store a byte for each coordinate, which moves a cosine by under a thousandth."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-30)
+    path = shard.path.with_name(vectors_of(shard.path.name))
+    write_arrays(path, vectors=np.rint(vectors / largest * 127).astype(np.int8))
 
 
 def write_shard(path: Path, data: ShardData, copies: np.ndarray | None = None) -> None:

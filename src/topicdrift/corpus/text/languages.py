@@ -1,4 +1,4 @@
-"""Stop lists, segmenters and stemmers by language, and a check that text is in its language."""
+"""Stop lists and stemmers by language, and a check that text is in its language."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +22,7 @@ NAMES = {
     "id": "Indonesian",
     "it": "Italian",
     "ja": "Japanese",
+    "ko": "Korean",
     "nl": "Dutch",
     "no": "Norwegian",
     "pl": "Polish",
@@ -33,8 +34,13 @@ NAMES = {
     "uk": "Ukrainian",
     "zh": "Chinese",
 }
-# Languages without spaces between words, and the script that identifies each.
-UNSPACED = {"ja": r"[\p{Hiragana}\p{Katakana}]", "zh": r"\p{Han}", "th": r"\p{Thai}"}
+# Languages whose words need a segmenter, and the script that identifies each.
+SCRIPTS = {
+    "ja": r"[\p{Hiragana}\p{Katakana}]",
+    "zh": r"\p{Han}",
+    "th": r"\p{Thai}",
+    "ko": r"\p{Hangul}",
+}
 _ALIASES = {name.lower(): code for code, name in NAMES.items()} | {"nb": "no"}
 
 
@@ -68,17 +74,6 @@ def same_stem(one: str, other: str) -> bool:
     shared = next((i for i in range(shorter) if one[i] != other[i]), shorter)
     least, most = sorted((len(one) - shared, len(other) - shared))
     return (least == 0 and most <= 1) or (least <= 2 and shared >= 4 and most < shared)
-
-
-def segmenter(code: str) -> Callable[[str], list[str]]:
-    try:
-        from icu4py.breakers import WordBreaker
-    except ImportError:
-        raise TopicdriftError(
-            f"{NAMES[code]} is cut into words by the icu4py package, which is not installed. "
-            'Run: pip install icu4py (or, in topicdrift\'s folder, pip install ".[segment]").'
-        ) from None
-    return lambda text: list(WordBreaker(text, code))
 
 
 def stemmer(code: str) -> Callable[[list[str]], list[str]]:
@@ -116,13 +111,13 @@ def check_language(words: pl.DataFrame, chosen: tuple[str, ...]) -> None:
     def share_matching(pattern: str) -> float:
         return float(words.filter(word.str.contains(pattern))["count"].sum()) / total
 
-    if not set(chosen) & set(UNSPACED):
-        shares |= {code: share_matching(script) for code, script in UNSPACED.items()}
+    if not set(chosen) & set(SCRIPTS):
+        shares |= {code: share_matching(script) for code, script in SCRIPTS.items()}
         if shares["ja"] > shares["zh"] / 4:  # Japanese has Chinese characters too.
             shares["ja"] = max(shares["ja"], shares.pop("zh"))
     code = max(shares, key=lambda code: shares[code])
     # A few frequent words may be on another language's list by chance.
-    varied = code in UNSPACED or sum(unexpected[code][-4:]) < 0.7 * sum(unexpected[code])
+    varied = code in SCRIPTS or sum(unexpected[code][-4:]) < 0.7 * sum(unexpected[code])
     # Runs of 256 code points stand for scripts.
     blocks = "".join(rf"\u{n:02x}00-\u{n:02x}ff" for n in {ord(w[0]) >> 8 for w in expected})
     named, found = " or ".join(NAMES[code] for code in chosen), NAMES[code]

@@ -4,17 +4,17 @@ A compiled pass cuts texts at white space into *pieces*, and interns them in a h
 costly rules then run once for each distinct piece, and a second pass puts its tokens in its place.
 """
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from topicdrift.corpus.text.languages import UNSPACED, segmenter, stemmer
+from topicdrift.corpus.text.languages import SCRIPTS, stemmer
 from topicdrift.corpus.text.markup import ADDRESSES
 from topicdrift.corpus.text.packed_texts import SPACE, Packed, split_bytes
 from topicdrift.corpus.text.rules import Rules, Tokenizer
+from topicdrift.corpus.text.segmenters import CUT, segmented
 from topicdrift.corpus.text.terms import TERMS, is_led_by_digits, without_hyphens
 from topicdrift.runtime.compile import kernel
 from topicdrift.runtime.errors import TopicdriftError
@@ -135,9 +135,9 @@ def _cut(distinct: pl.Series, rules: Rules) -> pl.DataFrame:
         rest = rest.with_columns(word.str.replace_all(r"(\p{Cyrillic})'([яюєї])", "${1}ʼ$2"))
     if "tr" in languages:  # There it sets off a name's ending.
         rest = rest.with_columns(word.str.replace_all(r"(\w)'\p{L}+", "$1."))
-    unspaced = next((code for code in languages if code in UNSPACED), None)
-    if unspaced:
-        rest = rest.with_columns(_segment(rest["word"], unspaced))
+    if SCRIPTS.keys() & languages:
+        marked = segmented(rest["word"].to_list(), languages, rules.edition)
+        rest = rest.with_columns(word=pl.Series(marked, dtype=pl.String))
     # A piece falls into runs of letters and runs of anything else, which join or part them.
     runs = rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}]*|[{_INNER}--{_UNSPACED}]+|[^{_INNER}]+"
     runs = f"{TERMS}|{runs}" if has_terms else runs
@@ -148,7 +148,7 @@ def _cut(distinct: pl.Series, rules: Rules) -> pl.DataFrame:
         .then(_BY_SPACE)
         .when(inside & (before == "-"))
         .then(_BY_HYPHEN)
-        .when(inside & (before == "\x1f"))
+        .when(inside & (before == CUT))
         .then(_BY_NOTHING)
         .otherwise(0)
     )
@@ -157,6 +157,8 @@ def _cut(distinct: pl.Series, rules: Rules) -> pl.DataFrame:
         wanted |= is_led_by_digits(word)
     if "ja" in languages or ("zh" in languages and has_terms):
         wanted |= word.str.contains(r"^\p{Han}")
+    if "ko" in languages:
+        wanted |= word.str.contains(r"^\p{Hangul}")
     if "ja" in languages:  # Short runs of hiragana are endings.
         wanted &= ~word.str.contains(r"^\p{Hiragana}{1,2}$")
     rest = rest.with_columns(
@@ -166,14 +168,6 @@ def _cut(distinct: pl.Series, rules: Rules) -> pl.DataFrame:
     ).filter(word.str.contains(rf"^[{_INNER}]"))
     both = pl.concat([simple, rest]).sort("piece", maintain_order=True)
     return both.with_columns(pl.col("wanted") & (word.str.len_chars() <= _LONGEST_WORD))
-
-
-def _segment(pieces: pl.Series, language: str) -> pl.Series:
-    """Put a control character between the words of a script that has no spaces."""
-    split = segmenter(language)
-    runs = re.compile("[\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]{2,}")
-    marked = [runs.sub(lambda run: "\x1f".join(split(run[0])), piece) for piece in pieces]
-    return pl.Series(pieces.name, marked, dtype=pl.String)
 
 
 def word_keys(words: pl.Series, rules: Rules) -> pl.Series:

@@ -13,6 +13,7 @@ for latent geometric structures. NeurIPS 32.
 
 from collections.abc import Sequence
 from math import log, sqrt
+from statistics import median_low
 
 import numpy as np
 from scipy import sparse
@@ -36,9 +37,16 @@ def run_prior(matching: Matching) -> Prior:
 
 
 def consensus(
-    runs: Sequence[Run], compared: ComparisonSample, n_topics: int | None, prior: Prior
+    runs: Sequence[Run],
+    compared: ComparisonSample,
+    n_topics: int | None,
+    prior: Prior,
+    lenient: bool = False,
 ) -> np.ndarray:
-    """Return the agreed topics' counts: words x topics, largest first, and then the background."""
+    """Return the agreed topics' table, as in `settled`, with the largest topic first.
+
+    If those leave out much of the text, a `lenient` consensus keeps as many as a run has instead.
+    """
     ids = np.concatenate(match_dm(_directions(runs), prior).assignments)
     support = np.bincount(ids)
     if len(support) < (n_topics or 0):
@@ -48,15 +56,23 @@ def consensus(
     found = sparse.vstack([run.counts.T[:-1] for run in runs], format="csr")
     pooled = sum_rows(found, ids, len(support)) / len(runs)
     background = sum(run.counts[:, -1] for run in runs) / len(runs)
-    best = np.lexsort((-np.asarray(pooled.sum(axis=1)).ravel(), -support))
-    kept = best[: n_topics or max(1, (2 * support > len(runs)).sum())]
-    counts = sparse.hstack([pooled[kept].T, background]).toarray().astype(np.float32)
-    if n_topics is None:
-        counts, loadings = compared.joined(counts)
+    masses = np.asarray(pooled[:, : compared.n_words].sum(axis=1)).ravel()
+    best, words = np.lexsort((-masses, -support)), slice(compared.n_words)
+
+    def first(n_best: int) -> np.ndarray:
+        return np.asarray(sparse.hstack([pooled[best[:n_best]].T, background]).toarray(), "f4")
+
+    if n_topics:
+        counts = first(n_topics)
+    else:
+        counts, loadings = compared.joined(first(max(1, (2 * support > len(runs)).sum())))
         stays = agreed(loadings, runs)
-        stays[agreements(loadings, runs).mean(axis=0).argmax()] = True  # A model needs one topic.
-        counts = counts[:, np.append(stays, True)]
-    order = np.argsort(-counts[:, :-1].sum(axis=0), kind="stable")
+        if lenient and counts[words, :-1][:, stays].sum() < DISCOVER.least_agreed * masses.sum():
+            counts, _ = compared.joined(first(median_low(len(run.loadings) for run in runs)))
+        else:
+            stays[agreements(loadings, runs).mean(axis=0).argmax()] = True  # A model needs one.
+            counts = counts[:, np.append(stays, True)]
+    order = np.argsort(-counts[words, :-1].sum(axis=0), kind="stable")
     return counts[:, np.append(order, -1)]
 
 
@@ -96,15 +112,16 @@ def new_topics(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the columns of `found` to add to `known`: the newborn ones, and the others.
 
-    Both matrices are words x topics and a background. A topic is newborn if the known ones fail to
+    Both are tables, as in `settled`. A topic is newborn if the known ones fail to
     predict its words. Others join if they have just risen, or else while there is `room`, those
     least like a known topic first; with more of them, every update would cut the topics finer.
     """
     similarity = compared.loadings(found) @ compared.loadings(known).T
     rows, columns = linear_sum_assignment(similarity, maximize=True)
     matched = rows[similarity[rows, columns] >= DISCOVER.same]
+    words = slice(compared.n_words)
     # New words beside an old topic's own are its next era.
-    drifted = (word_similarity(found, known) * similarity).max(axis=1) >= DISCOVER.era
+    drifted = (word_similarity(found[words], known[words]) * similarity).max(axis=1) >= DISCOVER.era
     newborn = np.flatnonzero((_surprise(found, known, compared) > DISCOVER.surprise) & ~drifted)
     least_alike_first = np.argsort(similarity.max(axis=1), kind="stable")
     others = least_alike_first[~np.isin(least_alike_first, [*matched, *newborn])]
@@ -119,7 +136,7 @@ def _risen(found: np.ndarray, compared: ComparisonSample) -> np.ndarray:
     last = compared.period == compared.period.max()
     if last.all():
         return np.zeros(found.shape[1] - 1, bool)
-    shares = compared.inferencer(found).shares(compared.passages)
+    shares = compared.inferencer(found).shares(compared.passages, compared.vectors)
     return np.asarray(shares[last].mean(axis=0) > DISCOVER.surprise * shares[~last].mean(axis=0))
 
 
@@ -129,9 +146,9 @@ def _surprise(found: np.ndarray, known: np.ndarray, compared: ComparisonSample) 
     This also sees a subject that has taken over an old topic's passages.
     """
     seen = column_sums(compared.passages)
-    masses = (
-        compared.inferencer(known).topic_counts(compared.passages).sum(axis=0, dtype=np.float64)
-    )
+    inferencer = compared.inferencer(known)
+    counts = inferencer.topic_counts(compared.passages, None)
+    known, masses = inferencer.counts, counts.sum(axis=0, dtype=np.float64)
     masses = np.append(masses, max(seen.sum() - masses.sum(), 0))
     predicted = known @ (masses / np.maximum(known.sum(axis=0), 1)).astype(np.float32)
     weights = np.square(compared.inferencer(found).signatures)

@@ -19,6 +19,7 @@ from topicdrift.evolution.tasks import Tasks
 from topicdrift.matching.step import Prior
 from topicdrift.runtime.seeds import generator
 from topicdrift.runtime.tasks import release_freed
+from topicdrift.static.cones.chance import has_topics
 
 
 @dataclass(frozen=True)
@@ -53,20 +54,24 @@ def discover_topics(
     sample = draw_sample(shards, n_words, tasks)
     # An update's runs learn their number of topics, or a newborn one would find no place in them.
     n_topics = None if known else search.n_topics
-    runs = fit_runs(sample, search.n_runs, n_topics, search.local_model, tasks)
-    release_freed()
     compared = ComparisonSample.of(sample, tasks.seed())
+    hidden = not n_topics and has_topics(compared.passages, generator(tasks.seed("chance")))
+    hidden |= shards[0].vectors_path is not None
+    runs = fit_runs(sample, search.n_runs, n_topics, search.local_model, hidden, tasks)
+    release_freed()
     if known is None:
-        start, n_on_trial = consensus(runs, compared, n_topics, search.prior), 0
+        start, n_on_trial = consensus(runs, compared, n_topics, search.prior, hidden), 0
     else:
         start, n_on_trial = _extended(known, runs, compared, search)
-    passages = damped(sample.read(sample.n_passages, generator(tasks.seed("profiles"))).counts)
+    drawn = sample.read(sample.n_passages, generator(tasks.seed("profiles")))
+    passages, vectors = damped(drawn.counts), drawn.vectors
+    del drawn
 
     n_known, asked = (known.n_topics, dict(known.asked)) if known else (0, {})
     names, by_wording = {topic.name for topic in asked.values()}, np.zeros(0)
     if sought := [topic for topic in search.asked if topic.name not in names]:
-        passages = with_scarce_matches(passages, sought, shards, tasks)
-        seeds = seeded(start, n_known, sought, passages, compared, n_topics)
+        passages, vectors = with_scarce_matches(passages, vectors, sought, shards, tasks)
+        seeds = seeded(start, n_known, sought, passages, vectors, compared, n_topics)
         asked |= dict(enumerate(seeds.present, n_known))
         n_on_trial -= int((seeds.taken >= start.shape[1] - 1 - n_on_trial).sum())
         start, by_wording = seeds.start, seeds.agreement
@@ -76,8 +81,8 @@ def discover_topics(
     first_on_trial = start.shape[1] - 1 - n_on_trial
     while True:
         release_freed()
-        profiles = fit_profiles(passages, start, known, asked, tasks)
-        loadings = compared.loadings(profiles.counts.toarray())
+        profiles = fit_profiles(passages, vectors, start, known, asked, tasks)
+        loadings = compared.loadings(profiles.table())
         if (
             len(loadings) == first_on_trial
             or (stays := agreed(loadings[first_on_trial:], runs)).all()

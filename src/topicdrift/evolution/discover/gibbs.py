@@ -17,7 +17,7 @@ from scipy import sparse
 from topicdrift.evolution.infer.inferencer import Inferencer
 from topicdrift.evolution.matrices import column_sums
 from topicdrift.evolution.stored.keyword_topics import KeywordPriors, KeywordTopic
-from topicdrift.evolution.tuning import INFER
+from topicdrift.evolution.tuning import INFER, VECTORS
 from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.kernels.chain import Chain, flat_table
 from topicdrift.static.kernels.dense import tokens
@@ -31,30 +31,30 @@ def total_alpha(passages: sparse.csr_matrix) -> float:
 
 def sampled_counts(
     passages: sparse.csr_matrix,
-    start: np.ndarray,
-    prior: np.ndarray | None,
+    vectors: np.ndarray,
+    inferencer: Inferencer,
+    prior: np.ndarray,
     n_sweeps: int,
     rng: np.random.Generator,
     asked: Mapping[int, KeywordTopic],
-    by_passage: np.ndarray | None = None,
+    by_passage: np.ndarray,
 ) -> sparse.csr_matrix:
-    """Return the expected counts after `n_sweeps` from `start`, and add them to `by_passage`.
+    """Return the expected counts after `n_sweeps`, and add them to `by_passage`.
 
-    `start`, `prior` and the counts are words x topics, with the background last. `by_passage` is
-    passages x padded topics.
+    The chain starts from the topics of `inferencer`. `prior` and the counts are words x topics,
+    with the background last. `by_passage` is passages x padded topics.
     """
-    inferencer, width = Inferencer(start, passages.shape[0], total_alpha(passages)), start.shape[1]
-    matched = KeywordPriors.of(passages, asked)
-    chain = Chain.over(
-        *tokens(passages),
-        matched.for_fitting(inferencer.prior()),
-        matched.row,
-        int(rng.integers(2**63)),
-    )
+    start, width = inferencer.counts, inferencer.n_topics + 1
+    matched, nearness = KeywordPriors.of(passages, asked), inferencer.centroids.read(vectors)
+
+    def priors(sizes: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        alpha = matched.for_fitting(inferencer.prior(sizes))
+        return inferencer.centroids.tilted(alpha, matched.row, nearness)
+
+    chain = Chain.over(*tokens(passages), *priors(None), int(rng.integers(2**63)))
     chain.start(inferencer.probabilities, 1)
     table = flat_table(len(start), width, TUNING.beta)
-    if prior is not None:
-        table[:, :width] += prior
+    table[:, :width] += prior
     # With all counts lent to it, the background cannot become a subject.
     table[:, width - 1] += column_sums(passages)
     totals = table.sum(axis=0, dtype=np.float64)
@@ -63,8 +63,10 @@ def sampled_counts(
     for _ in range(n_sweeps):
         # Alpha follows the topics' sizes, or every topic would be pushed to the same size.
         sizes = (totals - borrowed)[: width - 1] + 1
-        chain.alpha[:, :width] = matched.for_fitting(inferencer.prior(sizes))
+        chain.alpha[:, :width] = priors(sizes)[0]
         chain.sweep(table, totals, 1)
     expected = flat_table(*start.shape)
     chain.sweep(table, totals, 1, expected, by_passage)
+    if nearness is not None:
+        by_passage += VECTORS.own * chain.alpha
     return drained(expected, chain.words, width)

@@ -13,6 +13,7 @@ from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.discover.runs import ComparisonSample
 from topicdrift.evolution.infer.inferencer import damped
 from topicdrift.evolution.matrices import column_sums
+from topicdrift.evolution.stored.centroids import vector_sums
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic
 from topicdrift.evolution.tasks import Tasks, bundles
 from topicdrift.evolution.tuning import DISCOVER, INFER
@@ -34,30 +35,37 @@ def look_up_keywords(
 
 def with_scarce_matches(
     passages: sparse.csr_matrix,
+    vectors: np.ndarray,
     asked: Sequence[KeywordTopic],
     shards: Sequence[Shard],
     tasks: Tasks,
-) -> sparse.csr_matrix:
+) -> tuple[sparse.csr_matrix, np.ndarray]:
     """Where a sample has few of a topic's matches, take them from all `shards` instead."""
     scarce = [topic for topic in asked if topic.matches(passages).sum() < DISCOVER.keyword_passages]
     scarce = [topic for topic in scarce if topic.terms]
     if not scarce or passages.shape[0] == sum(shard.n_passages for shard in shards):
-        return passages
+        return passages, vectors
     sizes = {shard: shard.n_tokens for shard in shards}
     jobs = [(bundle, scarce, passages.shape[1]) for bundle in bundles(sizes, INFER.task_tokens)]
-    found = sparse.vstack(list(tasks.workers.map(_matching, jobs)), format="csr")
+    parts = [part for done in tasks.workers.map(_matching, jobs) for part in done]
+    found = sparse.vstack([counts for counts, _ in parts], format="csr")
     taken = np.zeros(found.shape[0], bool)
     for topic in scarce:
         rows = np.flatnonzero(topic.matches(found))
         taken[rows[:: 1 + len(rows) // (2 * DISCOVER.keyword_passages)]] = True
-    return sparse.vstack([passages[~_any(scarce, passages)], damped(found[taken])], format="csr")
+    kept, added = ~_any(scarce, passages), np.vstack([vectors for _, vectors in parts])[taken]
+    passages = sparse.vstack([passages[kept], damped(found[taken])], format="csr")
+    return passages, np.vstack([vectors[kept], added])
 
 
 def _matching(
     shards: Sequence[Shard], asked: Sequence[KeywordTopic], n_words: int
-) -> sparse.csr_matrix:
-    loaded = (shard.load(n_words).counts for shard in shards)
-    return sparse.vstack([counts[_any(asked, counts)] for counts in loaded], format="csr")
+) -> list[tuple[sparse.csr_matrix, np.ndarray]]:
+    parts = []
+    for shard in shards:
+        rows = _any(asked, counts := shard.load(n_words).counts)
+        parts.append((counts[rows], shard.vectors(rows)))
+    return parts
 
 
 def _any(asked: Sequence[KeywordTopic], passages: sparse.csr_matrix) -> np.ndarray:
@@ -79,10 +87,11 @@ def seeded(
     n_known: int,
     asked: Sequence[KeywordTopic],
     passages: sparse.csr_matrix,
+    embedded: np.ndarray,
     compared: ComparisonSample,
     n_topics: int | None,
 ) -> SeededTopics:
-    """Add the `asked` topics that `passages` have to `start`: words x topics, and a background.
+    """Add the `asked` topics that `passages` have to `start`, a table as in `settled`.
 
     A found topic is taken over if it is about the keywords. Any other subject is there only if its
     passages agree on more than the keywords. With `n_topics`, the found topics that are most like
@@ -90,12 +99,13 @@ def seeded(
     """
     marks = np.array([topic.matches(passages) for topic in asked])
     inferencer = compared.inferencer(start)
-    leading, wording = inferencer.topic_counts(passages).argmax(axis=1), inferencer.tfidf(passages)
+    leading = inferencer.topic_counts(passages, embedded).argmax(axis=1)
+    wording = inferencer.tfidf(passages)
     vectors = _Centred(wording, column_sums(wording) / passages.shape[0])
     chance = vectors.chance_similarity()
     usual = np.median([vectors.of(leading == topic).cohesion for topic in np.unique(leading)])
 
-    claims = _prominence(start, asked)
+    claims = _prominence(inferencer.counts, asked)
     claims[claims < DISCOVER.keyword_prominence] = 0
     claims[:, :n_known] = 0
     agreement, is_subject = np.zeros(len(asked)), np.zeros(len(asked), bool)
@@ -122,7 +132,9 @@ def seeded(
             seeds[present] / seeds[present].sum(axis=1, keepdims=True)
         ) @ inferencer.signatures
         gone = np.lexsort((-similarity.max(axis=0), -strongest))[: len(present)]
-    seeded_counts = seeds[present].T + start[:, gone] @ claimed[np.ix_(present, gone)].T
+    sums = [vector_sums(embedded[rows], np.zeros(rows.sum(), np.int64), 1) for rows in marks]
+    seeded_counts = np.vstack([seeds.T, np.hstack(sums)])[:, present]
+    seeded_counts += start[:, gone] @ claimed[np.ix_(present, gone)].T
     others = np.delete(start, gone, axis=1)[:, n_known:]
     joined = np.hstack([start[:, :n_known], seeded_counts, others], dtype=np.float32)
     there = [replace(asked[at], confined=not claimed[at].any()) for at in present.tolist()]

@@ -1,13 +1,4 @@
-"""Fit the agreed topics to the whole sample, which gives their profiles.
-
-With L the mean length of a passage and w = `whole_tokens` / (`whole_tokens` + L), a profile is
-(1 − w) times the counts from Gibbs sampling plus w times those from spherical k-means.
-
-References
-----------
-Dhillon and Modha (2001). Concept decompositions for large sparse text data using clustering.
-Machine Learning 42.
-"""
+"""Fit the agreed topics to the whole sample, which gives their profiles."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -17,17 +8,16 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.discover.gibbs import sampled_counts, total_alpha
+from topicdrift.evolution.discover.gibbs import total_alpha
+from topicdrift.evolution.discover.settling import settled
 from topicdrift.evolution.infer.inferencer import Inferencer
-from topicdrift.evolution.matrices import read_matrix, sum_rows, summed, with_values, write_matrix
+from topicdrift.evolution.matrices import matrix_of, summed, with_values, write_matrix
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.tuning import DISCOVER
 from topicdrift.runtime.seeds import generator
-from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.draining import sparse_of
-from topicdrift.static.kernels.products import times
 from topicdrift.store.files import read_arrays, write_arrays
 
 
@@ -35,7 +25,7 @@ from topicdrift.store.files import read_arrays, write_arrays
 class KnownTopics:
     """The topics that an update starts from. Without `profiles`, theirs are fitted afresh."""
 
-    counts: np.ndarray  # words x topics, and a background
+    counts: np.ndarray  # a table, as in `settled`
     profiles: Profiles | None
     awake: np.ndarray | bool = True  # a dormant topic would only collect other subjects' passages
     fresh_share: float = 1  # of the sample; the profiles already hold the rest
@@ -48,34 +38,36 @@ class KnownTopics:
 
 def fit_profiles(
     passages: sparse.csr_matrix,
+    vectors: np.ndarray,
     start: np.ndarray,
     known: KnownTopics | None,
     asked: Mapping[int, KeywordTopic],
     tasks: Tasks,
     n_sweeps: int = DISCOVER.profile_sweeps,
 ) -> Profiles:
-    """Fit damped `passages` from `start`: words x topics, known ones first, and a background.
+    """Fit damped `passages` from `start`, a table as in `settled` that has the known topics first.
 
     `asked` has the topics that keep their keywords, by id.
     """
     n_known, before = (known.n_topics, known.profiles) if known else (0, None)
     held, gain = np.zeros_like(start), np.ones(start.shape[1])
-    n_passages, alpha = passages.shape[0], total_alpha(passages)
+    (n_passages, n_words), alpha = passages.shape, total_alpha(passages)
     if known and before:
         old = np.append(np.arange(n_known), -1)
         held[:, old] = known.counts
         gain[old] = known.fresh_share * np.append(known.awake, True)
         n_passages, alpha = before.n_passages + known.fresh_share * n_passages, before.alpha
-    parts = _write_parts(passages, tasks.directory)
+    parts = _write_parts(passages, vectors, tasks.directory)
     write_arrays(given := tasks.directory / "given.npz", start=start, held=held)
     jobs = [
         (part, given, asked, n_sweeps, tasks.seed("profiles", at)) for at, part in enumerate(parts)
     ]
-    counts = summed(tasks.workers.map(_fit_part, jobs, "Fitting profiles"), start.shape).toarray()
-    _give_keywords(counts, asked)
-    inferencer = Inferencer(held + gain.astype(np.float32) * counts, n_passages, alpha)
+    table = summed(tasks.workers.map(_fit_part, jobs, "Fitting profiles"), start.shape).toarray()
+    _give_keywords(counts := table[:n_words], asked)
+    table = held + gain.astype(np.float32) * table
+    inferencer = Inferencer(table[:n_words], n_passages, alpha)
 
-    write_arrays(given, counts=inferencer.counts)
+    write_arrays(given, table=table)
     scored = tasks.workers.map(
         _score_part, [(part, given, n_passages, alpha, asked) for part in parts]
     )
@@ -93,36 +85,30 @@ def fit_profiles(
         core[:n_known] = added * core[:n_known] + (1 - added) * before.core
         names[:n_known], wording[:n_known] = before.names, before.wording
     confined = {topic: keywords for topic, keywords in asked.items() if keywords.confined}
-    return Profiles(sparse_of(inferencer.counts), n_passages, alpha, core, names, wording, confined)
+    by_topic = core, names, wording, confined, table[n_words:].copy()
+    return Profiles(sparse_of(inferencer.counts), n_passages, alpha, *by_topic)
 
 
-def _write_parts(passages: sparse.csr_matrix, directory: Path) -> list[Path]:
+def _write_parts(passages: sparse.csr_matrix, vectors: np.ndarray, directory: Path) -> list[Path]:
     """Deal a large sample into parts. Fitted apart from one start, their topics stay the same."""
     n_parts = int(np.clip(passages.data.sum() // DISCOVER.part_tokens, 1, passages.shape[0]))
     paths = [directory / f"part-{at}.npz" for at in range(n_parts)]
     for at, path in enumerate(paths):
-        write_matrix(path, passages[at::n_parts])
+        write_matrix(path, passages[at::n_parts], vectors=vectors[at::n_parts])
     return paths
 
 
-def _read_part(part: Path) -> sparse.csr_matrix:
-    stored = read_matrix(part)
-    return with_values(stored, stored.data.astype(np.int32))
+def _read_part(part: Path) -> tuple[sparse.csr_matrix, np.ndarray]:
+    passages = matrix_of(stored := read_arrays(part))
+    return with_values(passages, passages.data.astype(np.int32)), stored["vectors"]
 
 
 def _fit_part(
     part: Path, given: Path, asked: Mapping[int, KeywordTopic], n_sweeps: int, seed: int
 ) -> sparse.csr_matrix:
-    passages, rng = _read_part(part), generator(seed)
     start, held = read_arrays(given, "start", "held").values()
-    found = flat_table(passages.shape[0], start.shape[1])
-    counts = sampled_counts(passages, start, held, n_sweeps, rng, asked, found).toarray()
-    leading = found[:, : start.shape[1] - 1].argmax(axis=1)
-    # A few words cannot be assigned one by one, so short passages count mostly as wholes.
-    whole = DISCOVER.whole_tokens / (DISCOVER.whole_tokens + passages.sum() / passages.shape[0])
-    counts[:, :-1] *= 1 - whole
-    counts[:, :-1] += whole * _k_means(passages, leading, held, asked)
-    return sparse_of(counts)
+    whole, rng = DISCOVER.whole_tokens, generator(seed)
+    return sparse_of(settled(*_read_part(part), start, held, asked, n_sweeps, whole, rng))
 
 
 def _give_keywords(counts: np.ndarray, asked: Mapping[int, KeywordTopic]) -> None:
@@ -137,36 +123,14 @@ def _give_keywords(counts: np.ndarray, asked: Mapping[int, KeywordTopic]) -> Non
         counts[word, list(topics)] = uses / len(topics)
 
 
-def _k_means(
-    passages: sparse.csr_matrix,
-    cluster: np.ndarray,
-    held: np.ndarray,
-    asked: Mapping[int, KeywordTopic],
-) -> np.ndarray:
-    """Run spherical k-means on TF-IDF, and return the clusters' counts, words x topics."""
-    values, width = with_values(passages, passages.data.astype(np.float32)), held.shape[1]
-    within = {
-        topic: keywords.matches(passages) for topic, keywords in asked.items() if keywords.confined
-    }
-    for _ in range(DISCOVER.k_means_passes):
-        inferencer = Inferencer(
-            held + sum_rows(values, cluster, width).T.toarray(), len(cluster), 0
-        )
-        cosines = times(inferencer.tfidf(passages), inferencer.signatures)
-        for topic, marked in within.items():
-            cosines[~marked, topic] = -1
-        cluster = cosines.argmax(axis=1)
-    return np.asarray(sum_rows(values, cluster, width - 1).T.toarray())
-
-
 def _score_part(
     part: Path, given: Path, n_passages: float, alpha: float, asked: Mapping[int, KeywordTopic]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each passage's typicality, and its leading topic."""
-    passages = _read_part(part)
-    inferencer = Inferencer(read_arrays(given)["counts"], n_passages, alpha, asked)
-    found = inferencer.topic_counts(passages)
-    return inferencer.typicality(passages, found), found.argmax(axis=1)
+    (passages, vectors), table = _read_part(part), read_arrays(given)["table"]
+    inferencer = Inferencer(table, n_passages, alpha, asked, passages.shape[1])
+    found = inferencer.topic_counts(passages, vectors)
+    return inferencer.typicality(passages, vectors, found), found.argmax(axis=1)
 
 
 def _core_scores(scores: np.ndarray, leading: np.ndarray, n_topics: int) -> np.ndarray:

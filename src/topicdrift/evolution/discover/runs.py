@@ -14,8 +14,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from topicdrift.evolution.discover.gibbs import sampled_counts, total_alpha
+from topicdrift.evolution.discover.gibbs import total_alpha
 from topicdrift.evolution.discover.local_topics import local_counts
+from topicdrift.evolution.discover.neighbourhoods import neighbourhoods
+from topicdrift.evolution.discover.settling import settled
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.matrices import (
     column_sums,
@@ -24,12 +26,13 @@ from topicdrift.evolution.matrices import (
     with_values,
     write_matrix,
 )
-from topicdrift.evolution.plan.sampling import StoredSample
+from topicdrift.evolution.plan.sampling import Sample, StoredSample
+from topicdrift.evolution.stored.centroids import Vectors, vector_sums
 from topicdrift.evolution.tasks import Tasks
-from topicdrift.evolution.tuning import DISCOVER
+from topicdrift.evolution.tuning import DISCOVER, VECTORS
 from topicdrift.runtime.seeds import generator
 from topicdrift.runtime.tasks import release_freed
-from topicdrift.static.cones.spectrum import spectrum
+from topicdrift.static.cones.spectrum import hidden_rank, spectrum
 from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.cones.whitened import cone_members, sharpened
 from topicdrift.static.kernels.dense import padded
@@ -41,7 +44,7 @@ from topicdrift.store.files import read_arrays
 class Run:
     """One run's topics, and their loadings in the sample on which all runs are compared."""
 
-    counts: sparse.csr_matrix  # words x topics, with the background last
+    counts: sparse.csr_matrix  # a table, as in `settled`
     loadings: np.ndarray  # topics x compared passages, see `ComparisonSample.loadings`
 
 
@@ -51,22 +54,28 @@ class ComparisonSample:
 
     passages: sparse.csr_matrix
     period: np.ndarray
+    vectors: Vectors = None
+
+    @property
+    def n_words(self) -> int:
+        """The rows of a table that are words."""
+        return int(self.passages.shape[1])
 
     @classmethod
     def of(cls, sample: StoredSample, seed: int) -> "ComparisonSample":
         """One seed gives one sample, so that every run draws the same."""
         size = DISCOVER.compared_passages * sample.shortness * sample.growth
         drawn = sample.read(size, generator(seed, "probe"))
-        return cls(damped(drawn.counts), drawn.period)
+        return cls(damped(drawn.counts), drawn.period, drawn.vectors)
 
     def inferencer(self, counts: np.ndarray) -> Inferencer:
         """Return an inferencer for `counts` that come from passages like these."""
-        n_passages = counts.sum() * self.passages.shape[0] / self.passages.sum()
-        return Inferencer(counts, n_passages, total_alpha(self.passages))
+        n_passages = counts[: self.n_words].sum() * self.passages.shape[0] / self.passages.sum()
+        return Inferencer(counts, n_passages, total_alpha(self.passages), n_words=self.n_words)
 
     def loadings(self, counts: np.ndarray) -> np.ndarray:
         """Return each topic's shares, centred and of unit length: dot products are correlations."""
-        shares = np.ascontiguousarray(self.inferencer(counts).shares(self.passages).T)
+        shares = np.ascontiguousarray(self.inferencer(counts).shares(self.passages, self.vectors).T)
         shares -= shares.mean(axis=1, keepdims=True)
         lengths = np.linalg.norm(shares, axis=1, keepdims=True)
         # A share that never varies, as a lone topic's, is like only another such.
@@ -76,19 +85,36 @@ class ComparisonSample:
     def joined(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Add up the topics that are the same or eras of one. Returns their counts and loadings."""
         loadings = self.loadings(counts)
-        fewer = joined(counts, loadings, self.period)
+        fewer = joined(counts, loadings, self.period, self.n_words)
         return (counts, loadings) if fewer.shape == counts.shape else (fewer, self.loadings(fewer))
 
 
 def fit_runs(
-    sample: StoredSample, n_runs: int, n_topics: int | None, local_model: Any, tasks: Tasks
+    sample: StoredSample,
+    n_runs: int,
+    n_topics: int | None,
+    local_model: Any,
+    hidden: bool,
+    tasks: Tasks,
 ) -> list[Run]:
-    """Fit the runs side by side. Each has `n_topics` topics, or as many as stand out from noise."""
+    """Fit the runs side by side. Each has `n_topics` topics, or as many as stand out from noise.
+
+    Where topics are `hidden` in the noise, runs seek those too.
+    """
     share = DISCOVER.run_share if n_runs > 1 else 1
     size = min(share * sample.n_passages, TUNING.most_documents * sample.shortness * sample.growth)
     size = max(size, n_topics or 1)
     jobs = [
-        (sample, size, n_topics, local_model, tasks.seed(), run, tasks.directory / f"run-{run}.npz")
+        (
+            sample,
+            size,
+            n_topics,
+            local_model,
+            hidden,
+            tasks.seed(),
+            run,
+            tasks.directory / f"run-{run}.npz",
+        )
         for run in range(n_runs)
     ]
     held = map(read_arrays, tasks.workers.map(_fit_run, jobs, "Discovering topics"))
@@ -100,6 +126,7 @@ def _fit_run(
     size: float,
     n_topics: int | None,
     local_model: Any,
+    hidden: bool,
     seed: int,
     run: int,
     out: Path,
@@ -108,19 +135,25 @@ def _fit_run(
         return out
     release_freed()
     rng = generator(seed, "run", run)
-    counts = sample.read(size, rng).counts
-    passages = damped(counts)
-    if local_model in (None, "cosac"):
-        del counts
-        start = _cones(passages, n_topics, sample, rng)
+    drawn = sample.read(size, rng)
+    passages, vectors, cluster = damped(drawn.counts), drawn.vectors, np.zeros(0, np.int64)
+    if local_model not in (None, "cosac"):
+        rough = local_counts(drawn.counts, local_model, n_topics, int(rng.integers(2**31)))
+        start = rough.T.toarray()
+    elif vectors.shape[1]:
+        cluster = _communities(passages, drawn, n_topics, sample, rng)
+        width = n_topics or cluster.max() + 1
+        start = sharpened(sum_rows(passages[: len(cluster)], cluster, width).T.toarray())
     else:
-        start = local_counts(counts, local_model, n_topics, int(rng.integers(2**31))).T.toarray()
+        del drawn
+        start = _cones(passages, n_topics, hidden, sample, rng)
     release_freed()
     background = column_sums(passages)
-    scale = background.sum() / start.sum()
-    start = np.column_stack([scale * start, background]).astype(np.float32)
+    start = np.column_stack([background.sum() / start.sum() * start, background])
+    sums = vector_sums(vectors[: len(cluster)], cluster, start.shape[1])
+    start = np.vstack([start, sums], dtype=np.float32)
     n_sweeps = int(np.clip(DISCOVER.run_tokens / background.sum(), *DISCOVER.run_sweeps))
-    found = sampled_counts(passages, start, None, n_sweeps, rng, {}).toarray()
+    found = settled(passages, vectors, start, np.zeros_like(start), {}, n_sweeps, 0, rng)
     compared = ComparisonSample.of(sample, seed)
     # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
     found, loadings = (found, compared.loadings(found)) if n_topics else compared.joined(found)
@@ -128,9 +161,28 @@ def _fit_run(
     return out
 
 
+def _communities(
+    passages: sparse.csr_matrix,
+    drawn: Sample,
+    n_topics: int | None,
+    sample: StoredSample,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Return rough topics for the first passages, by their vectors and their words."""
+    first = slice(max(VECTORS.most_passages, n_topics or 0))
+    wording = Inferencer(column_sums(passages)[:, None], passages.shape[0], 0).tfidf(
+        passages[first]
+    )
+    fineness = max(sample.n_passages / sample.shortness / VECTORS.ref, 1) ** VECTORS.grow
+    return neighbourhoods(
+        drawn.vectors[first], wording, drawn.document[first], n_topics, fineness, rng
+    )
+
+
 def _cones(
     passages: sparse.csr_matrix,
     n_topics: int | None,
+    hidden: bool,
     sample: StoredSample,
     rng: np.random.Generator,
 ) -> np.ndarray:
@@ -148,15 +200,20 @@ def _cones(
     # Directions just above the noise suggest as many topics just below it. In short passages they
     # are mostly phrases, and seeking more topics would only break up the weak subjects.
     clear, likely = found.rank - found.faint, found.rank + int(found.faint / sample.shortness)
+    if hidden and likely < min(resolved, TUNING.noise_directions):
+        # Without one clear direction, the spectrum is too rough to say where the topics end.
+        likely = max(likely, hidden_rank(capped, rng) if clear else TUNING.noise_directions)
     wanted = n_topics or 1 + max(clear, min(likely, resolved))
     scanned = slice(max(most, wanted))
     members = cone_members(replace(found, coordinates=found.coordinates[scanned]), wanted, rng)
     return sharpened((members @ passages[scanned]).T.toarray().astype(np.float32))
 
 
-def joined(counts: np.ndarray, loadings: np.ndarray, period: np.ndarray) -> np.ndarray:
+def joined(
+    counts: np.ndarray, loadings: np.ndarray, period: np.ndarray, n_words: int
+) -> np.ndarray:
     """Add up the topics that are the same, and those that are eras of one."""
-    one = (loadings @ loadings.T >= DISCOVER.same) | are_eras(counts, loadings, period)
+    one = (loadings @ loadings.T >= DISCOVER.same) | are_eras(counts[:n_words], loadings, period)
     _, ids = connected_components(one, directed=False)
     return np.asarray(sum_rows(counts.T, np.append(ids, ids.max() + 1), ids.max() + 2).T)
 

@@ -18,9 +18,10 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.matrices import with_values
+from topicdrift.evolution.stored.centroids import Centroids, Vectors, joint
 from topicdrift.evolution.stored.keyword_topics import KeywordPriors, KeywordTopic
 from topicdrift.evolution.stored.profiles import Profiles
-from topicdrift.evolution.tuning import INFER, SMOOTH
+from topicdrift.evolution.tuning import INFER, SMOOTH, VECTORS
 from topicdrift.runtime.compile import kernel
 from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.cvb0 import expected_counts
@@ -31,7 +32,8 @@ _TRACE = 1e-9
 class Inferencer:
     """`counts` is words x topics with the background last, from `n_passages` passages.
 
-    The background takes the words that fit any subject. It is left out of the shares.
+    The background takes the words that fit any subject. It is left out of the shares. Any rows
+    beyond `n_words` hold the topics' `vector_sums`, with which the passages' vectors are read.
     """
 
     def __init__(
@@ -40,14 +42,17 @@ class Inferencer:
         n_passages: float,
         alpha: float,
         asked: Mapping[int, KeywordTopic] | None = None,
+        n_words: int | None = None,
     ) -> None:
-        self.counts, self.n_passages, self.alpha = counts, n_passages, alpha
+        self.counts, self.n_passages, self.alpha = counts[:n_words], n_passages, alpha
+        self.centroids = Centroids(counts[len(self.counts) :, :-1])
         self.n_topics, self.asked = counts.shape[1] - 1, asked or {}
 
     @classmethod
     def of(cls, profiles: Profiles) -> "Inferencer":
+        n_words = profiles.counts.shape[0]
         return cls(
-            profiles.counts.toarray(), profiles.n_passages, profiles.alpha, profiles.confined
+            profiles.table(), profiles.n_passages, profiles.alpha, profiles.confined, n_words
         )
 
     @cached_property
@@ -73,23 +78,28 @@ class Inferencer:
         return table
 
     def topic_counts(
-        self, passages: sparse.csr_matrix, mean: np.ndarray | None = None
+        self, passages: sparse.csr_matrix, vectors: Vectors, mean: np.ndarray | None = None
     ) -> np.ndarray:
         """Return the expected counts of damped `passages` by topic, under `prior(mean)`."""
-        return self.expected_counts(passages, self.prior(mean))[:, :-1]
+        return self.expected_counts(passages, vectors, self.prior(mean))[:, :-1]
 
-    def expected_counts(self, passages: sparse.csr_matrix, prior: np.ndarray) -> np.ndarray:
+    def expected_counts(
+        self, passages: sparse.csr_matrix, vectors: Vectors, prior: np.ndarray
+    ) -> np.ndarray:
         """Return the expected counts by topic, all positive, with the background's last."""
         alpha = np.zeros(self.probabilities.shape[1])
         alpha[: len(prior)] = prior
         matched = KeywordPriors.of(passages, self.asked)
-        priors = matched.for_reading(alpha)
-        found = expected_counts(passages, self.probabilities, priors, INFER.passes, matched.row)
+        nearness = self.centroids.read(vectors)
+        priors, row = self.centroids.tilted(matched.for_reading(alpha), matched.row, nearness)
+        found = expected_counts(passages, self.probabilities, priors, INFER.passes, row)
+        if nearness is not None:
+            found[:, : self.n_topics] += VECTORS.own * priors[:, : self.n_topics]
         return found[:, : len(prior)] + (_TRACE * prior).astype(np.float32)
 
-    def shares(self, passages: sparse.csr_matrix, mean: np.ndarray | None = None) -> np.ndarray:
+    def shares(self, passages: sparse.csr_matrix, vectors: Vectors) -> np.ndarray:
         """Return `topic_counts` with rows that sum to 1."""
-        found = self.topic_counts(passages, mean)
+        found = self.topic_counts(passages, vectors)
         return found / found.sum(axis=1, keepdims=True)
 
     @cached_property
@@ -98,26 +108,31 @@ class Inferencer:
 
         Each count is read as one less (leave-one-out), or a passage would resemble its own trace.
         """
-        weights = np.maximum(self.counts[:, :-1] - 1, 0) * self._idf[:, None]
+        weights = np.maximum(self.counts[:, :-1] - 1, 0) * self.idf[:, None]
         return weights / np.maximum(np.linalg.norm(weights, axis=0), _TRACE)
 
     def tfidf(self, passages: sparse.csr_matrix) -> sparse.csr_matrix:
         """Return damped `passages`, none of them empty, as unit TF-IDF vectors."""
-        values = passages.data.astype(np.float32) * self._idf[passages.indices]
+        values = passages.data.astype(np.float32) * self.idf[passages.indices]
         lengths = np.sqrt(np.add.reduceat(np.square(values), passages.indptr[:-1]))
         values /= np.repeat(lengths, np.diff(passages.indptr))
         return with_values(passages, values)
 
-    def typicality(self, passages: sparse.csr_matrix, found: np.ndarray) -> np.ndarray:
+    def typicality(
+        self, passages: sparse.csr_matrix, vectors: Vectors, found: np.ndarray
+    ) -> np.ndarray:
         """Score passages on their leading topics in `found`: TF-IDF cosine times √share."""
         leading = found.argmax(axis=1)
         share = found[np.arange(len(found)), leading] / found.sum(axis=1)
-        return np.asarray(self.cosines(passages, leading) * np.sqrt(share))
+        cosines = self.cosines(passages, leading)
+        if (nearness := self.centroids.read(vectors)) is not None:
+            cosines = joint(cosines, nearness[np.arange(len(found)), leading])
+        return np.asarray(cosines * np.sqrt(share))
 
     def cosines(self, passages: sparse.csr_matrix, topics: np.ndarray) -> np.ndarray:
         """Return the TF-IDF cosine of each passage with its one of `topics`."""
         entries = passages.indptr.astype(np.int64), passages.indices, passages.data
-        return np.asarray(_cosines(*entries, self._idf, self._signatures_by_topic, topics))
+        return np.asarray(_cosines(*entries, self.idf, self._signatures_by_topic, topics))
 
     @cached_property
     def _signatures_by_topic(self) -> np.ndarray:
@@ -128,7 +143,7 @@ class Inferencer:
         return np.asarray(self.counts.sum(axis=1))
 
     @cached_property
-    def _idf(self) -> np.ndarray:
+    def idf(self) -> np.ndarray:
         return 1 + np.log1p(np.float32(self.n_passages) / (1 + self._frequencies))
 
 

@@ -118,7 +118,7 @@ def _read_samples(
         drawn = draw(slices, len(inferencer.counts), derive(seed, slices[0].shard.period))
         drawn, mean = replace(drawn, counts=damped(drawn.counts)), inferencer.overall_shares
         for _ in range(INFER.period_steps):
-            found = inferencer.topic_counts(drawn.counts, mean)
+            found = inferencer.topic_counts(drawn.counts, drawn.vectors, mean)
             # A thin period leans on the overall shares, with the weight of a passage per topic.
             totals = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
             mean = totals + inferencer.n_topics * inferencer.overall_shares
@@ -140,7 +140,7 @@ def _counts(
     rows = []
     for drawn, found, _ in _read_samples(samples, inferencer, seed):
         one = np.zeros(drawn.document[-1] + 1, np.int64)
-        marks = evidence_marks(drawn.counts, found, profiles, inferencer)
+        marks = evidence_marks(drawn.counts, drawn.vectors, found, profiles, inferencer)
         counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
         rows.append(np.array([*counted, exposure(drawn.document, one).repeat(inferencer.n_topics)]))
     return rows
@@ -159,12 +159,12 @@ def _assign(
     rule = Calibration.read(calibration, len(inferencer.counts)) if calibration else None
     for output in outputs:
         data = output.shard.load(len(inferencer.counts))
-        passages = damped(data.counts)
+        passages, vectors = damped(data.counts), output.shard.vectors()
         found = inferencer.topic_counts(
-            passages, widened(alpha[output.shard.period], inferencer.n_topics)
+            passages, vectors, widened(alpha[output.shard.period], inferencer.n_topics)
         )
-        marks = evidence_marks(passages, found, profiles, inferencer)
-        measured = counted(passages, inferencer, rule) if rule else None
+        marks = evidence_marks(passages, vectors, found, profiles, inferencer)
+        measured = counted(passages, vectors, inferencer, rule) if rule else None
         write_documents(output, data, found, marks, measured)
 
 

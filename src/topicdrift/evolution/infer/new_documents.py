@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from topicdrift.corpus.build.ingest import ingest
+from topicdrift.corpus.embed.encoder import Encoder
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Tokenizer
@@ -49,11 +51,16 @@ def assign(
     source: Source,
     *,
     tokenizer: Tokenizer | None = None,
+    embeddings: Any = None,
+    by_words: bool = False,
     n_jobs: int | None = -1,
     executor: Executor | None = None,
 ) -> Assigned:
-    """Read `source` as the model read its own input, and place each document in its period."""
-    reading = fitted.catalog.reading(tokenizer)
+    """Read `source` as the model read its own input, and place each document in its period.
+
+    With `by_words`, a model that has embeddings does without them.
+    """
+    reading = fitted.catalog.reading(tokenizer, embeddings)
     with new_scratch() as scratch, workers(n_jobs, executor) as available:
         if executor is not None:
             check_shared(available, scratch.path)
@@ -61,9 +68,10 @@ def assign(
             source,
             reading,
             fitted.snapshot,
-            mode="assign",
+            mode="count" if by_words else "assign",
             directory=scratch.path,
             workers=available,
+            encoder=Encoder.of(reading),
         )
         placed = scratch.path / "placed"
         assigned = fold_in_shards(fitted.uncurated, batch.shards, placed, available)

@@ -128,10 +128,14 @@ def _add_shares(
 
 
 def evidence_marks(
-    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
+    passages: sparse.csr_matrix,
+    vectors: np.ndarray,
+    found: np.ndarray,
+    profiles: Profiles,
+    inferencer: Inferencer,
 ) -> dict[str, np.ndarray]:
     """Return the marks by name. `found` has the damped passages' counts by topic."""
-    typical = inferencer.typicality(passages, found) >= profiles.core[found.argmax(axis=1)]
+    typical = inferencer.typicality(passages, vectors, found) >= profiles.core[found.argmax(axis=1)]
     return {
         "hits": leading_marks(found, typical),
         "traces": found >= INFER.trace_share * found.sum(axis=1, keepdims=True),

@@ -43,6 +43,7 @@ from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.signatures import signatures
 from topicdrift.evolution.plan.sampling import Sample, draw_sample
 from topicdrift.evolution.stored.calibration import Calibration
+from topicdrift.evolution.stored.centroids import Vectors, joint
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.tuning import INFER, SHARES
@@ -61,11 +62,11 @@ class Counted(NamedTuple):
 
 
 def counted(
-    passages: sparse.csr_matrix, inferencer: Inferencer, calibration: Calibration
+    passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, calibration: Calibration
 ) -> Counted:
     """Measure damped `passages`."""
-    found = _topic_counts(passages, inferencer, calibration.prior)
-    shares, leading, typicality = _weighed(passages, found, inferencer, calibration)
+    found = _topic_counts(passages, vectors, inferencer, calibration.prior)
+    shares, leading, typicality = _weighed(passages, vectors, found, inferencer, calibration)
     return Counted(shares, typicality >= calibration.thresholds[leading])
 
 
@@ -87,15 +88,16 @@ def calibration_of(
     """Learn it for a corpus of `n_passages`. Mixtures are inferred for the first `n_read`."""
     wording = signatures(damped(sample.counts), sample.period, inferencer)
     passages = damped(counts := sample.counts[:n_read])
-    found = _topic_counts(passages, inferencer, prior := _weak_prior(inferencer))
+    vectors = sample.vectors[:n_read]
+    found = _topic_counts(passages, vectors, inferencer, prior := _weak_prior(inferencer))
     power = min(1 + 4 * max(burstiness(counts, found, inferencer) - 1, 0) ** 2, SHARES.most_power)
     mixtures = found[:, :-1] / found[:, :-1].sum(axis=1, keepdims=True)
     purity = np.square(mixtures).sum(axis=0, dtype=np.float64) / mixtures.sum(axis=0)
     purity = (purity / np.median(purity)).clip(_TRACE, 1).astype(np.float32)
     draft = Calibration(wording, power, prior, _yields(counts, found), purity, 0 * purity)
-    noise = _shuffled(passages, rng)
-    _, leading, typicality = _weighed(passages, found, inferencer, draft)
-    *_, by_chance = _weighed(noise, _topic_counts(noise, inferencer, prior), inferencer, draft)
+    noise = _shuffled(passages, rng), rng.permuted(vectors, axis=0)
+    _, leading, typicality = _weighed(passages, vectors, found, inferencer, draft)
+    *_, by_chance = _weighed(*noise, _topic_counts(*noise, inferencer, prior), inferencer, draft)
 
     overall, chance, bursty = np.median(typicality), np.median(by_chance), 1 - 1 / power
     led = [typicality[leading == topic] for topic in range(inferencer.n_topics)]
@@ -154,23 +156,29 @@ def _weak_prior(inferencer: Inferencer) -> np.ndarray:
 
 
 def _topic_counts(
-    passages: sparse.csr_matrix, inferencer: Inferencer, prior: np.ndarray
+    passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, prior: np.ndarray
 ) -> np.ndarray:
     """Return the shrunken counts by topic, with the background's last."""
-    found = inferencer.expected_counts(passages, prior)
+    found = inferencer.expected_counts(passages, vectors, prior)
     squares = np.square(found[:, :-1])
     found[:, :-1] *= np.maximum(squares / (squares + SHARES.noise_tokens**2), _TRACE)
     return found
 
 
 def _weighed(
-    passages: sparse.csr_matrix, found: np.ndarray, inferencer: Inferencer, calibration: Calibration
+    passages: sparse.csr_matrix,
+    vectors: Vectors,
+    found: np.ndarray,
+    inferencer: Inferencer,
+    calibration: Calibration,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the passages' shares, the topics that they count for most, and their typicality."""
     mixtures, power = found[:, :-1], calibration.power
-    vectors, wording = inferencer.tfidf(passages), calibration.signatures
+    tfidf, wording = inferencer.tfidf(passages), calibration.signatures
     # `times` first copies the table, which a few passages do not repay.
-    cosines = times(vectors, wording) if vectors.nnz > len(wording) else vectors @ wording
+    cosines = times(tfidf, wording) if tfidf.nnz > len(wording) else tfidf @ wording
+    if (nearness := inferencer.centroids.read(vectors)) is not None:
+        cosines = joint(cosines, nearness)
     shares = mixtures * ((cosines + _TRACE) * calibration.purity**2) ** (1 - 1 / power)
     shares *= calibration.yields ** (1 / power)
     leading = np.arange(len(shares)), shares.argmax(axis=1)

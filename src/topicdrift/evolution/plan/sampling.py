@@ -39,6 +39,7 @@ class Sample:
     counts: sparse.csr_matrix
     document: np.ndarray
     period: np.ndarray
+    vectors: np.ndarray  # as `Shard.vectors` gives them
 
 
 def by_period(shards: Iterable[Shard]) -> dict[int, list[Shard]]:
@@ -70,7 +71,7 @@ def draw(
     slices: Sequence[Slice], n_words: int, seed: int, groups: Sequence[int] | None = None
 ) -> Sample:
     """Read the slices, keeping only the documents of `groups` if given."""
-    counts, documents, periods = [], [], []
+    counts, documents, periods, vectors = [], [], [], []
     n_documents = 0
     for number, piece in enumerate(slices):
         data = piece.shard.load(n_words)
@@ -84,9 +85,10 @@ def draw(
         counts.append(data.counts if len(wanted) == len(data.rows) else data.counts[passages])
         documents.append(n_documents + np.searchsorted(wanted, data.document[passages]))
         periods.append(np.full(len(passages), piece.shard.period))
+        vectors.append(piece.shard.vectors(passages))
         n_documents += len(wanted)
     stacked = counts[0] if len(counts) == 1 else sparse.vstack(counts, format="csr")
-    return Sample(stacked, np.concatenate(documents), np.concatenate(periods))
+    return Sample(stacked, np.concatenate(documents), np.concatenate(periods), np.vstack(vectors))
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,9 @@ class StoredSample:
         piece = np.cumsum(place % longest == 0) - 1
         order = np.argsort(rng.permutation(piece[-1] + 1)[piece], kind="stable")
         kept = order[: max(1, round(n_passages))]
-        return Sample(_rows(held, kept), document[kept], held["period"][kept])
+        return Sample(
+            _rows(held, kept), document[kept], held["period"][kept], held["vectors"][kept]
+        )
 
 
 def _rows(held: Mapping[str, np.ndarray], kept: np.ndarray) -> sparse.csr_matrix:
@@ -161,6 +165,7 @@ def draw_sample(shards: Sequence[Shard], n_words: int, tasks: Tasks) -> StoredSa
         n_words=n_words,
         document=document,
         period=period,
+        vectors=np.vstack([part.vectors for part in drawn]),
     )
     return StoredSample(path, len(document), short, grown)
 

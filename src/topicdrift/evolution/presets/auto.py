@@ -19,7 +19,7 @@ from topicdrift.evolution.plan.steps import Step
 from topicdrift.evolution.presets.measure import choose_measure
 from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.record.model_parts import StepResult
-from topicdrift.evolution.refine.refinement import Refinement, plan_spans, token_priors
+from topicdrift.evolution.refine.refinement import Leanings, Refinement, plan_spans, token_priors
 from topicdrift.evolution.refine.word_counts import count_spans, count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, SpanCounts
@@ -79,11 +79,12 @@ class AutoPreset(Preset):
             )
             smoothing = Smoothing(**(before.record.learned.smoothing if before else {}))
             token_alpha = token_priors(alpha, judged.active)
+            leanings = Leanings.of(found.asked, measure.profiles)
             refinement = Refinement(
-                spans, measure.profiles, token_alpha, found.asked, past, step.n_words, tasks
+                spans, measure.profiles, token_alpha, leanings, past, step.n_words, tasks
             )
             counts = refinement.refine(smoothing, quick=self.n_runs == 1)
-            count_spans(spans, counts, token_alpha, found.asked, self.has_groups, tasks)
+            count_spans(spans, counts, token_alpha, leanings, self.has_groups, tasks)
 
         learned = Learned(
             matcher="DM",
@@ -142,7 +143,7 @@ def known_topics(
         for shards in (step.fresh, [*context, *step.shards])
     )
     kept = found_before(asked, earlier.record)
-    return KnownTopics(profiles.counts.toarray(), profiles, earlier.active[-1], fresh / read, kept)
+    return KnownTopics(profiles.table(), profiles, earlier.active[-1], fresh / read, kept)
 
 
 def with_context_read(
@@ -185,9 +186,9 @@ def top_up(
     smoothing = Smoothing(**earlier.record.learned.smoothing)
     prior = SpanCounts([held], history.past, smoothing, step.n_words).prior(0, own_weight=1)
     token_alpha = token_priors(alpha, earlier.active)
-    kept = found_before(asked, earlier.record)
+    leanings = Leanings.of(found_before(asked, earlier.record), profiles)
     jobs = [
-        ([done], prior, token_alpha, kept, has_groups, tasks.seed("top up", done.stem))
+        ([done], prior, token_alpha, leanings, has_groups, tasks.seed("top up", done.stem))
         for done in (AssignedShard(shard, tasks.directory) for shard in _distinct(step.fresh))
     ]
     list(tasks.workers.map(count_words, jobs, "Counting words"))

@@ -72,20 +72,22 @@ def _with_the_past(found: Discovered, shards: Sequence[Shard], n_words: int, tas
     """
     tasks = replace(tasks, directory=tasks.directory / "all-periods")
     sample, start = draw_sample(shards, n_words, tasks), Profiles.read(found.profiles)
-    passages = damped(sample.read(sample.n_passages, generator(tasks.seed("all periods"))).counts)
-    held = start.counts.toarray()
+    drawn = sample.read(sample.n_passages, generator(tasks.seed("all periods")))
+    passages, held, words = damped(drawn.counts), start.table(), slice(n_words)
     # The start suits the older passages, and a chain on a small sample is slow to forget that.
     n_sweeps = int(np.clip(PRESETS.refit_tokens / passages.sum(), *PRESETS.refit_sweeps))
-    fitted = fit_profiles(passages, held, None, found.asked, tasks, n_sweeps)
+    fitted = fit_profiles(passages, drawn.vectors, held, None, found.asked, tasks, n_sweeps)
     # A topic that the sample all but misses keeps what was learned of it.
     counts, least = (
-        fitted.counts.toarray(),
+        fitted.table(),
         PRESETS.least_refitted * passages.sum() / passages.shape[0],
     )
-    missed = counts.sum(axis=0) < np.minimum(least, held.sum(axis=0) / 2)
+    missed = counts[words].sum(axis=0) < np.minimum(least, held[words].sum(axis=0) / 2)
+    counts = np.where(missed, held, counts)
     fitted = replace(
         fitted,
-        counts=sparse.csr_matrix(np.where(missed, held, counts)),
+        counts=sparse.csr_matrix(counts[words]),
+        vectors=counts[n_words:],
         core=np.where(missed[:-1], start.core, fitted.core),
         names=start.names,
         wording=start.wording,

@@ -34,7 +34,7 @@ from topicdrift.evolution.plan.sampling import by_period, mean_length
 from topicdrift.evolution.plan.steps import Step
 from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.record.model_parts import StepResult
-from topicdrift.evolution.refine.refinement import evened
+from topicdrift.evolution.refine.refinement import Leanings, evened
 from topicdrift.evolution.refine.word_counts import count_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, WordPrior
@@ -312,7 +312,7 @@ def _assign_shard(
     done: AssignedShard, fixed: WordPrior, alpha: np.ndarray, has_groups: bool, seed: int
 ) -> None:
     token_alpha = alpha.sum() * evened(alpha, alpha > 0, PRESETS.even_alpha)
-    count_words([done], fixed, {done.shard.period: token_alpha}, {}, has_groups, seed)
+    count_words([done], fixed, {done.shard.period: token_alpha}, Leanings(), has_groups, seed)
     sample_mixtures(done, fixed.probabilities(), alpha, FITTED_SWEEPS, seed)
 
 

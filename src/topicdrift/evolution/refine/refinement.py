@@ -14,7 +14,7 @@ Newman, Asuncion, Smyth and Welling (2009). Distributed algorithms for topic mod
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,7 @@ from topicdrift.evolution.plan.sampling import Slice, by_period, draw, thinned
 from topicdrift.evolution.refine.drift import held_out_tokens, learn_smoothing
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, Past, SpanCounts, WordPrior
+from topicdrift.evolution.stored.centroids import Centroids
 from topicdrift.evolution.stored.keyword_topics import KeywordPriors, KeywordTopic
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks, bundles
@@ -104,13 +105,32 @@ def evened(alpha: np.ndarray, active: np.ndarray, even: float) -> np.ndarray:
 
 
 @dataclass(frozen=True)
+class Leanings:
+    """What draws one passage to a topic, apart from its words' counts: keywords, and its vector."""
+
+    asked: Mapping[int, KeywordTopic] = field(default_factory=dict)
+    centroids: Centroids = field(default_factory=lambda: Centroids(np.zeros((0, 0))))
+
+    @classmethod
+    def of(cls, asked: Mapping[int, KeywordTopic], profiles: Path) -> "Leanings":
+        return cls(asked, Centroids(Profiles.read(profiles).vectors[:, :-1]))
+
+    def priors(
+        self, passages: sparse.csr_matrix, vectors: np.ndarray, alpha: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return variants of `alpha`, and each passage's row of them."""
+        matched, nearness = KeywordPriors.of(passages, self.asked), self.centroids.read(vectors)
+        return self.centroids.tilted(matched.for_fitting(alpha), matched.row, nearness)
+
+
+@dataclass(frozen=True)
 class Refinement:
     """Starts from a file of `Profiles`. `alpha` has each period's `token_priors`, by key."""
 
     spans: Sequence[Span]
     profiles: Path
     alpha: Mapping[int, np.ndarray]
-    asked: Mapping[int, KeywordTopic]
+    leanings: Leanings
     past: Past | None
     n_words: int
     tasks: Tasks
@@ -136,7 +156,7 @@ class Refinement:
                 self.profiles,
                 self.n_words,
                 self._alpha(span),
-                self.asked,
+                self.leanings,
                 self.tasks.seed("open", at),
                 self._file("sample", at),
                 self._file("round-0", at),
@@ -209,7 +229,7 @@ def open_span(
     profiles: Path,
     n_words: int,
     alpha: np.ndarray,
-    asked: Mapping[int, KeywordTopic],
+    leanings: Leanings,
     seed: int,
     sample: Path,
     out: Path,
@@ -218,8 +238,7 @@ def open_span(
     drawn = draw(span.slices, n_words, seed)
     words, starts = tokens(drawn.counts)
     narrow = words.astype(np.min_scalar_type(n_words))
-    matched = KeywordPriors.of(drawn.counts, asked)
-    priors, row = matched.for_fitting(alpha), matched.row
+    priors, row = leanings.priors(drawn.counts, drawn.vectors, alpha)
     write_arrays(
         sample, words=narrow, starts=starts, document=drawn.document, alpha=priors, row=row
     )

@@ -8,9 +8,8 @@ import polars as pl
 from topicdrift.corpus.stored.shard import ShardData
 from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.matrices import widened, write_matrix
-from topicdrift.evolution.refine.refinement import Span
+from topicdrift.evolution.refine.refinement import Leanings, Span
 from topicdrift.evolution.smooth.word_prior import SpanCounts, WordPrior
-from topicdrift.evolution.stored.keyword_topics import KeywordPriors, KeywordTopic
 from topicdrift.evolution.tasks import Tasks, bundles
 from topicdrift.evolution.tuning import INFER, REFINE
 from topicdrift.static.kernels.chain import flat_table
@@ -24,7 +23,7 @@ def count_spans(
     spans: Sequence[Span],
     counts: SpanCounts,
     alpha: Mapping[int, np.ndarray],
-    asked: Mapping[int, KeywordTopic],
+    leanings: Leanings,
     has_groups: bool,
     tasks: Tasks,
 ) -> None:
@@ -41,7 +40,7 @@ def count_spans(
                     [AssignedShard(shard, tasks.directory) for shard in shards],
                     counts.leave_one_out(at),
                     {shard.period: alpha[shard.period] for shard in shards},
-                    asked,
+                    leanings,
                     has_groups,
                     tasks.seed("settle", at, span.shards.index(shards[0])),
                     n_passes,
@@ -54,7 +53,7 @@ def count_words(
     outputs: Sequence[AssignedShard],
     topics: WordPrior,
     alpha: Mapping[int, np.ndarray],
-    asked: Mapping[int, KeywordTopic],
+    leanings: Leanings,
     has_groups: bool,
     seed: int,
     n_passes: int = REFINE.counting_passes,
@@ -69,8 +68,8 @@ def count_words(
     expected, scratch = (flat_table(topics.n_words, topics.n_topics) for _ in range(2))
     for output in outputs:
         data, key = output.shard.load(topics.n_words), output.shard.period
-        matched = KeywordPriors.of(data.counts, asked)
-        priors, row = matched.for_fitting(REFINE.counting_alpha * alpha[key]), matched.row
+        prior = REFINE.counting_alpha * alpha[key]
+        priors, row = leanings.priors(data.counts, output.shard.vectors(), prior)
         folding = Folding.of(data.counts, probabilities, widened(priors, expected.shape[1]), row)
         if has_groups:
             table = _by_group(folding, n_passes, data, scratch, expected, state)

@@ -11,7 +11,7 @@ from topicdrift.evolution.stored.settings import LOCAL_MODELS, local_model_name
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
-_NOT_STORED = ("n_jobs", "executor", "tokenizer", "local_model")
+_NOT_STORED = ("n_jobs", "executor", "tokenizer", "local_model", "embeddings")
 _SAMPLE_ROWS = 200
 
 

@@ -26,10 +26,17 @@ class Profiles:
     names: np.ndarray  # the word that names the topic
     wording: np.ndarray  # topics x a few words that are most its own
     confined: Mapping[int, KeywordTopic] = field(default_factory=dict)  # by id
+    # Each topic's column of `vector_sums`, and one of zeros for the background.
+    vectors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
     @property
     def n_topics(self) -> int:
         return int(self.counts.shape[1]) - 1
+
+    def table(self) -> np.ndarray:
+        """Return `counts`, dense, with any rows of `vectors` beneath."""
+        counts = self.counts.toarray()
+        return np.vstack([counts, self.vectors]) if len(self.vectors) else np.asarray(counts)
 
     def write(self, path: Path) -> Path:
         """Write them to one file."""
@@ -48,7 +55,9 @@ class Profiles:
             int(topic): KeywordTopic("", tuple(map(tuple, terms)), confined=True)
             for topic, terms in json.loads(str(held.get("keywords", {}))).items()
         }
-        return cls(matrix_of(held), *sizes, held["core"], held["names"], held["wording"], confined)
+        by_topic = held["core"], held["names"], held["wording"]
+        profiles = cls(matrix_of(held), *sizes, *by_topic, confined)
+        return replace(profiles, vectors=held.get("vectors", profiles.vectors))
 
     def with_words(self, n_words: int) -> "Profiles":
         """Make room for a vocabulary that has grown."""

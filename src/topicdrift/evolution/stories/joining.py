@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from topicdrift.evolution.communities import communities
 from topicdrift.evolution.matrices import column_sums, with_values
 from topicdrift.evolution.stories import rows
-from topicdrift.evolution.stories.communities import communities
 from topicdrift.evolution.stories.neighbours import Nearness, nearest
 from topicdrift.evolution.stories.terms import Terms
 from topicdrift.evolution.tuning import STORIES

@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from topicdrift.corpus.stored.catalog import Catalog
-from topicdrift.corpus.stored.shard import Shard
+from topicdrift.corpus.stored.shard import Shard, unit
 from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.matrices import read_matrix, with_values, write_matrix
 from topicdrift.evolution.quote.cues import topic_cues
@@ -100,13 +100,24 @@ def _leading(shares: sparse.csr_matrix) -> np.ndarray:
 
 def read_counts(shards: Sequence[Shard], passages: np.ndarray, n_words: int) -> sparse.csr_matrix:
     """Return passages x words. Only those passages are read, as a block has few of each shard's."""
+    indices, order = _by_shard(passages)
+    parts = [shards[number].passages(at, n_words) for number, at in indices.items()]
+    return sparse.vstack(parts, format="csr")[order]
+
+
+def read_vectors(shards: Sequence[Shard], passages: np.ndarray) -> np.ndarray:
+    """Return their embeddings, taken from their mean and scaled to length 1."""
+    indices, order = _by_shard(passages)
+    vectors = unit(np.vstack([shards[number].vectors(at) for number, at in indices.items()])[order])
+    return unit(vectors - vectors.mean(axis=0))
+
+
+def _by_shard(passages: np.ndarray) -> tuple[dict[int, np.ndarray], np.ndarray]:
+    """Return the indices to read from each shard, and the order that sorts what is read back."""
     order = np.lexsort((passages["index"], passages["shard"]))
     numbers, firsts = np.unique(passages["shard"][order], return_index=True)
     indices = np.split(passages["index"][order], firsts[1:])
-    parts = [
-        shards[number].passages(at, n_words) for number, at in zip(numbers, indices, strict=True)
-    ]
-    return sparse.vstack(parts, format="csr")[np.argsort(order)]
+    return dict(zip(numbers.tolist(), indices, strict=True)), np.argsort(order)
 
 
 def as_frame(passages: np.ndarray, stories: np.ndarray) -> pl.DataFrame:

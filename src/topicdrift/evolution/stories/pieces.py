@@ -13,11 +13,11 @@ import polars as pl
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.communities import communities
 from topicdrift.evolution.matrices import column_sums, with_values
 from topicdrift.evolution.stories import rows
-from topicdrift.evolution.stories.communities import communities
 from topicdrift.evolution.stories.neighbours import Nearness, nearest
-from topicdrift.evolution.stories.passages import ranks, read_counts
+from topicdrift.evolution.stories.passages import ranks, read_counts, read_vectors
 from topicdrift.evolution.stories.terms import Terms
 from topicdrift.evolution.tuning import STORIES
 
@@ -46,6 +46,8 @@ def find_pieces(
     nearness = nearness_in_time(passages["point"])
     vectors = _vectors(counts, np.maximum(holding, 0.5) / (distinct.sum() + 1), terms)
     neighbours, similarity = nearest(vectors, nearness, passages["row"], distinct)
+    if shards[0].vectors_path is not None:
+        neighbours, similarity = _by_meaning(neighbours, similarity, read_vectors(shards, passages))
     labels = _clustered(neighbours, similarity * distinct[:, None], np.random.default_rng(seed))
     labels = np.where(distinct | (similarity[:, 0] == 0), labels, labels[neighbours[:, 0]])
     labels = _large(
@@ -74,6 +76,16 @@ def _vectors(counts: sparse.csr_matrix, shares: np.ndarray, terms: Terms) -> spa
         counts.indices
     ]
     return rows.unit_rows(rows.largest(with_values(counts, values), STORIES.n_terms))
+
+
+def _by_meaning(
+    neighbours: np.ndarray, similarity: np.ndarray, embedded: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weigh each tie by the cosine of the two passages' embeddings, and rank the ties again."""
+    cosines = np.column_stack([np.einsum("ij,ij->i", embedded, embedded[n]) for n in neighbours.T])
+    similarity = similarity * np.maximum(cosines, 0) ** STORIES.meaning
+    order = np.argsort(-similarity, axis=1, kind="stable")
+    return np.take_along_axis(neighbours, order, 1), np.take_along_axis(similarity, order, 1)
 
 
 def _clustered(neighbours: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -172,7 +172,8 @@ function overview() {
     DATA.unassigned > 0 &&
     note(`${percent(DATA.unassigned)} of the text belongs to no topic. Shares are of the rest.`);
   const lede = h("p.lede", {}, overviewLede());
-  const head = [h("h1", {}, DATA.title), lede, unassigned, skipped, copies, leadingStoriesSection()];
+  const notes = [DATA.advice !== null && note(DATA.advice), unassigned, skipped, copies];
+  const head = [h("h1", {}, DATA.title), lede, ...notes, leadingStoriesSection()];
   const lists = Object.entries({
     Largest: bySize,
     Newest: newest,

@@ -37,7 +37,9 @@ function termsOf(query, { keys, places, stems, dropped }) {
     if (begun.length) return [{ word, places: begun.slice(0, COMPLETIONS), unfinished }];
     if (rooted.length)
       return [{ word, places: largest(rooted, (at) => stems[at].length).slice(0, 1) }];
-    const inside = UNSPACED.test(word) ? keys.filter((key) => word.includes(key)) : [];
+    // One character out of a longer word or name shows nothing.
+    const within = (key) => key.length > 1 && word.includes(key);
+    const inside = UNSPACED.test(word) ? keys.filter(within) : [];
     return inside.length ? inside.flatMap(known) : [{ word, places: [] }];
   }
   const text = folded(query);

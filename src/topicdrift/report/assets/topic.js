@@ -61,6 +61,7 @@ function topicHead(topic) {
       {},
       [h("dt", {}, "Commonest"), h("dd", {}, wordList(topic.terms))],
       topics.length > 1 && [h("dt", {}, "Distinctive"), h("dd", {}, wordList(topic.distinctive))],
+      topic.languages.map(([name, words]) => [h("dt", {}, name), h("dd", {}, wordList(words))]),
       theme && [h("dt", {}, "Theme"), h("dd", {}, themeLink(theme))],
       topic.stability !== null && [
         h("dt", {}, "Stability"),

@@ -1,7 +1,8 @@
 // Reading typed or quoted text much as the model read its documents.
 
 const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+// Korean has spaces, but none before its particles.
+const UNSPACED = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const ENDING = 5; // letters that may follow a stem
 
 const runsOf = (text) => text.match(new RegExp(`${LETTER}+`, "gu")) ?? [];

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from importlib.metadata import version
 from math import exp
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -113,6 +114,8 @@ def _model(fitted: Fitted) -> list[str]:
     settings, catalog = fitted.settings, fitted.catalog
     paper, local = settings.preset == "paper", settings.local_model
     usual = _CONES if paper else _LOCAL_MODELS["cosac"]
+    if catalog.record.vectors:
+        usual = "communities of the passages' nearest-neighbour graph"
     finder = _LOCAL_MODELS.get(local, local) if local else usual
     opening = (
         f"We fitted topics with topicdrift {version('topicdrift')} "
@@ -195,7 +198,7 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
         f"Topics were found by {finder} and collapsed Gibbs sampling, on damped word counts with a "
         "background topic, and without regard to dates or groups."
     )
-    sentences = [found]
+    sentences = [found, *_embeddings(fitted)]
     if n_copies := sum(shard.copies[0] for shard in fitted.catalog.record.shards):
         sentences.append(
             f"In finding topics and their words we left out {counted(n_copies, 'document')} that "
@@ -223,6 +226,22 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
             "such as few documents or a change of sources.",
         ]
     return sentences
+
+
+def _embeddings(fitted: Fitted) -> list[str]:
+    corpus = fitted.catalog.record
+    if corpus.vectors is None:
+        return []
+    # A folder's place on the author's disk is no business of the reader's.
+    name = corpus.reading.embeddings
+    name = Path(name).name if name and Path(name).is_absolute() else name
+    maker = name or "an encoder of our own choice"
+    if corpus.vectors.distilled:
+        maker = f"a static model, distilled on a sample of the corpus from {maker}"
+    return [
+        f"Each passage also had a vector of {corpus.vectors.dimensions:,} dimensions, from {maker}. "
+        "Its cosines with the topics' centroids set the passage's prior on topics."
+    ]
 
 
 def _by_matching(fitted: Fitted, finder: str) -> list[str]:

@@ -14,15 +14,18 @@ import polars as pl
 
 from topicdrift.analysis.export import check_table_file
 from topicdrift.analysis.findings import trends
+from topicdrift.analysis.findings.advice import advice
 from topicdrift.analysis.findings.groups import group_contrasts, group_eras
 from topicdrift.analysis.findings.summary import unassigned_part
 from topicdrift.analysis.studies.changes import period_sums, share_changes
 from topicdrift.analysis.studies.differences import MODERATION
 from topicdrift.analysis.tables.frames import only_listed, themes
+from topicdrift.analysis.words.by_language import languages_of
 from topicdrift.analysis.words.describe import describe_topics, top_columns
 from topicdrift.analysis.words.kinds import KINDS
 from topicdrift.analysis.words.related import related_topics, successions
 from topicdrift.corpus.stored.catalog import VOCABULARY
+from topicdrift.corpus.text.languages import NAMES
 from topicdrift.evolution.quote.cues import cues_from
 from topicdrift.report import gallery
 from topicdrift.report.charts import group_charts, story_charts, study_charts
@@ -99,6 +102,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "skipped": fitted.catalog.n_rows - int(findings.documents.sum()) - n_copies,
         "copies": n_copies,
         "unassigned": unassigned_part(fitted),
+        "advice": advice(fitted),
         "measuredAlike": fitted.record.measured_alike,
         "periods": columns(findings.periods),
         "decades": findings.timeline.unit == "decade",
@@ -153,11 +157,14 @@ def _topics(findings: Findings) -> list[dict[str, Any]]:
     facts = ("topic", "label", "share", "leading", "stability", "kind", "theme")
     topics = {topic["topic"]: topic for topic in findings.topics.select(facts).to_dicts()}
     descriptions = describe_topics(fitted)
+    codes = languages_of(fitted.catalog)[1:]
+    others = [(NAMES[code], describe_topics(fitted, code)) for code in codes]
     for number, topic in topics.items():
         description = descriptions[number]
         topic["terms"] = description.terms(description.frequent)[:_TERMS]
         topic["distinctive"] = description.distinctive[:8]
         topic["related"] = []
+        topic["languages"] = [[name, told[number].frequent[:_TERMS]] for name, told in others]
     for row in related_topics(fitted).iter_rows(named=True):
         topics[row["topic"]]["related"].append([row["other"], round(row["similarity"], 2)])
     return list(topics.values())

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
+from topicdrift.static.cones.chance import shuffled
 from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.kernels.products import times, transposed_times
 
@@ -48,6 +49,18 @@ def spectrum(
     margins = TUNING.signal_margin, TUNING.faint_margin
     rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in margins)
     return Spectrum(vectors, int(rank), int(rank - clear))
+
+
+def hidden_rank(counts: sparse.csr_matrix, rng: np.random.Generator) -> int:
+    """Count the leading directions that exceed a shuffled copy's of the same rank, as Horn did.
+
+    In a small corpus no one topic may pass the edge, though all of them raise the spectrum.
+    """
+    values, noise = (
+        _leading(*_whiten(matrix)[:2], TUNING.noise_directions, rng)[0]
+        for matrix in (counts, shuffled(counts, rng))
+    )
+    return sum(value > TUNING.rank_margin * bar for value, bar in zip(values, noise, strict=False))
 
 
 def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:

@@ -30,6 +30,17 @@ class Tuning:
     # for the edge's own error, and is faint below the second.
     signal_margin: float = 1.02
     faint_margin: float = 1.2
+    # Multiple of the shuffled matrix's singular value of the same rank, above which a direction
+    # that is under the edge still holds more than noise.
+    rank_margin: float = 1.01
+
+    # Pairs of documents with a word in common, up to which they are tested for any topics at all.
+    tested_pairs: int = 400_000
+    # Shuffled copies in that test, and their standard deviations by which the corpus must differ.
+    n_shuffles: int = 12
+    deviations: float = 4.0
+    # Share of their mean by which it must too, as the parts of links and compounds keep company.
+    least_excess: float = 0.2
 
     # Cosine to its axis at which a cone ends: 1 − ω, at the paper's ω of 0.6.
     cone_cosine: float = 0.4

@@ -17,8 +17,7 @@ Experimental Algorithmics 16.
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.matrices import Csr, kernel_arrays
-from topicdrift.evolution.stories.rows import by_label, renumbered
+from topicdrift.evolution.matrices import Csr, kernel_arrays, sum_rows
 from topicdrift.runtime.compile import kernel
 
 _MOST_SWEEPS = 10  # at one level; the last few move almost nothing
@@ -38,13 +37,13 @@ def communities(
         totals, order = np.bincount(labels, sizes, n_nodes), rng.permutation(n_nodes)
         scratch = np.zeros(n_nodes), np.zeros(n_nodes, np.int64)
         _move(kernel_arrays(graph), sizes, resolution, order, labels, totals, scratch)
-        return renumbered(labels, totals > 0)
+        return np.unique(labels, return_inverse=True)[1]
 
     labels = moved(np.arange(n_nodes))
     if (n_found := labels.max(initial=-1) + 1) == n_nodes:
         return labels
-    summing = by_label(labels, n_found)
-    coarse = communities((summing @ graph @ summing.T).tocsr(), resolution, rng, summing @ sizes)
+    joined = sum_rows(sum_rows(graph, labels, n_found).T, labels, n_found).T.tocsr()
+    coarse = communities(joined, resolution, rng, np.bincount(labels, sizes))
     return moved(coarse[labels])
 
 

@@ -1,0 +1,72 @@
+"""Read a topic that spans languages in one of them. Only a model with embeddings has such topics.
+
+A word belongs to a language by the part of its uses that is in that language's texts.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from topicdrift.corpus.text.languages import language_codes
+from topicdrift.evolution.stored.topic_words import best_words
+from topicdrift.runtime.errors import TopicdriftError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+    from topicdrift.corpus.stored.catalog import Catalog
+    from topicdrift.evolution.stored.fitted import Fitted
+
+_LEAST_PART = 0.02  # of the words' uses, for a language that was not named to be listed
+_OTHERS = 0.01  # the weight of other languages' words, by which a topic that has only those is told
+
+
+def languages_of(catalog: Catalog) -> list[str]:
+    """List the languages that topics span, the named ones first; none if there is only one."""
+    uses = {code: counts.sum() for code, counts in catalog.language_counts.items()}
+    named = [code for code in language_codes(catalog.record.reading.language) if code in uses]
+    others = [code for code in uses if uses[code] >= _LEAST_PART * sum(uses.values())]
+    found = list(dict.fromkeys([*named, *sorted(others, key=lambda code: -uses[code])]))
+    return found if len(found) > 1 else []
+
+
+def word_weights(catalog: Catalog, language: str | None = None) -> np.ndarray | None:
+    """Return each word's part in `language`, or by default in the first, if topics span several."""
+    spanned = languages_of(catalog)
+    codes = language_codes(language) if language is not None else spanned[:1]
+    if language is not None and (len(codes) != 1 or codes[0] not in spanned):
+        have = f"are in {', '.join(spanned)}" if spanned else "do not span languages"
+        raise TopicdriftError(
+            f"There are no words for language (--language) {language!r}: this model's topics "
+            f"{have}. A model with embeddings has them for each language of its texts."
+        )
+    if not spanned:
+        return None
+    counts = catalog.language_counts
+    uses = sum(counts.values())
+    part = np.where(uses > 0, counts[codes[0]] / np.maximum(uses, 1), _OTHERS)
+    return part if language is not None else np.maximum(part, _OTHERS)
+
+
+def in_language(counts: csr_matrix, catalog: Catalog, language: str | None = None) -> csr_matrix:
+    """Weigh rows x words by `word_weights`."""
+    weights = word_weights(catalog, language)
+    return counts if weights is None else counts.multiply(weights).tocsr()
+
+
+def top_words_in(fitted: Fitted, language: str) -> pl.DataFrame:
+    """Like `Fitted.top_words`, with probabilities among the words of one language."""
+    weights, rows = word_weights(fitted.catalog, language), []
+    for position, active in enumerate(fitted.active):
+        table = fitted.topic_word(position) * weights
+        counts = fitted.counts(position)
+        for topic in fitted.listed[active[fitted.listed]].tolist():
+            words = counts[topic].indices
+            best = zip(*best_words(words, table[topic, words] / table[topic].sum()), strict=True)
+            rows += [(topic, position, rank, *pair) for rank, pair in enumerate(best, 1)]
+    schema = dict.fromkeys(("topic", "period", "rank", "word"), pl.Int64)
+    table = pl.DataFrame(rows, schema | {"probability": pl.Float64}, orient="row")
+    return table.sort("topic", "period", "rank")
