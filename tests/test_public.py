@@ -23,20 +23,20 @@ PUBLIC = {
         "TopicEvolution": {
             "": "n_topics * period preset random_state n_jobs executor language stop_words "
             "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0 runs keywords "
-            "keep_boilerplate stories",
+            "keep_boilerplate stories embeddings",
             "get_params": "deep",
-            "fit": f"data y * folder overwrite {KEEPING}",
-            "partial_fit": f"data y * folder accept_far_dates {KEEPING}",
-            "transform": f"data * {SOURCE}",
+            "fit": f"data y * folder overwrite {KEEPING} vectors",
+            "partial_fit": f"data y * folder accept_far_dates {KEEPING} vectors",
+            "transform": f"data * {SOURCE} vectors",
             "save": "folder * overwrite",
-            "topics": "",
+            "topics": "* language",
             "themes": "n",
-            "words": "* by_group",
+            "words": "* by_group language",
             "prevalence": "* by_group",
             "events": "* by_group",
             "stories": "",
             "documents": "* mixtures counted",
-            "export": "table out * by_group mixtures counted n",
+            "export": "table out * by_group mixtures counted n language",
             "topic_word": "period",
             "label": "topic text",
             "merge": "topics label",
@@ -55,7 +55,7 @@ PUBLIC = {
             "vocabulary_": None,
             "active_": None,
         },
-        "load": {"": "folder * tokenizer local_model"},
+        "load": {"": "folder * tokenizer local_model embeddings"},
         "TopicdriftError": {},
         "LDA": {
             "": "n_topics * method n_iter n_averaged alpha beta init n_shards random_state n_jobs "

@@ -76,23 +76,20 @@ class VectorTuning:
 
     # A run's graph
     most_passages: int = 8_000  # its time is quadratic in them
+    neighbours: float = 0.02  # of the passages, in a small corpus
     least_neighbours: int = 7
-    wording: float = 0.3  # the weight of the words' cosine, beside that of the vectors
-    resolution: float = 1.9  # of modularity
-    k_means_passes: int = 10
-    km: int = 0
-    coh: float = 0
-    emphasis: float = 0
-    kk: float = 0.02
-    pw: float = 1
-    ref: float = 1500
-    grow: float = 0.25
+    wording: float = 0.4  # the weight of the words' cosine, beside that of the vectors
+    resolution: float = 1.9  # of modularity, in a small corpus
+    small: float = 20_000  # passages times the root of their length, up to which a corpus is small
+    fineness: float = 0.7  # the power of its size beyond that, by which topics get finer
+    k_means_passes: int = 10  # where the number of topics is given
 
     # Reading a passage; `stored/centroids.py` has the formulas.
-    dimensions: float = 20.0
-    most_cosine: float = 0.99
+    read_wording: float = 0.7  # in place of `wording`; a topic's words are less noisy
+    dimensions: float = 18.0
+    most_cosine: float = 0.99  # bounds κ, where each topic's vectors are all the same
     gain: float = 4.0  # on the total alpha, which is then about a passage's length
-    own: float = 8.0  # times that prior, which the vector adds to a mixture by itself
+    own: float = 4.0  # times that prior, which is added to the words' counts in a mixture
 
 
 VECTORS = VectorTuning()
@@ -250,7 +247,6 @@ class StoryTuning:
     resolution: float = 0.2  # of the usual tie to the fifth neighbour
     least_fit: float = 0.1  # a passage's cosine with the rest of its piece
     meaning: float = 1
-    mfit: float = 0
     most_misfit: float = 0.55  # below the median such cosine, which is near 1 among near copies
     least_ties: float = 0.35  # summed cosines beyond the main term; shuffled words seldom reach it
     least_evidence: float = 12.0  # nats for the main term's dates; the same

@@ -35,8 +35,10 @@ def measured(counts, topics, period=None):
     inferencer = Inferencer(table, counts.shape[0], LENGTH / 4)
     n, rng = counts.shape[0], np.random.default_rng(0)
     period = np.zeros(n, int) if period is None else period
-    calibration = calibration_of(Sample(counts, np.arange(n), period), n, n, inferencer, rng)
-    return calibration, *counted(damped(counts), inferencer, calibration)
+    calibration = calibration_of(
+        Sample(counts, np.arange(n), period, np.zeros((n, 0))), n, n, inferencer, rng
+    )
+    return calibration, *counted(damped(counts), None, inferencer, calibration)
 
 
 def test_expected_counts_are_the_product_at_each_entry():

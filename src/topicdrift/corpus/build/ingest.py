@@ -42,7 +42,7 @@ from topicdrift.store.snapshot import Snapshot, as_record
 
 _RECEIPT = "receipt.json"
 _READ_ONLY = ("assign", "count")
-_SMALL_CORPUS = 5_000  # passages; in fewer, many a short text has only words that no other has
+_SMALL_CORPUS = 200_000  # tokens; in fewer, many a short text has only words that no other has
 
 
 class _Receipt(Struct, frozen=True):
@@ -171,7 +171,8 @@ def _write_batch(
     counted, periods, groups, numbers = map(by_position, ("counted", "period", "group", "row"))
     vocabulary = _vocabulary(model, assigning)
     # A passage needs a word to be read at all, even where its vector would place it.
-    all_below = 0 if not embedded else np.inf if assigning else _SMALL_CORPUS
+    room = np.inf if assigning else _SMALL_CORPUS - sum(shard.n_tokens for shard in corpus.shards)
+    all_below = room if embedded else 0
     may_grow = not assigning or bool(embedded and chunks)
     sharder = Sharder(
         folder, vocabulary, may_grow, rules, workers, counted, periods, groups, numbers, all_below

@@ -45,7 +45,7 @@ class Sharder:
     periods: np.ndarray
     groups: np.ndarray
     rows: np.ndarray
-    all_below: float = 0  # see `Vocabulary.grown`
+    all_below: float = 0  # tokens, up to which no word is too rare
     shards: list[ShardRecord] = field(default_factory=list)
     phrases: pl.DataFrame | None = None
     signatures: np.ndarray | None = None
@@ -140,7 +140,8 @@ class Sharder:
             passages = -(-lengths // PASSAGE_TOKENS)
             for (era,), era_tally in tally.sort("era").group_by("era", maintain_order=True):
                 n_passages = int(passages[eras == era].sum())
-                self.vocabulary = self.vocabulary.grown(era_tally, n_passages, self.all_below)
+                keep_rare = lengths[eras <= era].sum() < self.all_below
+                self.vocabulary = self.vocabulary.grown(era_tally, n_passages, keep_rare)
                 n_words[eras == era] = self.vocabulary.words.height
         return n_words
 

@@ -25,7 +25,7 @@ from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice, progress
 from topicdrift.store.files import read_arrays, write_arrays
 
-EMBEDDED_TOKENS = 400_000  # a few minutes on a laptop; a larger first batch is sampled down to it
+SAMPLE_TOKENS = 400_000  # a few minutes on a laptop; a first batch of over twice that is sampled
 _BLOCK = 512  # texts; the most that a stopped fit embeds again
 _ALIKE = 0.03  # the distance of two unit vectors; processors differ by far less, models by far more
 
@@ -97,7 +97,7 @@ class Embedding:
         """
         if model and DISTILLED in model.snapshot:
             self._write_distilled(Distilled.read(model.snapshot.path(DISTILLED)), words).write(out)
-        elif model or causal or sum(shard.n_tokens for shard in self.shards) <= EMBEDDED_TOKENS:
+        elif model or causal or sum(shard.n_tokens for shard in self.shards) <= 2 * SAMPLE_TOKENS:
             self._write_all()
             return False
         else:
@@ -129,7 +129,7 @@ class Embedding:
     def _sample(self, n_words: int) -> tuple[sparse.csr_matrix, np.ndarray]:
         """Embed passages at even steps, which gives every period and group its share."""
         sizes = [shard.n_passages for shard in self.shards]
-        n_taken = -(-sum(sizes) * EMBEDDED_TOKENS // sum(shard.n_tokens for shard in self.shards))
+        n_taken = -(-sum(sizes) * SAMPLE_TOKENS // sum(shard.n_tokens for shard in self.shards))
         notice(
             f"Embedding {n_taken:,} of {sum(sizes):,} passages, and the vocabulary. A static model "
             "that is distilled from them then reads all."

@@ -29,14 +29,11 @@ class Vocabulary:
         words = pl.DataFrame(schema={"word": pl.String, "key": pl.String})
         return Vocabulary(words, pl.DataFrame(schema=_WAITING), Pruning())
 
-    def grown(self, tally: pl.DataFrame, n_passages: int, all_below: float = 0) -> "Vocabulary":
-        """Admit the words that qualify with `tally` (word, key, count, passages, weight) added.
-
-        In a corpus of fewer passages than `all_below`, every word does.
-        """
+    def grown(self, tally: pl.DataFrame, n_passages: int, keep_rare: bool = False) -> "Vocabulary":
+        """Admit the words that qualify with `tally` (word, key, count, passages, weight) added."""
         total = self.pruning.passages + n_passages
         least = 2 if total < 500 else 3 if total < 5_000 else max(5, total // 100_000)
-        if total < max(20, all_below):
+        if total < 20 or keep_rare:
             least = 1
         common = self.pruning.too_common
         settled = pl.concat([self.words["key"], pl.Series(common, dtype=pl.String)])

@@ -1,7 +1,7 @@
 """A static model, distilled from an encoder on a sample of one corpus.
 
-A passage's vector is taken to be b + Σ_w x_w t_w, where x_w is word w's part of the passage, after
-square roots. With e_w the encoder's vector of the word alone,
+A passage's vector is taken to be b + Σ_w x_w t_w, where x_w is the root of word w's count, scaled
+by the passage's length. With e_w the encoder's vector of the word alone,
 
     t_w = e_w M + δ_w
 
@@ -23,9 +23,10 @@ from scipy import sparse
 from topicdrift.store.files import read_arrays, write_arrays
 
 _MAP_RIDGE = 0.1  # times the mean variance of the coordinates, for M
-_WORD_RIDGE = 3.0  # passages that hold a word, at which δ is half its least-squares value
+_WORD_RIDGE = 80.0  # passages that hold a word, at which δ is half its least-squares value
 _STEPS = 20  # of conjugate gradients
-_POWER = 0.75
+_POWER = 0.6  # of the sum that scales x; under 1, as more words point more surely one way
+_TRACE = np.float32(1e-12)  # keeps a coordinate that has converged from dividing 0 by 0
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,9 @@ def _ridge(parts: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:
     residual, direction, last = targets.copy(), np.zeros_like(targets), np.float32(1)
     for _ in range(_STEPS):
         scaled = residual / own
-        size = np.einsum("ij,ij->j", residual, scaled) + np.float32(1e-30)
-        direction = scaled + size / last * direction
+        size = np.einsum("ij,ij->j", residual, scaled)
+        direction = scaled + size / (last + _TRACE) * direction
         image = parts @ (transposed @ direction) + ridge * direction
-        step = size / (np.einsum("ij,ij->j", direction, image) + np.float32(1e-30))
+        step = size / (np.einsum("ij,ij->j", direction, image) + _TRACE)
         dual, residual, last = dual + step * direction, residual - step * image, size
     return np.asarray(transposed @ dual)

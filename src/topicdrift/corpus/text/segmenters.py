@@ -66,8 +66,7 @@ def _jieba_words(run: str) -> Iterator[str]:
             and word[1:]
             and (
                 len(jieba.cut(word, False)) > 1
-                or len(word) > 2
-                and len(jieba.cut(word[1:], False)) == 1
+                or (len(word) > 2 and len(jieba.cut(word[1:], False)) == 1)
             )
         ):
             yield from (word[0], word[1:])

@@ -45,7 +45,7 @@ def sampled_counts(
     with the background last. `by_passage` is passages x padded topics.
     """
     start, width = inferencer.counts, inferencer.n_topics + 1
-    matched, nearness = KeywordPriors.of(passages, asked), inferencer.centroids.read(vectors)
+    matched, nearness = KeywordPriors.of(passages, asked), inferencer.nearness(passages, vectors)
 
     def priors(sizes: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         alpha = matched.for_fitting(inferencer.prior(sizes))

@@ -1,12 +1,12 @@
 """Independent runs: each finds topics in its own draw from the sample, without seeing dates.
 
-A run starts from whitened CoSAC, or from the user's local model, and is sharpened by Gibbs sweeps.
-Topics are compared by their loadings: their shares in one common sample of passages. Without dates,
-a topic whose words drift is found as several eras, which are joined again.
+A run starts from whitened CoSAC, from the passages' vectors or from the user's local model, and is
+then settled. Topics are compared by their loadings: their shares in one common sample of passages.
+Without dates, a topic whose words drift is found as several eras, which are joined again.
 """
 
 from dataclasses import dataclass, replace
-from math import isqrt
+from math import isqrt, sqrt
 from pathlib import Path
 from typing import Any
 
@@ -173,10 +173,8 @@ def _communities(
     wording = Inferencer(column_sums(passages)[:, None], passages.shape[0], 0).tfidf(
         passages[first]
     )
-    fineness = max(sample.n_passages / sample.shortness / VECTORS.ref, 1) ** VECTORS.grow
-    return neighbourhoods(
-        drawn.vectors[first], wording, drawn.document[first], n_topics, fineness, rng
-    )
+    size = sample.n_passages * sqrt(passages.sum() / passages.shape[0])
+    return neighbourhoods(drawn.vectors[first], wording, drawn.document[first], n_topics, size, rng)
 
 
 def _cones(

@@ -90,12 +90,18 @@ class Inferencer:
         alpha = np.zeros(self.probabilities.shape[1])
         alpha[: len(prior)] = prior
         matched = KeywordPriors.of(passages, self.asked)
-        nearness = self.centroids.read(vectors)
+        nearness = self.nearness(passages, vectors)
         priors, row = self.centroids.tilted(matched.for_reading(alpha), matched.row, nearness)
         found = expected_counts(passages, self.probabilities, priors, INFER.passes, row)
         if nearness is not None:
             found[:, : self.n_topics] += VECTORS.own * priors[:, : self.n_topics]
         return found[:, : len(prior)] + (_TRACE * prior).astype(np.float32)
+
+    def nearness(self, passages: sparse.csr_matrix, vectors: Vectors) -> np.ndarray | None:
+        """Return passages x topics, from their vectors and their words; None without vectors."""
+        if (cosines := self.centroids.read(vectors)) is None:
+            return None
+        return np.asarray(cosines + VECTORS.read_wording * (self.tfidf(passages) @ self.signatures))
 
     def shares(self, passages: sparse.csr_matrix, vectors: Vectors) -> np.ndarray:
         """Return `topic_counts` with rows that sum to 1."""

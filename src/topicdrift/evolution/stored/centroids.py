@@ -72,6 +72,6 @@ class Centroids:
         priors = (VECTORS.gain * priors).astype(np.float32)[row]
         topics = priors[:, : self.n_topics]
         logs = self._concentration * (cosines - cosines.max(axis=1, keepdims=True))
-        weights = topics**VECTORS.pw * np.exp(np.maximum(logs, _LEAST_LOG))
+        weights = topics * np.exp(np.maximum(logs, _LEAST_LOG))
         topics[:] = weights * (topics.sum(axis=1) / weights.sum(axis=1))[:, None]
         return priors, np.arange(len(row))

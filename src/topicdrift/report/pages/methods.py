@@ -239,8 +239,8 @@ def _embeddings(fitted: Fitted) -> list[str]:
     if corpus.vectors.distilled:
         maker = f"a static model, distilled on a sample of the corpus from {maker}"
     return [
-        f"Each passage also had a vector of {corpus.vectors.dimensions:,} dimensions, from {maker}. "
-        "Its cosines with the topics' centroids set the passage's prior on topics."
+        f"Each passage also had a vector of {corpus.vectors.dimensions:,} dimensions, from "
+        f"{maker}. Its cosines with the topics' centroids set the passage's prior on topics."
     ]
 
 
