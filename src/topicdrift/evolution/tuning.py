@@ -78,10 +78,13 @@ class VectorTuning:
     most_passages: int = 8_000  # its time is quadratic in them
     neighbours: float = 0.02  # of the passages, in a small corpus
     least_neighbours: int = 7
-    wording: float = 0.4  # the weight of the words' cosine, beside that of the vectors
+    wording: float = 0.5  # the weight of the words' cosine, beside that of the vectors
     resolution: float = 1.9  # of modularity, in a small corpus
-    small: float = 20_000  # passages times the root of their length, up to which a corpus is small
-    fineness: float = 0.7  # the power of its size beyond that, by which topics get finer
+    length_power: float = 0.75  # a corpus's size is its passages times this power of their length
+    small: float = 30_000  # the size up to which a corpus is small
+    fineness: float = 0.67  # the power of its size beyond that, by which topics get finer
+    most_fineness: float = 4.5  # the graph has too few passages for finer topics
+    same: float = 0.85  # the cosine of two communities' centroids, from which they are one
     k_means_passes: int = 10  # where the number of topics is given
 
     # Reading a passage; `stored/centroids.py` has the formulas.
@@ -243,10 +246,10 @@ class StoryTuning:
     neighbours: int = 16
     reach: int = 12  # holders of a term on either side in time, among which they are sought
     decay: float = 0.38  # the power of the gap by which, in news, like texts cease to be one story
+    meaning: float = 0.5  # the power of the embeddings' cosine, by which a tie is weighed
     least_blur: int = 3  # passages added to a gap by either end
     resolution: float = 0.2  # of the usual tie to the fifth neighbour
     least_fit: float = 0.1  # a passage's cosine with the rest of its piece
-    meaning: float = 1
     most_misfit: float = 0.55  # below the median such cosine, which is near 1 among near copies
     least_ties: float = 0.35  # summed cosines beyond the main term; shuffled words seldom reach it
     least_evidence: float = 12.0  # nats for the main term's dates; the same

@@ -58,3 +58,12 @@ def test_a_format_1_model_can_be_searched():
 def test_no_words_are_a_mistake(words):
     with pytest.raises(td.TopicdriftError, match="Give some words"):
         fitted_model().search(words)
+
+
+def test_a_chinese_name_is_not_found_by_its_characters():
+    subjects = ["经济 市场 企业 投资 钱 基", "学校 教育 学生 老师 习近平"]
+    texts = ["，".join(words.split()[at % 2 :]) for at in range(30) for words in subjects]
+    model = td.TopicEvolution(2, language="zh").fit(texts)
+    assert model.search("习近平")["matched"].to_list() == ["习近平"]
+    assert model.search("钱")["matched"].to_list() == ["钱"]
+    assert model.search("钱和泽连斯基").is_empty()

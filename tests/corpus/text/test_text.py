@@ -68,13 +68,21 @@ def test_english(text, expected):
         ("uk", "Це сім’я і закон", "сімʼя закон"),
         ("hi", "भारत की अर्थव्यवस्था में वृद्धि है।", "भारत अर्थव्यवस्था वृद्धि"),
         ("ar", "في الاقتصاد، العَرَبِيّ", "الاقتصاد العربي"),
-        ("zh", "我们研究气候变化的影响，用BERT模型。", "研究 气候 变化 影响 bert 模型"),
+        ("zh", "我们研究气候变化的影响，用BERT模型。", "研究 气候变化 影响 bert 模型"),
+        ("zh", "习近平会见特朗普和普京", "习近平 会见 特朗普 普京"),
+        ("zh", "賴清德在臺北討論", "賴清德 臺北 討論"),
+        ("ko", "대통령은 서울에서 기후변화에 대해 연설했다.", "대통령 서울 기후 변화 연설"),
+        ("ko", "BTS가 5G를 (물이) 빨라요!", "bts 5g 물 빠르다"),
         ("ja", "政府は経済の問題を議論した", "政府 経済 問題 議論"),
         ("th", "รัฐบาลและประชาชนของประเทศ", "รัฐบาล ประชาชน ประเทศ"),
     ],
 )
 def test_other_languages(language, text, expected):
     assert words(text, language) == expected
+
+
+def test_a_model_of_an_earlier_edition_cuts_chinese_as_it_did():
+    assert words("研究气候变化的影响", "zh", edition=2) == "研究 气候 变化 影响"
 
 
 # The language, a text, its words, and its words by the first edition of the rules.
@@ -257,7 +265,12 @@ def test_text_in_another_language_gets_a_warning(read, caplog, text, advice):
 
 @pytest.mark.parametrize(
     ("module", "options", "package"),
-    [("icu4py.breakers", {"language": "zh"}, "icu4py"), ("Stemmer", {"stem": True}, "PyStemmer")],
+    [
+        ("icu4py.breakers", {"language": "zh"}, "icu4py"),
+        ("rjieba", {"language": "zh"}, "rjieba"),
+        ("kiwipiepy", {"language": "ko"}, "kiwipiepy"),
+        ("Stemmer", {"stem": True}, "PyStemmer"),
+    ],
 )
 def test_a_missing_extra_is_named(read, monkeypatch, module, options, package):
     monkeypatch.setitem(sys.modules, module, None)

@@ -59,3 +59,14 @@ def test_a_row_is_too_thin_if_few_hits_are_expected_and_few_are_found():
     common, rare = evidence.too_thin(np.array([0.1, 0.01])).T.tolist()
     assert common == [False, False, True, False, True]
     assert rare == [False, True, True, False, True]
+
+
+def test_thin_periods_tell_together_inside_a_spell_of_absence():
+    exposure = np.array([[10, 10, 10, 1, 10, 10, 10, 10, 10, 10]], float).T.repeat(2, axis=1)
+    active = np.zeros((10, 2), bool)
+    active[7] = True
+    evidence, usual = Evidence(*np.zeros((4, 10, 2)), exposure), np.array([0.1, 0.01])
+    assert evidence.too_thin(usual).all()
+    marks = evidence.long_absent(usual, active)
+    assert np.flatnonzero(marks[:, 0]).tolist() == [0, 1, 2, 4, 5]
+    assert not marks[:, 1].any()

@@ -72,10 +72,11 @@ def test_a_stemmed_model_finds_and_marks_other_forms(browser, tmp_path):
 
 def test_words_are_found_and_marked_in_a_script_without_spaces(browser, tmp_path):
     pytest.importorskip("icu4py")
-    subjects = {"economy": "经济 发展 市场 企业 投资", "school": "学校 教育 学生 老师 课程"}
+    subjects = {"economy": "经济 发展 市场 企业 投资 ，钱，", "school": "学校 教育 学生 老师 课程"}
     path, topics = written(tmp_path, subjects, joint="", language="zh")
     with tab(browser, path) as page:
         assert found(page, "学校教育") == [topics["school"]]
+        assert found(page, "王钱明") == []
         go(page, f"topic-{topics['school']}", "")
         assert "教育" in page.locator("mark").all_inner_texts()
 

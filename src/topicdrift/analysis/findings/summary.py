@@ -149,6 +149,10 @@ def _unknown(fitted: Fitted) -> np.ndarray | None:
     column = columns(line.keys, LINE_WIDTH)
     n_columns = column[-1] + 1
     evidence = line.evidence.summed(column, n_columns)
-    thin = evidence.too_thin(line.evidence.usual_rates(line.hits))
+    usual, active = (
+        line.evidence.usual_rates(line.hits),
+        sum_rows(1 * fitted.active, column, n_columns) > 0,
+    )
+    thin = evidence.too_thin(usual) & ~evidence.long_absent(usual, active)
     seen = sum_rows(line.hits * fitted.active, column, n_columns) > 0
     return np.asarray((thin & ~seen) | (sum_rows(1 * ~unmeasured(fitted), column, n_columns) == 0))

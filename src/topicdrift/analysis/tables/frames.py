@@ -142,7 +142,10 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     pooled = running_dispersion(by_period[0], *moments)[position, None]
     low, high = model_intervals(fitted, position, (weights, sums, squares, pooled), not by_group)
     evidence = cells.evidence if by_group else line.evidence
-    unknown = evidence.too_thin(line.evidence.usual_rates(line.hits)) | unmeasured(fitted)[position]
+    unknown = evidence.too_thin(usual := line.evidence.usual_rates(line.hits))
+    if not by_group:
+        unknown &= ~evidence.long_absent(usual, fitted.active)
+    unknown |= unmeasured(fitted)[position]
     n_rows, n_topics = share.shape
     table = pl.DataFrame(
         {

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from topicdrift.corpus.stored.catalog import Catalog
     from topicdrift.evolution.stored.fitted import Fitted
 
-_LEAST_PART = 0.02  # of the words' uses, for a language that was not named to be listed
-_OTHERS = 0.01  # the weight of other languages' words, by which a topic that has only those is told
+_LEAST_PART = 0.02  # of a corpus's words or of one word's uses; less may be misidentified texts
+_FOREIGN = 0.1  # of the first language's usual part of a topic
 
 
 def languages_of(catalog: Catalog) -> list[str]:
@@ -46,15 +46,20 @@ def word_weights(catalog: Catalog, language: str | None = None) -> np.ndarray | 
     if not spanned:
         return None
     counts = catalog.language_counts
-    uses = sum(counts.values())
-    part = np.where(uses > 0, counts[codes[0]] / np.maximum(uses, 1), _OTHERS)
-    return part if language is not None else np.maximum(part, _OTHERS)
+    part = counts[codes[0]] / np.maximum(sum(counts.values()), 1)
+    return np.asarray(part * (part >= _LEAST_PART))
 
 
 def in_language(counts: csr_matrix, catalog: Catalog, language: str | None = None) -> csr_matrix:
-    """Weigh rows x words by `word_weights`."""
-    weights = word_weights(catalog, language)
-    return counts if weights is None else counts.multiply(weights).tocsr()
+    """Weigh rows x words by `word_weights`.
+
+    By default, a row that has next to nothing in the first language keeps all its words.
+    """
+    if (weights := word_weights(catalog, language)) is None:
+        return counts
+    own, totals = counts @ weights, np.asarray(counts.sum(axis=1)).ravel()
+    foreign = (own * totals.sum() < _FOREIGN * own.sum() * totals)[:, None] & (language is None)
+    return (counts.multiply(weights).multiply(~foreign) + counts.multiply(foreign)).tocsr()
 
 
 def top_words_in(fitted: Fitted, language: str) -> pl.DataFrame:

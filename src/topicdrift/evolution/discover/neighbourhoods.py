@@ -13,10 +13,12 @@ References
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from topicdrift.corpus.stored.shard import unit
 from topicdrift.evolution.communities import communities
 from topicdrift.evolution.discover.k_means import k_means
+from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.tuning import VECTORS
 
 _ROWS_AT_ONCE = 512
@@ -35,7 +37,8 @@ def neighbourhoods(
 
     `size` is the corpus's, measured as `VECTORS.small` is.
     """
-    fineness, points = max(size / VECTORS.small, 1) ** VECTORS.fineness, unit(vectors)
+    fineness = float(np.clip((size / VECTORS.small) ** VECTORS.fineness, 1, VECTORS.most_fineness))
+    points = unit(vectors)
     points = unit(points - points.mean(axis=0))
     n_nearest = max(int(VECTORS.neighbours * len(points) / fineness), VECTORS.least_neighbours)
     graph = _graph(points, wording, document, min(n_nearest, len(points) - 1))
@@ -43,7 +46,9 @@ def neighbourhoods(
     resolution = VECTORS.resolution * fineness / max(degrees.sum(), 1)
     cluster = communities(graph, resolution, rng, degrees)
     if n_topics is None:
-        return cluster
+        # Modularity also cuts up an even cloud, by chance or by the language of its words.
+        axes = unit(sum_rows(points, cluster, cluster.max() + 1))
+        return np.asarray(connected_components(axes @ axes.T >= VECTORS.same)[1][cluster])
     rank = np.argsort(np.argsort(-np.bincount(cluster), kind="stable"))
     # Averaged with its neighbours, a point follows the shape of its community.
     smooth = sparse.csr_matrix(unit(graph @ unit(graph @ points) + points))

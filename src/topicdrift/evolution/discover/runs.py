@@ -6,7 +6,7 @@ Without dates, a topic whose words drift is found as several eras, which are joi
 """
 
 from dataclasses import dataclass, replace
-from math import isqrt, sqrt
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
@@ -173,7 +173,7 @@ def _communities(
     wording = Inferencer(column_sums(passages)[:, None], passages.shape[0], 0).tfidf(
         passages[first]
     )
-    size = sample.n_passages * sqrt(passages.sum() / passages.shape[0])
+    size = sample.n_passages * (passages.sum() / passages.shape[0]) ** VECTORS.length_power
     return neighbourhoods(drawn.vectors[first], wording, drawn.document[first], n_topics, size, rng)
 
 

@@ -8,6 +8,7 @@ from topicdrift.evolution.matrices import sum_rows, widened
 
 # Below this many expected hits, finding none is no surprise: e⁻³ is 5%.
 _TELLING_HITS = 3
+_ORDINARY = 0.25  # of the mean exposure of the rows around
 
 COUNTS = ("hits", "traces", "mentions", "echoes")
 
@@ -47,3 +48,20 @@ class Evidence:
     def too_thin(self, usual: np.ndarray) -> np.ndarray:
         """Mark where there is too little text to tell a topic at its `usual` rate from none."""
         return np.asarray(np.maximum(self.hits, self.exposure * usual) < _TELLING_HITS)
+
+    def long_absent(self, usual: np.ndarray, active: np.ndarray) -> np.ndarray:
+        """Mark the rows inside a spell of absence that tells as a whole. Rows are in order of time.
+
+        A row next to an active one is not marked, nor is one far thinner than its spell's others.
+        """
+        # Spells are numbered topic by topic, and an active row begins a new one.
+        begins = np.vstack([np.ones_like(active[:1]), active[1:]])
+        spell = np.cumsum(begins.T).reshape(begins.T.shape).T
+        exposure, n_rows = (
+            np.bincount(spell.ravel(), (values * ~active).ravel())[spell]
+            for values in (self.exposure, 1)
+        )
+        beside = np.pad(active, ((1, 1), (0, 0)))
+        inside = ~(active | beside[:-2] | beside[2:])
+        ordinary = self.exposure * n_rows >= _ORDINARY * exposure
+        return np.asarray(inside & ordinary & (exposure * usual >= _TELLING_HITS))
