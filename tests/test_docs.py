@@ -61,6 +61,10 @@ def samples(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("samples"), np.random.default_rng(0)
     speeches(range(2000, 2014), rng).write_csv(folder / "speeches.csv")
     speeches([2014], rng).write_csv(folder / "new.csv")
+    answers = speeches([2020], np.random.default_rng(1))
+    answers.select(respondent="id", region="party", answer="text").write_excel(
+        folder / "survey.xlsx"
+    )
     edges(rng).write_csv(folder / "edges.tsv", separator="\t")
     model = td.TopicEvolution(period="year")
     model.fit(folder / "speeches.csv", **COLUMNS)
