@@ -6,12 +6,14 @@ import subprocess
 import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import pytest
 from distributed import Client
 
 import topicdrift as td
+from tests.embedded import Encoder, answers
 from tests.runtime.clusters import Cluster
 from tests.speeches import COLUMNS, FLAGS, exports, speeches
 from tests.static.corpora import planted
@@ -45,6 +47,17 @@ def test_a_users_executor_gives_the_results_of_threads(cluster, files, preset):
         assert results(files, preset=preset, executor=client.get_executor()) == expected
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert all(executed.values())
+
+
+def test_a_cluster_reads_vectors_that_an_encoder_here_has_made(cluster):
+    def mixtures(**settings):
+        encoder = Encoder()
+        encoder.lock = Lock()  # which cannot be sent to a worker
+        model = td.TopicEvolution(embeddings=encoder, **settings).fit(answers()["text"].to_list())
+        return model.documents(mixtures=True)
+
+    with Client(cluster.url, set_as_default=False) as client:
+        assert mixtures(executor=client.get_executor()).equals(mixtures())
 
 
 @pytest.mark.parametrize("method", ["asynchronous", "hierarchical", "dcm"])

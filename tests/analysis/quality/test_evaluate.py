@@ -65,7 +65,9 @@ def test_each_kind_of_junk_gets_its_flag():
         sums=np.full((1, 6), 10.0),
         squares=squares,
     )
-    catalog = SimpleNamespace(vocabulary=list("abcdefghijklmnopqrstuvwx"), phrases=pl.DataFrame)
+    catalog = SimpleNamespace(
+        vocabulary=list("abcdefghijklmnopqrstuvwx"), phrases=pl.DataFrame, language_counts={}
+    )
     fitted = SimpleNamespace(
         n_topics=6,
         listed=np.arange(6),

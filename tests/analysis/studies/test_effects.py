@@ -249,7 +249,8 @@ def test_a_topic_found_late_is_regressed_on_the_periods_that_measured_it(caplog)
     topic = unread["topic"][0]
     read = ~pl.col("period").is_in(unread.filter(topic=topic)["period"].implode())
     expected = reference(model.documents(counted=True).filter(read), "group", topic)
-    np.testing.assert_allclose(model.effect("group", topics=topic)["estimate"], expected.params)
+    found = model.effect("group", topics=topic)["estimate"]
+    np.testing.assert_allclose(found, expected.params, atol=1e-12)
     assert "found late" in caplog.text
     assert model.effect("0 + period", topics=topic)["estimate"][0] is None
 

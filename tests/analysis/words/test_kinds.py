@@ -24,7 +24,9 @@ def judge():
         reading = SimpleNamespace(language=language)
         fitted = SimpleNamespace(
             n_topics=len(topics),
-            catalog=SimpleNamespace(vocabulary=vocabulary, record=SimpleNamespace(reading=reading)),
+            catalog=SimpleNamespace(
+                vocabulary=vocabulary, record=SimpleNamespace(reading=reading), language_counts={}
+            ),
             record=SimpleNamespace(has_profiles=False, asked={}),
             cells=lambda: SimpleNamespace(leading=np.ones((1, len(topics)))),
             total_counts=lambda: csr_matrix(counts),

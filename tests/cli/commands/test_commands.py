@@ -47,7 +47,7 @@ def test_every_flag_of_fit_reaches_the_model(run, monkeypatch):
         --period 5 --topics 7 --seed 3 --jobs -2 --language de --stop-words stop.txt --stem
         --no-excerpts --preset paper --local-model lda --no-lookahead --tau0 2 --tau1 3
         --gamma0 4 --runs 1 --keywords words.txt --keep age --keep sex --dedupe
-        --keep-boilerplate"""
+        --keep-boilerplate --embeddings some-name --vectors v.npy"""
     with pytest.raises(Stop) as stopped:
         run("fit", *flags.split())
     settings, data, keywords = stopped.value.args
@@ -55,9 +55,11 @@ def test_every_flag_of_fit_reaches_the_model(run, monkeypatch):
     expected |= {"stop_words": Path("stop.txt"), "stem": True, "excerpts": False, "preset": "paper"}
     expected |= {"local_model": "lda", "lookahead": False, "tau0": 2, "tau1": 3, "gamma0": 4}
     expected |= {"runs": 1, "keywords": Path("words.txt"), "keep_boilerplate": True}
+    expected |= {"embeddings": "some-name"}
     assert {name: settings[name] for name in expected} == expected
     assert data == [Path("a.csv"), Path("b.csv")]
     source = {"text": ["title", "body"], "date_format": "%d.%m.%Y", "keep": ["age", "sex"]}
+    source |= {"vectors": Path("v.npy")}
     assert keywords == {"folder": Path("m"), "overwrite": True, "dedupe": True, **source}
 
 

@@ -64,7 +64,7 @@ def test_a_real_encoder_joins_texts_that_share_no_word(tmp_path):
     topics = model.documents()["topic"].to_numpy().reshape(3, -1)
     usual = [np.bincount(row).argmax() for row in topics]
     assert len(set(usual)) == 3
-    assert (topics.T == usual).mean() > 0.85
+    assert (usual == topics.T).mean() > 0.85
     assert model.transform(["a dog", "pizza", "a trombone"]).argmax(axis=1).tolist() == usual
 
 

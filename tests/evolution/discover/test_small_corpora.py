@@ -65,12 +65,22 @@ def test_cycles_are_the_sum_over_pairs_of_documents_and_of_words(seed):
     assert chance._cycles(counts_of(seed)) == pytest.approx(exact, abs=1e-9)
 
 
+@pytest.mark.parametrize("length", [5, 60, 300])
+@pytest.mark.parametrize("n_words", [40, 2000])
+@pytest.mark.parametrize("n", [40, 1000])
+def test_independent_words_fail_the_test_however_dense(n, n_words, length):
+    rng, weights = np.random.default_rng(0), 1 / np.arange(1, n_words + 1)
+    counts = rng.multinomial(1 + rng.poisson(length, n), weights / weights.sum())
+    assert not chance.has_topics(sparse.csr_matrix(counts), rng)
+
+
 def test_shuffling_keeps_each_words_uses_and_each_documents_words():
-    counts = sparse.csr_matrix(np.random.default_rng(0).poisson(0.05, (200, 300)))
+    rates = np.append(np.full(300, 0.05), [3, 3])
+    counts = sparse.csr_matrix(np.random.default_rng(0).poisson(rates, (200, 302)))
     dealt = chance.shuffled(counts, np.random.default_rng(0))
     assert (dealt.sum(axis=0) == counts.sum(axis=0)).all()
     assert (dealt.getnnz(axis=1) == counts.getnnz(axis=1)).all()
-    assert dealt.multiply(counts).nnz < counts.nnz / 5
+    assert dealt.multiply(counts)[:, :300].nnz < counts[:, :300].nnz / 10
 
 
 @given(st.integers(0, 999))

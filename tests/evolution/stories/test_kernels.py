@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
-from topicdrift.evolution.stories import bursts, neighbours, rows
 from topicdrift.evolution.communities import communities
+from topicdrift.evolution.stories import bursts, neighbours, rows
 from topicdrift.evolution.stories.passages import PASSAGE
 from topicdrift.evolution.stories.pieces import nearness_in_time
 from topicdrift.evolution.stories.terms import Terms

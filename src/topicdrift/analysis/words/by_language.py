@@ -26,6 +26,8 @@ _FOREIGN = 0.1  # of the first language's usual part of a topic
 
 def languages_of(catalog: Catalog) -> list[str]:
     """List the languages that topics span, the named ones first; none if there is only one."""
+    if len(catalog.language_counts) < 2:
+        return []
     uses = {code: counts.sum() for code, counts in catalog.language_counts.items()}
     named = [code for code in language_codes(catalog.record.reading.language) if code in uses]
     others = [code for code in uses if uses[code] >= _LEAST_PART * sum(uses.values())]

@@ -67,14 +67,17 @@ def _clustered(
     held: np.ndarray,
     asked: Mapping[int, KeywordTopic],
 ) -> np.ndarray:
-    """Run spherical k-means on TF-IDF. A confined topic gets only the passages that match."""
+    """Run spherical k-means on TF-IDF.
+
+    A confined topic gains no passage: being small, it would draw all that merely mention it.
+    """
     n_passages = passages.shape[0] * (1 + held.sum() / passages.sum())
     inferencer = Inferencer(counts + held, n_passages, 0)
     points = inferencer.tfidf(passages)
     barred = np.zeros((len(cluster), inferencer.n_topics), bool)
     for topic, keywords in asked.items():
         if keywords.confined:
-            barred[:, topic] = ~keywords.matches(passages)
+            barred[:, topic] = (cluster != topic) | ~keywords.matches(passages)
     # The held counts weigh what these passages' do, token for token.
     weights = inferencer.idf * (points.sum() / (passages @ inferencer.idf).sum())
     return k_means(

@@ -10,15 +10,18 @@ before any one direction passes the noise edge. It is compared with shuffled cop
 
 References
 ----------
-Jin, Ke and Luo (2018). Network global testing by counting graphlets. ICML 35.
+- Jin, Ke and Luo (2018). Network global testing by counting graphlets. ICML 35.
+- Carstens, Berger and Strona (2018). A unifying framework for fast randomization of ecological
+  networks with fixed (node) degrees. MethodsX 5.
 """
 
 import numpy as np
 from scipy import sparse
 
+from topicdrift.runtime.compile import kernel
 from topicdrift.static.cones.tuning import TUNING
 
-_REDEALS = 12  # after which hardly any document is left with a word twice
+_ROUNDS = 10  # of trades; each parts half of the pairs of words that are still together
 
 
 def has_topics(counts: sparse.csr_matrix, rng: np.random.Generator) -> bool:
@@ -31,17 +34,44 @@ def has_topics(counts: sparse.csr_matrix, rng: np.random.Generator) -> bool:
 
 
 def shuffled(counts: sparse.csr_matrix, rng: np.random.Generator) -> sparse.csr_matrix:
-    """Deal the entries at random. Documents and words keep their numbers of them."""
-    row = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-    order = rng.permutation(counts.nnz)
-    for _ in range(_REDEALS):
-        places = row * counts.shape[1] + counts.indices[order]
-        ranked = np.argsort(places, kind="stable")
-        if not len(twice := ranked[1:][np.diff(places[ranked]) == 0]):
-            break
-        moved = np.union1d(twice, rng.integers(counts.nnz, size=len(twice)))
-        order[moved] = order[rng.permutation(moved)]
-    return sparse.csr_matrix((counts.data[order], (row, counts.indices[order])), counts.shape)
+    """Deal the entries at random. Documents and words keep their numbers of them exactly.
+
+    A plain permutation would give a document a common word twice, and so fewer words.
+    """
+    starts, words = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
+    entries, holders = np.arange(counts.nnz), np.zeros(counts.shape[1], np.int8)
+    free = np.zeros(2 * np.diff(starts).max(initial=0) + 1, np.int64)
+    for _ in range(_ROUNDS):
+        order, draws = rng.permutation(counts.shape[0]), rng.random(counts.nnz)
+        _trade(starts, words, entries, order, draws, holders, free)
+    parts = counts.data[entries], words[entries], starts
+    return sparse.csr_matrix(parts, counts.shape).sorted_indices()
+
+
+@kernel
+def _trade(
+    starts: np.ndarray,
+    words: np.ndarray,
+    entries: np.ndarray,  # by place: the entry that is there now
+    order: np.ndarray,
+    draws: np.ndarray,  # by place
+    holders: np.ndarray,  # by word: scratch, all zero
+    free: np.ndarray,  # scratch
+) -> None:
+    """Pair the documents off, and deal afresh the words that only one of a pair has."""
+    for pair in range(len(order) // 2):
+        both, n_free = order[2 * pair : 2 * pair + 2], 0
+        for document in both:
+            for place in range(starts[document], starts[document + 1]):
+                holders[words[entries[place]]] += 1
+        for document in both:
+            for place in range(starts[document], starts[document + 1]):
+                free[n_free] = place
+                n_free += holders[words[entries[place]]] == 1
+                holders[words[entries[place]]] = 0
+        for at in range(1, n_free):
+            one, other = free[at], free[int(draws[free[at]] * (at + 1))]
+            entries[one], entries[other] = entries[other], entries[one]
 
 
 def _cycles(counts: sparse.csr_matrix) -> float:
