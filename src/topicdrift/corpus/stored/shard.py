@@ -106,6 +106,12 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors
 
 
+def centred(vectors: np.ndarray) -> np.ndarray:
+    """Return the rows' directions from their mean direction, as unit vectors."""
+    vectors = unit(vectors)
+    return unit(vectors - vectors.mean(axis=0))
+
+
 def write_vectors(shard: Shard, vectors: np.ndarray) -> None:
     """Store a byte for each coordinate, which moves a cosine by under a thousandth."""
     largest = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-30)

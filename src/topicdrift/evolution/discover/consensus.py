@@ -112,9 +112,9 @@ def new_topics(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the columns of `found` to add to `known`: the newborn ones, and the others.
 
-    Both are tables, as in `settled`. A topic is newborn if the known ones fail to
-    predict its words. Others join if they have just risen, or else while there is `room`, those
-    least like a known topic first; with more of them, every update would cut the topics finer.
+    Both are tables, as in `settled`. A topic is newborn if the known ones fail to predict its
+    words. Others join if they have just risen, or else while there is `room`, those least like a
+    known topic first; with more of them, every update would cut the topics finer.
     """
     similarity = compared.loadings(found) @ compared.loadings(known).T
     rows, columns = linear_sum_assignment(similarity, maximize=True)

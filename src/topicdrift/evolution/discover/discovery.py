@@ -55,8 +55,10 @@ def discover_topics(
     # An update's runs learn their number of topics, or a newborn one would find no place in them.
     n_topics = None if known else search.n_topics
     compared = ComparisonSample.of(sample, tasks.seed())
-    hidden = not n_topics and has_topics(compared.passages, generator(tasks.seed("chance")))
-    hidden |= shards[0].vectors_path is not None
+    # Vectors may show topics that the words do not, so with them there is nothing to test.
+    hidden = shards[0].vectors_path is not None or (
+        not n_topics and has_topics(compared.passages, generator(tasks.seed("chance")))
+    )
     runs = fit_runs(sample, search.n_runs, n_topics, search.local_model, hidden, tasks)
     release_freed()
     if known is None:

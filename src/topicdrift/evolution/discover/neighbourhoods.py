@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from topicdrift.corpus.stored.shard import unit
+from topicdrift.corpus.stored.shard import centred, unit
 from topicdrift.evolution.communities import communities
 from topicdrift.evolution.discover.k_means import k_means
 from topicdrift.evolution.matrices import sum_rows
@@ -38,8 +38,7 @@ def neighbourhoods(
     `size` is the corpus's, measured as `VECTORS.small` is.
     """
     fineness = float(np.clip((size / VECTORS.small) ** VECTORS.fineness, 1, VECTORS.most_fineness))
-    points = unit(vectors)
-    points = unit(points - points.mean(axis=0))
+    points = centred(vectors)
     n_nearest = max(int(VECTORS.neighbours * len(points) / fineness), VECTORS.least_neighbours)
     graph = _graph(points, wording, document, min(n_nearest, len(points) - 1))
     degrees = np.asarray(graph.sum(axis=1), np.float64).ravel()

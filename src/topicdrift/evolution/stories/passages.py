@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from topicdrift.corpus.stored.catalog import Catalog
-from topicdrift.corpus.stored.shard import Shard, unit
+from topicdrift.corpus.stored.shard import Shard, centred
 from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.matrices import read_matrix, with_values, write_matrix
 from topicdrift.evolution.quote.cues import topic_cues
@@ -108,8 +108,7 @@ def read_counts(shards: Sequence[Shard], passages: np.ndarray, n_words: int) -> 
 def read_vectors(shards: Sequence[Shard], passages: np.ndarray) -> np.ndarray:
     """Return their embeddings, taken from their mean and scaled to length 1."""
     indices, order = _by_shard(passages)
-    vectors = unit(np.vstack([shards[number].vectors(at) for number, at in indices.items()])[order])
-    return unit(vectors - vectors.mean(axis=0))
+    return centred(np.vstack([shards[number].vectors(at) for number, at in indices.items()])[order])
 
 
 def _by_shard(passages: np.ndarray) -> tuple[dict[int, np.ndarray], np.ndarray]:

@@ -34,7 +34,7 @@ def has_topics(counts: sparse.csr_matrix, rng: np.random.Generator) -> bool:
 
 
 def shuffled(counts: sparse.csr_matrix, rng: np.random.Generator) -> sparse.csr_matrix:
-    """Deal the entries at random. Documents and words keep their numbers of them exactly.
+    """Deal the entries at random, by the global Curveball algorithm, which keeps both margins.
 
     A plain permutation would give a document a common word twice, and so fewer words.
     """
