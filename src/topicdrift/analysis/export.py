@@ -17,7 +17,11 @@ from topicdrift.runtime.errors import TopicdriftError, check_choice
 from topicdrift.store.files import whole
 from topicdrift.store.ownership import refuse_model_file
 
-_BY_GROUP = {"words": frames.words, "prevalence": frames.prevalence, "events": frames.events}
+_BY_GROUP = {
+    "words": frames.words,
+    "prevalence": frames.prevalence,
+    "events": frames.labelled_events,
+}
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"

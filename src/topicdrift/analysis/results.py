@@ -186,13 +186,13 @@ class Results(SharesExecutor):
         polars.DataFrame
             One row per event, with its `period`, its `topic`, and the `event`: "born", "dormant" or
             "returned". Its evidence is in `confidence`, `firm`, `earliest`, `latest`, `documents`
-            and `caveat`.
+            and `caveat`, and `label` has the topic's words at the time.
 
         Examples
         --------
         >>> births = model.events().filter(event="born")
         """
-        return frames.events(self._fitted, by_group)
+        return frames.labelled_events(self._fitted, by_group)
 
     @needs_polars
     def stories(self) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from topicdrift.evolution.presets.auto import AutoPreset
 from topicdrift.evolution.presets.paper import PaperPreset
 from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.quote.quotations import add_quotations
-from topicdrift.evolution.record.model_parts import add_late_documents, read_again, record
+from topicdrift.evolution.record.model_parts import add_late_documents, record
 from topicdrift.evolution.smooth.word_prior import read_once
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
@@ -86,22 +86,17 @@ def extend(
     # A first fit keeps to n_topics through all its steps; an update may go beyond it.
     grow = latest is not None or preset.n_topics is None
 
-    remeasured = False
     with progress("Following periods" if len(steps) > 2 else None, len(steps)) as advance:
         for step in steps:
             step_tasks = tasks.for_step(step.key)
             history = inherit(snapshot, step.key, step.n_words, step_tasks.directory)
             result = preset.fit(step, history, grow, step_tasks, timings)
-            remeasured |= lookahead and part_names.PROFILES in result.parts
             with timed(timings, "summarise"):
                 snapshot = record(snapshot, result, history, step.n_words, lookahead, step_tasks)
             if texts:
                 with timed(timings, "quote"):
                     snapshot = add_quotations(snapshot, step.fresh, texts, step_tasks)
             advance()
-    if remeasured and history and (past := history.shards()):
-        with timed(timings, "assign"):
-            snapshot = read_again(snapshot, past, tasks)
     read_once.cache_clear()
     # An earlier release's model has no dates to find stories with.
     wanted = (

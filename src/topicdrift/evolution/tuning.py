@@ -179,7 +179,9 @@ class InferTuning:
     period_steps: int = 2  # of EM on that prior; each lessens the pull to the overall shares
     task_tokens: int = 700_000  # tokens per task; repays the building of its word table
     entries_per_token: int = 4  # of that table; a larger one makes the tasks larger
-    trace_share: float = 0.1  # of a passage; chance seldom gives an absent topic as much
+    least_wording: float = (
+        0.3  # of its usual rate, for the median word of a topic; drift keeps more
+    )
     negligible_share: float = 0.002  # of a document; smaller shares become 0 to keep files sparse
 
 

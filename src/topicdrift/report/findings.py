@@ -93,8 +93,9 @@ class Findings:
         `earliest` and `latest`. A peak may have the `story` behind it, and its `story_label`.
         """
         keys = dict(zip(self.timeline.periods, self.timeline.keys, strict=True))
-        events = frames.events(self.fitted).drop("provisional")
-        events = events.rename({"documents": "event_documents"}).with_columns(
+        events = frames.labelled_events(self.fitted).drop("provisional")
+        events = events.rename({"documents": "event_documents", "label": "event_label"})
+        events = events.with_columns(
             event_from=pl.col("earliest").replace_strict(keys, default=None, return_dtype=pl.Int64),
             event_to=pl.col("latest").replace_strict(keys, default=None, return_dtype=pl.Int64),
         )

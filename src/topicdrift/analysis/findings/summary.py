@@ -17,6 +17,7 @@ from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.themes import theme_terms, topic_themes
 from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.stored.evidence import usual_rates
 from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.progress import counted
 
@@ -24,7 +25,17 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
     from topicdrift.store.snapshot import Snapshot
 
-_EVENT = ("topic", "period", "event", "provisional", "firm", "documents")
+_EVENT = (
+    "topic",
+    "period",
+    "event",
+    "provisional",
+    "firm",
+    "earliest",
+    "latest",
+    "documents",
+    "label",
+)
 
 _STORIES = 10
 _AMPLE = 200  # documents
@@ -73,7 +84,7 @@ def _computed(fitted: Fitted) -> Overview:
         listed=fitted.listed.tolist(),
         named=sorted(fitted.labels),
         absent=fitted.absent,
-        events=frames.events(fitted).select(_EVENT).to_dicts(),
+        events=frames.labelled_events(fitted).select(_EVENT).to_dicts(),
         n_stories=told.height,
         stories=told.head(_STORIES).to_dicts(),
         rising=rising(fitted, told, stories.members(fitted)).head(_STORIES).to_dicts(),
@@ -150,7 +161,7 @@ def _unknown(fitted: Fitted) -> np.ndarray | None:
     n_columns = column[-1] + 1
     evidence = line.evidence.summed(column, n_columns)
     usual, active = (
-        line.evidence.usual_rates(line.hits),
+        usual_rates(line.hits, line.exposure),
         sum_rows(1 * fitted.active, column, n_columns) > 0,
     )
     thin = evidence.too_thin(usual) & ~evidence.long_absent(usual, active)

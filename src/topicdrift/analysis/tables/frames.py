@@ -17,6 +17,7 @@ from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.tables.stories import main_stories
 from topicdrift.analysis.words.by_language import top_words_in
 from topicdrift.analysis.words.describe import describe_topics
+from topicdrift.analysis.words.event_labels import event_labels
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.kinds import topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
@@ -25,6 +26,7 @@ from topicdrift.corpus.values import value_text
 from topicdrift.evolution.activity.events import events_from
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.stored.cell_sums import leading_topics
+from topicdrift.evolution.stored.evidence import usual_rates
 from topicdrift.evolution.stored.part_names import ALL_GROUPS
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -142,7 +144,7 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     pooled = running_dispersion(by_period[0], *moments)[position, None]
     low, high = model_intervals(fitted, position, (weights, sums, squares, pooled), not by_group)
     evidence = cells.evidence if by_group else line.evidence
-    unknown = evidence.too_thin(usual := line.evidence.usual_rates(line.hits))
+    unknown = evidence.too_thin(usual := usual_rates(line.hits, line.exposure))
     if not by_group:
         unknown &= ~evidence.long_absent(usual, fitted.active)
     unknown |= unmeasured(fitted)[position]
@@ -165,6 +167,17 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     table = _with_names(_with_labels(table, fitted), fitted)
     counted = pl.when(pl.lit(bool(line.exposure.any()))).then("unknown")  # Null with no evidence.
     return table.select(pl.exclude("unknown", "unassigned"), counted, "unassigned")
+
+
+def labelled_events(
+    fitted: Fitted, by_group: bool = False, topic: int | None = None
+) -> pl.DataFrame:
+    """The `events` of all topics or of one, and last a label from the period that has the topic."""
+    table = events(fitted, by_group)
+    table = table if topic is None else table.filter(topic=topic)
+    place = pl.col("period").replace_strict(fitted.periods, range(len(fitted.periods)), default=0)
+    topics, at = table.select("topic", place - (pl.col("event") == "dormant")).to_numpy().T
+    return table.with_columns(label=pl.Series(event_labels(fitted, topics, at), dtype=pl.String))
 
 
 def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:

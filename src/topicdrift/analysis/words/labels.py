@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from topicdrift.analysis.words.by_language import in_language, word_weights
 from topicdrift.analysis.words.describe import describe, describe_topics
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
     from topicdrift.store.snapshot import Snapshot
 
-_TERMS = 3
+TERMS = 3
+_MOST = 0.7  # of a life
+_FIXED = 0.5  # of its rarest word's uses in a topic, from which a phrase is taken as one term
 
 
 def topic_labels(fitted: Fitted) -> list[str]:
@@ -27,8 +30,31 @@ def topic_labels(fitted: Fitted) -> list[str]:
 
 
 def pin_labels(fitted: Fitted) -> Snapshot:
-    """Store a generated label for each topic that has none, so that updates do not rename it."""
-    return fitted.snapshot.changed(meta={"generated_labels": _generated(fitted)})
+    """Store a generated label for each topic that has none, so that updates do not rename it.
+
+    Its phrases are stored too, so that they do not rename its events.
+    """
+    pinned = {"generated_labels": _generated(fitted), "phrases": fixed_phrases(fitted)}
+    return fitted.snapshot.changed(meta=pinned)
+
+
+def fixed_phrases(fitted: Fitted) -> dict[int, list[list[str]]]:
+    """Each topic's phrases whose words seldom occur apart in it: the text, and then the words."""
+    stored = fitted.uncurated
+    phrases = dict(stored.record.phrases)
+    for topic, description in enumerate(
+        describe_topics(stored) if len(phrases) < stored.n_topics else []
+    ):
+        fixed = [
+            [phrase.text, *phrase.words]
+            for phrase in description.phrases
+            if phrase.count >= _FIXED * min(description.counts[word] for word in phrase.words)
+        ]
+        phrases.setdefault(topic, fixed)
+    return {
+        topic: [phrase for part in fitted.members(topic) for phrase in phrases[part]]
+        for topic in range(fitted.n_topics)
+    }
 
 
 def relabelled(fitted: Fitted, topic: int, text: str) -> Snapshot:
@@ -85,17 +111,36 @@ def _generated(fitted: Fitted) -> dict[int, str]:
     names = fitted.names() if missing else {}
     if (weights := word_weights(fitted.catalog)) is not None:
         names = {topic: word for topic, word in names.items() if weights[word] > 0.5}
+    lasting = _lasting_words(fitted) if missing else set()
     for topic in missing:
-        words = descriptions[topic].distinctive
         # A topic's events are judged by its name, so that leads the label.
         name = [fitted.catalog.vocabulary[names[topic]]] if topic in names else []
-        terms = descriptions[topic].terms([*name, *words])
-        labels[topic] = _unlike(terms, topic, labels.values())
+        words = [*name, *descriptions[topic].distinctive]
+        words.sort(key=lambda word: (topic, word) not in lasting)
+        labels[topic] = _unlike(descriptions[topic].terms(words), topic, labels.values())
     return labels
+
+
+def _lasting_words(fitted: Fitted) -> set[tuple[int, str]]:
+    """The pairs of a topic and a word that is among its top words for most of its life.
+
+    A period in which the topic has less text than usual counts for less.
+    """
+    masses = np.where(fitted.active, fitted.timeline.masses, np.nan)
+    usual = [
+        np.median(own[on]) if on.any() else 0
+        for own, on in zip(masses.T, fitted.active.T, strict=True)
+    ]
+    weights = np.nan_to_num(np.minimum(masses, usual))
+    weights /= np.maximum(weights.sum(axis=0), 1e-9)
+    top = fitted.top_words()
+    top = top.with_columns(life=weights[top["period"].to_numpy(), top["topic"].to_numpy()])
+    held = top.group_by("topic", "word").agg(pl.col("life").sum()).filter(pl.col("life") > _MOST)
+    return {(topic, fitted.catalog.vocabulary[word]) for topic, word, _ in held.iter_rows()}
 
 
 def _unlike(terms: list[str], topic: int, taken: Collection[str]) -> str:
     """Join the first terms. Topics that would share a label get as many more as tell them apart."""
-    choices = [", ".join(terms[:n]) for n in range(_TERMS, 2 * _TERMS + 1)] if terms else []
+    choices = [", ".join(terms[:n]) for n in range(TERMS, 2 * TERMS + 1)] if terms else []
     free = (label for label in choices if label not in taken)
-    return next(free, ", ".join([*terms[:_TERMS], f"topic {topic}"]))
+    return next(free, ", ".join([*terms[:TERMS], f"topic {topic}"]))

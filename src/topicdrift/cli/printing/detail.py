@@ -88,12 +88,14 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
 
 
 def _print_events(fitted: Fitted, topic: int) -> None:
-    events = sorted(frames.events(fitted).filter(topic=topic).to_dicts(), key=is_tentative)
+    events = sorted(frames.labelled_events(fitted, topic=topic).to_dicts(), key=is_tentative)
     if events:
         say()
     for event in events:
         name = {True: "Firm", False: "Tentative", None: "Event"}[event["firm"]]
-        layout.say_wrapped(": ".join(filter(None, [dated(event), evidence(event)])), f"{name:<13}")
+        layout.say_wrapped(f"{dated(event)}: {layout.one_line(event['label'])}", f"{name:<13}")
+        if support := evidence(event):
+            layout.say_wrapped(support, " " * 13)
 
 
 def _print_periods(fitted: Fitted, topic: int, peaks: dict[str, tuple[Any, ...]]) -> None:

@@ -20,18 +20,23 @@ def is_tentative(event: Event) -> bool:
 
 
 def dated(event: Event) -> str:
-    """Such as "born 2006"."""
-    return f"{event['event']} {event['period']}{' (provisional)' if event['provisional'] else ''}"
+    """Such as "born 2006", or "born 2006 (2005 to 2008)"."""
+    notes = [*filter(None, [date_range(event)]), *["provisional"] * event["provisional"]]
+    return f"{event['event']} {event['period']}" + f" ({', '.join(notes)})" * bool(notes)
+
+
+def date_range(event: Event) -> str:
+    """Such as "2005 to 2008"; empty if the event has one date."""
+    first, last = event["earliest"], event["latest"]
+    return f"{first} to {last}" if first != last else ""
 
 
 def evidence(event: Event) -> str:
-    """The range of the date, the confidence, the documents and any caveat; or nothing."""
+    """The confidence, the documents and any caveat; or nothing."""
     if event["firm"] is None:
         return ""
-    first, last = event["earliest"], event["latest"]
-    parts = [f"between {first} and {last}"] if first != last else []
     # Rounded down, or a tentative event could show the confidence of a firm one.
-    parts.append(f"confidence {int(100 * event['confidence'] + 1e-6) / 100:.2f}")
+    parts = [f"confidence {int(100 * event['confidence'] + 1e-6) / 100:.2f}"]
     parts.append(counted(event["documents"], "typical document"))
     return ", ".join(parts) + (f"; but {event['caveat']}" if event["caveat"] else "")
 
@@ -68,14 +73,15 @@ def print_firm_events(overview: Overview, most: int | None = None) -> None:
     firm = [event for event in events if event["firm"]]
     chosen = sorted(range(len(firm)), key=lambda at: -firm[at]["documents"])[:most]
     shown = [firm[at] for at in sorted(chosen)]
-    labels, id_width = marked_labels(overview), len(str(len(overview.labels) - 1))
-    width = max((len(event["period"]) for event in shown), default=0)
+    dates = [date_range(event) or event["period"] for event in shown]
+    width, id_width = max(map(len, dates), default=0), len(str(len(overview.labels) - 1))
     say_heading("Firm events" if firm else "No event is firm.")
-    for event in shown:
-        topic = event["topic"]
-        lead = f"  {event['period']:<{width}}  {event['event']:<8}  topic {topic:>{id_width}}  "
+    for event, date in zip(shown, dates, strict=True):
+        topic, kind = event["topic"], overview.kinds[event["topic"]]
+        lead = f"  {date:<{width}}  {event['event']:<8}  topic {topic:>{id_width}}  "
+        name = f"{overview.labels[topic]}: " if topic in overview.named else ""
         note = " (provisional)" if event["provisional"] else ""
-        layout.say_wrapped(labels[topic] + note, lead)
+        layout.say_wrapped(f"[{kind}] " * bool(kind) + name + event["label"] + note, lead)
     if len(firm) > len(shown):
         say(f"  and {len(firm) - len(shown):,} more")
     if n_tentative := len(events) - len(firm):

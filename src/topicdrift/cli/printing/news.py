@@ -10,7 +10,7 @@ from topicdrift.analysis.findings.news import Change, Item, news
 from topicdrift.analysis.findings.stories import gains
 from topicdrift.analysis.findings.summary import overview_of, summary
 from topicdrift.cli.printing import layout
-from topicdrift.cli.printing.events import evidence, is_tentative, marked_labels
+from topicdrift.cli.printing.events import date_range, evidence, is_tentative, marked_labels
 from topicdrift.cli.printing.stories import print_some
 from topicdrift.cli.printing.terminal import say, say_heading
 from topicdrift.runtime.progress import counted
@@ -71,6 +71,8 @@ def _print_item(item: Item, fitted: Fitted, label: str) -> None:
     lead = f"  {period}topic {change.topic:>{len(str(fitted.n_topics - 1))}}  "
     layout.say_wrapped(label + _note(change), lead)
     if change.event and change.kind != "withdrawn" and (support := evidence(change.event)):
+        if dates := date_range(change.event):
+            support = f"from {dates}, {support}"
         layout.say_wrapped(f"{support[0].upper()}{support[1:]}.", _INDENT)
     if change.shares:
         before, now = map(layout.percent, change.shares)

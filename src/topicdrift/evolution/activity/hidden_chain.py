@@ -1,180 +1,152 @@
-"""A hidden Markov chain over a topic's hits: absent at a floor, or present at one of many levels.
+"""A hidden Markov model of a topic's share through time.
 
-Moving between levels is cheaper than vanishing unless the fall is steep, so a swell or a slow
-decline is no event. The floor is not known, and each series averages over several.
+The hidden state is the share's level, relative to the topic's usual one. A period's count is
+negative binomial about level × usual share × documents ** `elasticity`. A step to another level on
+the same side of `ACTIVITY.absent` weighs exp(−`move` − slope × doublings), against 1 for staying.
+A step across that line is an event, and weighs exp(−`switch` − slope × doublings), where those are
+between the usual level and the one on the present side.
+
+References
+----------
+Rabiner (1989). A tutorial on hidden Markov models and selected applications in speech recognition.
+Proceedings of the IEEE 77.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp, lgamma, log
 
 import numpy as np
+from scipy.optimize import minimize
 
 from topicdrift.evolution.activity.tuning import ACTIVITY
+from topicdrift.evolution.stored.evidence import usual_rates
 from topicdrift.runtime.compile import kernel
+
+# Counts hardly tell levels apart within half a doubling, nor low ones within two.
+_DOUBLINGS = np.array([-4.2, -2.2, -0.2, *np.arange(0.1, 4.2, 0.5)])
+_N_ABSENT = int((_DOUBLINGS < 0).sum())
+# Of log(shape), move, switch and elasticity: a normal prior's means and deviations, and bounds.
+_PRIOR = np.array([[log(40), 2.5, 3.0, 0.9], [0.5, 1.0, 1.0, 0.3]])
+_BOUNDS = [(0, 8), (0, 8), (1, 12), (0, 1)]
+_FIRST_ABSENT = 0.05
+
+
+def levels() -> np.ndarray:
+    """Return each state's share over the usual one. The first `_N_ABSENT` are absence."""
+    return np.asarray(ACTIVITY.absent * 2**_DOUBLINGS)
 
 
 @dataclass(frozen=True)
-class Posterior:
-    """Probabilities, rows x topics, given all rows of a series."""
+class Chain:
+    """What is learned from a corpus. Costs are in nats."""
 
-    present: np.ndarray
-    appears: np.ndarray  # absent in the row before, present in this one
-    vanishes: np.ndarray
+    shape: float  # of the negative binomial: shares wander by 1 / √shape however large the counts
+    move: float
+    switch: float
+    elasticity: float  # under 1, a flood of other documents takes few away from a topic
 
     @classmethod
-    def mixed(cls, parts: Sequence["Posterior"], weights: np.ndarray) -> "Posterior":
-        """Add up `parts` by `weights`, which are parts x topics."""
-        stacked = np.array([list(vars(part).values()) for part in parts])
-        return cls(*np.einsum("pkrt,pt->krt", stacked, weights))
+    def learned(cls, counts: np.ndarray, documents: np.ndarray) -> "Chain":
+        """Maximise the posterior, given all topics' `counts` in one series of periods."""
+        starts = np.array([0, len(counts)])
 
+        def loss(values: np.ndarray) -> float:
+            chain = cls(exp(values[0]), *values[1:])
+            sizes = chain.sizes(documents)
+            _, fit = chain.presence(counts, usual_rates(counts, sizes) * sizes, starts, False)
+            return float(np.square((values - _PRIOR[0]) / _PRIOR[1]).sum() / 2 - fit)
 
-def posterior(
-    counts: np.ndarray,
-    expected: np.ndarray,
-    bias: np.ndarray,
-    starts: np.ndarray,
-    move_cost: float = ACTIVITY.move_cost,
-) -> tuple[Posterior, np.ndarray]:
-    """Run forward-backward on each series: rows starts[s]:starts[s + 1] of one topic.
+        options = {"ftol": 1e-5, "eps": 1e-5}
+        found = minimize(loss, _PRIOR[0], bounds=_BOUNDS, options=options).x.round(2).tolist()
+        return cls(round(exp(found[0]), 1), found[1], found[2] + ACTIVITY.caution, found[3])
 
-    Arrays are rows x topics. `expected` is the count at the usual rate; a series in which it is
-    always 0 is taken to be absent. `bias` is the log odds by which other evidence speaks against
-    absence. Also returns the log likelihoods, series x topics.
-    """
-    out, fit = np.zeros((3, *counts.shape)), np.zeros((len(starts) - 1, counts.shape[1]))
-    counts, expected, bias = (
-        np.ascontiguousarray(own, np.float64) for own in (counts, expected, bias)
-    )
-    _forward_backward(counts, expected, bias, starts, *chains(move_cost), ACTIVITY.shape, out, fit)
-    return Posterior(*out), fit
+    def sizes(self, documents: np.ndarray) -> np.ndarray:
+        """Return what the `documents` of each period, by topic, count for."""
+        read = documents > 0
+        mean = documents.sum(axis=0) / np.maximum(read.sum(axis=0), 1)
+        return np.asarray(read * documents**self.elasticity * mean ** (1 - self.elasticity))
 
+    def transitions(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the probabilities of the first state, and of each step."""
+        doublings, absent = np.log2(levels()), slice(_N_ABSENT)
+        steps = np.exp(-self.move - ACTIVITY.slope * np.abs(doublings[:, None] - doublings))
+        np.fill_diagonal(steps, 1)
+        present = slice(_N_ABSENT, None)
+        near = np.exp(-ACTIVITY.slope * np.abs(doublings[present]))
+        steps[absent, present] = exp(-self.switch) * near / near.sum()
+        steps[present, absent] = exp(-self.switch) * near[:, None] / _N_ABSENT
+        first = np.append([_FIRST_ABSENT / _N_ABSENT] * _N_ABSENT, near / near.sum())
+        return first / first.sum(), steps / steps.sum(axis=1, keepdims=True)
 
-def chains(move_cost: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the floors, the levels, and each floor's first and transition probabilities.
+    def presence(
+        self, counts: np.ndarray, expected: np.ndarray, starts: np.ndarray, smooth: bool = True
+    ) -> tuple[np.ndarray, float]:
+        """Return the probability of presence, if `smooth`, and the log likelihood.
 
-    State 0 is absence, and state 1 + j is presence at level j.
-    """
-    floors = np.array(ACTIVITY.floors)
-    doublings = np.arange(
-        ACTIVITY.top_level, np.log2(ACTIVITY.margin * floors.min()), -ACTIVITY.level_step
-    )
-    allowed = 2**doublings >= ACTIVITY.margin * floors[:, None]
-    distance = np.abs(doublings[:, None] - doublings)
-    moves = np.where(distance > 0, np.exp(-move_cost * (1 + distance)), 1)
-    near = np.exp(-ACTIVITY.entry_cost * np.abs(doublings))
-    entered = allowed * near / (allowed * near).sum(axis=1, keepdims=True)
-    switch = np.exp(-ACTIVITY.switch_cost)
-
-    steps = np.ones((len(floors), 1 + len(doublings), 1 + len(doublings)))
-    steps[:, 1:, 1:] = moves * allowed[:, None]
-    steps[:, 1:, 1:] /= steps[:, 1:, 1:].sum(axis=2, keepdims=True)
-    steps[:, 0, 1:], steps[:, 1:, 0] = switch * entered, switch * near
-    # At the start, absence is as likely as the likeliest level.
-    first = np.column_stack([entered.max(axis=1), entered])
-    first /= first.sum(axis=1, keepdims=True)
-    return floors, 2**doublings, first, steps / steps.sum(axis=2, keepdims=True)
-
-
-@kernel
-def log_likelihood(count: float, mean: float, shape: float) -> float:
-    """Negative binomial, without the terms that do not depend on the mean."""
-    return count * np.log(mean + 1e-12) - (count + shape) * np.log(mean + shape)
+        Arrays are rows x topics, and series s has the rows starts[s]:starts[s + 1]. `expected` is
+        the count at the usual level. A topic is absent from a series in which that is always 0.
+        """
+        present = np.zeros(counts.shape)
+        counts, expected = (np.ascontiguousarray(own, np.float64) for own in (counts, expected))
+        first, steps = self.transitions()
+        fit = _forward_backward(
+            counts, expected, starts, levels(), first, steps, float(self.shape), smooth, present
+        )
+        return present, fit
 
 
 @kernel
 def _forward_backward(
     counts: np.ndarray,
     expected: np.ndarray,
-    bias: np.ndarray,
     starts: np.ndarray,
-    floors: np.ndarray,
-    levels: np.ndarray,
+    rates: np.ndarray,
     first: np.ndarray,
     steps: np.ndarray,
     shape: float,
-    out: np.ndarray,
-    fit: np.ndarray,
-) -> None:
-    n_floors, longest = len(floors), np.diff(starts).max()
-    rates = np.concatenate((floors, levels))
-    fits, emitted = np.empty((longest, len(rates))), np.empty((longest, 1 + len(levels)))
-    forward, found = np.empty(emitted.shape), np.empty((n_floors, 3, longest))
-    weights = np.empty(n_floors)
-    for series in range(len(starts) - 1):
-        start, n_rows = starts[series], starts[series + 1] - starts[series]
-        for topic in range(counts.shape[1]):
-            if not expected[start : start + n_rows, topic].any():
-                continue
-            for row in range(n_rows):
-                own, usual = fits[row], expected[start + row, topic]
-                for at in range(len(rates)):
-                    own[at] = log_likelihood(counts[start + row, topic], usual * rates[at], shape)
-                    own[at] -= bias[start + row, topic] * (at < n_floors)
-                best = own.max()
-                fit[series, topic] += best
-                for at in range(len(rates)):
-                    own[at] = np.exp(max(own[at] - best, -200.0))
-                    if at >= n_floors:
-                        emitted[row, 1 + at - n_floors] = own[at]
-            for floor in range(n_floors):
-                for row in range(n_rows):
-                    emitted[row, 0] = fits[row, floor]
-                weights[floor] = _smooth(
-                    emitted[:n_rows], first[floor], steps[floor], forward, found[floor]
-                )
-            likeliest, total = weights.max(), 0.0
-            for floor in range(n_floors):
-                weights[floor] = np.exp(weights[floor] - likeliest)
-                total += weights[floor]
-            fit[series, topic] += likeliest + np.log(total / n_floors)
-            for floor in range(n_floors):
-                for kind in range(3):
-                    for row in range(n_rows):
-                        out[kind, start + row, topic] += (
-                            weights[floor] / total * found[floor, kind, row]
-                        )
-
-
-@kernel
-def _smooth(
-    emitted: np.ndarray, first: np.ndarray, steps: np.ndarray, forward: np.ndarray, out: np.ndarray
+    smooth: bool,
+    present: np.ndarray,
 ) -> float:
-    """Fill `out` as `Posterior` lists it, and return the log likelihood of the series."""
-    n_rows, n_states = emitted.shape
-    evidence = 0.0
-    for row in range(n_rows):
-        now = forward[row]
-        for state in range(n_states):
-            now[state] = first[state] if row == 0 else 0.0
-        for before in range(n_states if row else 0):
-            held = forward[row - 1, before]
-            for state in range(n_states):
-                now[state] += held * steps[before, state]
-        total = 0.0
-        for state in range(n_states):
-            now[state] *= emitted[row, state]
-            total += now[state]
-        for state in range(n_states):
-            now[state] /= total
-        evidence += np.log(total)
-    backward, ahead = np.ones(n_states), np.empty(n_states)
-    out[0, n_rows - 1] = 1 - forward[n_rows - 1, 0]
-    out[1, 0] = out[2, 0] = 0
-    for row in range(n_rows - 1, 0, -1):
-        for state in range(n_states):
-            ahead[state] = emitted[row, state] * backward[state]
-        last, total, leaving, entering = forward[row - 1], 0.0, 0.0, 0.0
-        for before in range(n_states):
-            reached = 0.0
-            for state in range(n_states):
-                reached += steps[before, state] * ahead[state]
-            backward[before] = reached
-            total += last[before] * reached
-            if before:
-                leaving += last[before] * steps[before, 0] * ahead[0]
-                entering += last[0] * steps[0, before] * ahead[before]
-        out[0, row - 1] = 1 - last[0] * backward[0] / total
-        out[1, row], out[2, row] = entering / total, leaving / total
-        for state in range(n_states):
-            backward[state] /= total
-    return evidence
+    n_states, log_rates, fit = len(rates), np.log(rates), 0.0
+    emitted, forward = np.empty((len(counts), n_states)), np.empty((len(counts), n_states))
+    backward, ahead = np.empty(n_states), np.empty(n_states)
+    for topic in range(counts.shape[1]):
+        for series in range(len(starts) - 1):
+            start, end = starts[series], starts[series + 1]
+            if not expected[start:end, topic].any():
+                continue
+            for row in range(start, end):
+                count, odds = counts[row, topic], expected[row, topic] / shape
+                own, now, best, total = emitted[row], forward[row], -np.inf, 0.0
+                for state in range(n_states):
+                    own[state] = count * log_rates[state]
+                    own[state] -= (count + shape) * log(1 + odds * rates[state])
+                    best = max(best, own[state])
+                    now[state] = first[state] if row == start else 0.0
+                for before in range(n_states if row > start else 0):
+                    for state in range(n_states):
+                        now[state] += forward[row - 1, before] * steps[before, state]
+                for state in range(n_states):
+                    own[state] = exp(own[state] - best)
+                    now[state] *= own[state]
+                    total += now[state]
+                for state in range(n_states):
+                    now[state] /= total
+                fit += best + log(total)
+                if count > 0:
+                    fit += count * log(odds) + lgamma(count + shape) - lgamma(shape)
+                    fit -= lgamma(count + 1)
+            backward[:] = 1
+            for row in range(end - 1 if smooth else -1, start - 1, -1):
+                total, absent = 0.0, 0.0
+                for state in range(n_states):
+                    total += forward[row, state] * backward[state]
+                    absent = total if state < _N_ABSENT else absent
+                present[row, topic] = 1 - absent / total
+                for state in range(n_states):
+                    ahead[state] = emitted[row, state] * backward[state] / total
+                for before in range(n_states):
+                    backward[before] = 0
+                    for state in range(n_states):
+                        backward[before] += steps[before, state] * ahead[state]
+    return fit

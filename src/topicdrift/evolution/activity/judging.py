@@ -1,27 +1,29 @@
-"""Judge one step: its periods, then its groups, then the evidence for their events."""
+"""Judge one step: its periods, then its groups, each with the evidence for their events."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from topicdrift.evolution.activity.confidence import (
-    weigh_events,
-    with_firmness,
-    with_source_caveats,
-)
-from topicdrift.evolution.activity.present_or_absent import (
-    Decided,
-    Series,
-    decide_groups,
-    decide_periods,
-)
+from topicdrift.evolution.activity.caveats import caveat, source_caveat
+from topicdrift.evolution.activity.decoding import Switch, decode, switches
+from topicdrift.evolution.activity.hidden_chain import Chain
+from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.stored.cell_sums import cell_evidence, joined_cells
-from topicdrift.evolution.stored.evidence import Evidence
-from topicdrift.evolution.stored.history import History
+from topicdrift.evolution.stored.cell_sums import cell_evidence
+from topicdrift.evolution.stored.evidence import Evidence, usual_rates
+from topicdrift.evolution.stored.ledger import Ledger
 from topicdrift.evolution.stored.part_names import ALL_GROUPS
+
+_REMEMBERED = 120  # periods that the chain is learned from, and closed ones that an update weighs
+_EVENTS = pl.Schema(
+    dict.fromkeys(("key", "topic"), pl.Int64())
+    | {"confidence": pl.Float64()}
+    | dict.fromkeys(("earliest", "latest", "documents"), pl.Int64())
+    | {"caveat": pl.String(), "group": pl.Int64(), "firm": pl.Boolean()}
+)
 
 
 @dataclass(frozen=True)
@@ -30,87 +32,135 @@ class Judged:
 
     active: np.ndarray
     evidence: Evidence
-    cells: dict[str, np.ndarray]  # the step's, as `joined_cells` gives them, now with their states
+    cells: dict[str, np.ndarray]  # as `joined_cells` gives them; those of the step at least
     events: pl.DataFrame | None  # the evidence for the step's events
+    chain: Chain | None = None
 
 
 @dataclass(frozen=True)
-class Ledger:
-    """The counts of all periods so far, and of their cells."""
+class Series:
+    """Rows in order of time: one series of periods, or a series of cells for each group."""
 
-    keys: np.ndarray
-    n_closed: int
-    evidence: Evidence  # by period
-    cells: dict[str, np.ndarray]
-    has_groups: bool
-
-    @classmethod
-    def of(
-        cls, cells: Mapping[str, np.ndarray], history: History | None, has_groups: bool
-    ) -> "Ledger":
-        """Append a step's `cells` to what the closed periods have."""
-        keys, period = np.unique(cells["key"], return_inverse=True)
-        evidence = cell_evidence(cells).summed(period, len(keys))
-        if history is None:
-            return cls(keys, 0, evidence, dict(cells), has_groups)
-        closed = history.closed
-        return cls(
-            np.concatenate([closed.keys, keys]),
-            len(closed.keys),
-            closed.evidence.followed_by(evidence),
-            joined_cells([history.closed_cells(), cells], cells["hits"].shape[1]),
-            has_groups,
-        )
-
-    @property
-    def period(self) -> np.ndarray:
-        """The position of each cell's period."""
-        return np.searchsorted(self.keys, self.cells["key"])
+    evidence: Evidence
+    starts: np.ndarray  # series s has the rows starts[s]:starts[s + 1]
+    keys: np.ndarray  # this and the next two are per row
+    group: np.ndarray
+    closed: np.ndarray
 
 
-def judge(ledger: Ledger, closed: np.ndarray, since: np.ndarray, stability: np.ndarray) -> Judged:
+def judge(
+    ledger: Ledger, closed: np.ndarray, since: np.ndarray, rivals: Sequence[sparse.csr_matrix]
+) -> Judged:
     """Decide the open periods, given the `closed` ones' states.
 
-    Per topic, `since` is the first key whose documents were read with it, and `stability` how
-    sure it is to recur.
+    `since` is the first key whose documents were read with each topic. `rivals` are the runs'
+    versions of the topics, as `rival_topics` gives them.
     """
-    periods = decide_periods(ledger.evidence, widened(closed, len(since)))
-    documents = np.bincount(ledger.period, ledger.cells["documents"], len(ledger.keys))
-    events = weigh_events(periods, ledger.keys, documents, stability)
-    cells, groups, rows = _judge_cells(ledger, periods.active, since)
-    tables = []
-    if groups:
-        counted = cell_evidence(ledger.cells)
-        where = ledger.period, ledger.cells["group"]
-        events = with_source_caveats(events, periods.active, counted, *where)
-        keys, sizes = ledger.cells["key"][rows], ledger.cells["documents"][rows]
-        own = weigh_events(groups, keys, sizes, stability)
-        names = ledger.cells["group"][rows][own["row"].to_numpy()]
-        tables.append(own.with_columns(group=pl.Series(names, dtype=pl.Int64)))
-    tables.append(events.with_columns(group=pl.lit(ALL_GROUPS, pl.Int64)))
-    events = with_firmness(pl.concat(tables), stability)
-    return Judged(periods.active, ledger.evidence, cells, events)
+    whole, n_closed = ledger.evidence, ledger.n_closed
+    recent = whole.rows(slice(-_REMEMBERED, None))
+    chain = Chain.learned(recent.attested / whole.units(), recent.weights)
+    evened = replace(whole, weights=chain.sizes(whole.weights))
+    weighed = slice(max(n_closed - _REMEMBERED, 0), None)
+    keys = ledger.keys[weighed]
+    is_closed = ~np.isin(keys, ledger.keys[n_closed:])
+    starts, group = np.array([0, len(keys)]), np.full(len(keys), ALL_GROUPS)
+    periods = Series(whole.rows(weighed), starts, keys, group, is_closed)
+    present = presence(chain, evened.rows(weighed), starts, evened, rivals)
 
+    active = np.pad(widened(closed, len(since)), ((0, len(ledger.keys) - n_closed), (0, 0)))
+    seen = active.any(axis=0)
+    active[weighed] = _states(periods, present, active[weighed], np.outer(is_closed, seen))
+    # A topic that was found late gives the closed periods no event.
+    active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
+    active[:, ~active.any(axis=0)] = True  # Every topic lives somewhere.
+    empty = ~active.any(axis=1) & (np.arange(len(active)) >= n_closed)
+    active[empty, whole.attested[empty].argmax(axis=1)] = True  # And every period has a topic.
 
-def _judge_cells(
-    ledger: Ledger, active: np.ndarray, since: np.ndarray
-) -> tuple[dict[str, np.ndarray], Decided | None, np.ndarray]:
-    """Return the open cells with their states, the groups' series, and the cell of each row."""
-    cells, period = ledger.cells, ledger.period
-    is_open, states = period >= ledger.n_closed, active[period]
-    decided, rows = None, np.zeros(0, np.int64)
+    found = switches(active[weighed], present, starts, is_closed)
+    cells, states = ledger.cells, active[ledger.period]
+    doubts: list[str | None] = [None] * len(found)
+    events = []
     if ledger.has_groups:
-        wanted = is_open | (cells["judged"] & np.isin(cells["group"], cells["group"][is_open]))
-        rows = np.flatnonzero(wanted)[np.argsort(cells["group"][wanted], kind="stable")]
-        starts = np.flatnonzero(np.diff(cells["group"][rows], prepend=-1, append=-1))
-        evidence, closed = cell_evidence(cells).rows(rows), ~is_open[rows]
-        read = cells["key"][rows, None] >= since
-        evidence = replace(evidence, exposure=evidence.exposure * read)
-        # Of a topic found late, nothing is known in a group until one of its cells is read with it.
-        known = np.logical_or.reduceat(closed[:, None] & (read | ~states[rows]), starts[:-1])
-        fixed = closed[:, None] & np.repeat(known, np.diff(starts), axis=0)
-        series = Series(evidence, starts, closed, cells["active"][rows], fixed)
-        decided = decide_groups(series, states[rows], ledger.evidence)
-        states[rows] &= decided.active
-    done = {**cells, "active": states, "judged": np.ones(len(period), bool)}
-    return {name: values[is_open] for name, values in done.items()}, decided, rows
+        where = cell_evidence(cells), ledger.period - weighed.start, cells["group"]
+        doubts = [source_caveat(switch, *where) for switch in found]
+        events = _judge_groups(ledger, chain, states, since, rivals)
+    events += [_event(periods, *pair) for pair in zip(found, doubts, strict=True)]
+    is_open = ledger.period >= n_closed
+    states = np.where(is_open[:, None], states, cells["active"])
+    done = {**cells, "active": states, "judged": cells["judged"] | is_open}
+    return Judged(active, whole, done, pl.DataFrame(events, _EVENTS, orient="row"), chain)
+
+
+def presence(
+    chain: Chain,
+    evidence: Evidence,
+    starts: np.ndarray,
+    whole: Evidence,
+    rivals: Sequence[sparse.csr_matrix],
+) -> np.ndarray:
+    """Return the probability of presence: half by the topics' own shares, half by their `rivals`'.
+
+    A series' usual share is at least that of the `whole` corpus, so that a group which has only
+    strays is without the topic.
+    """
+    firsts, lengths, units = starts[:-1], np.diff(starts), whole.units()
+
+    def by(counts: np.ndarray, overall: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        own = np.add.reduceat(counts, firsts) / (np.add.reduceat(evidence.weights, firsts) + 1)
+        usual = np.maximum(usual_rates(overall, whole.weights), own) * wanted
+        return chain.presence(counts, evidence.weights * usual.repeat(lengths, axis=0), starts)[0]
+
+    has_any = np.logical_or.reduceat(evidence.hits > 0, firsts)
+    present = by(evidence.attested / units, whole.attested / units, has_any)
+    # Where the topic's own shares leave no doubt, its rivals' half cannot make an event.
+    varies = np.maximum.reduceat(present, firsts) - np.minimum.reduceat(present, firsts) > 0.1
+    others = []
+    for rival in rivals:
+        counts, overall = (own.attested @ rival * (own.weights > 0) for own in (evidence, whole))
+        scale = whole.attested.sum(axis=0) / units / np.maximum(overall.sum(axis=0), 1e-9)
+        others.append(by(counts * scale, overall * scale, varies))
+    pooled = (present + np.mean(others or [present], axis=0)) / 2
+    return np.where(varies.repeat(lengths, axis=0), pooled, present)
+
+
+def _states(
+    series: Series, present: np.ndarray, published: np.ndarray, fixed: np.ndarray
+) -> np.ndarray:
+    """A topic appears only with a document of its own, and with the word that names it."""
+    may_appear = (series.evidence.hits > 0) & (series.evidence.mentions > 0)
+    return decode(present, may_appear, np.where(fixed, published, -1), series.starts)
+
+
+def _judge_groups(
+    ledger: Ledger,
+    chain: Chain,
+    states: np.ndarray,
+    since: np.ndarray,
+    rivals: Sequence[sparse.csr_matrix],
+) -> list[tuple[object, ...]]:
+    """Narrow the cells' `states`, which are their periods', to each group's own. Returns events."""
+    cells, is_open = ledger.cells, ledger.period >= ledger.n_closed
+    wanted = is_open | (cells["judged"] & np.isin(cells["group"], cells["group"][is_open]))
+    rows = np.flatnonzero(wanted)[np.argsort(cells["group"][wanted], kind="stable")]
+    keys, group, closed = cells["key"][rows], cells["group"][rows], ~is_open[rows]
+    starts, read = np.flatnonzero(np.diff(group, prepend=-1, append=-1)), keys[:, None] >= since
+    evidence = Evidence(*(own * read for own in vars(cell_evidence(cells).rows(rows)).values()))
+    series = Series(evidence, starts, keys, group, closed)
+    present = presence(chain, evidence, starts, ledger.evidence, rivals) * states[rows]
+    # Of a topic found late, nothing is known in a group until one of its cells is read with it.
+    known = np.logical_or.reduceat(closed[:, None] & (read | ~states[rows]), starts[:-1])
+    fixed = np.where(closed[:, None], known.repeat(np.diff(starts), axis=0), ~states[rows])
+    active = _states(series, present, cells["active"][rows] & closed[:, None], fixed)
+    states[rows] = active
+    return [_event(series, switch) for switch in switches(active, present, starts, closed)]
+
+
+def _event(series: Series, switch: Switch, doubt: str | None = None) -> tuple[object, ...]:
+    """Return a row of the stored table."""
+    topic, before, row, end, appears, earliest, latest, confidence = switch
+    doubt = doubt or caveat(switch, series.evidence, series.keys, series.closed)
+    documents = series.evidence.hits[slice(row, end) if appears else slice(before, row), topic]
+    key, *ends = series.keys[[row, earliest, latest]].tolist()
+    confidence = round(confidence, 3)
+    firm = confidence >= ACTIVITY.firm and not doubt
+    return key, topic, confidence, *ends, round(documents.sum()), doubt, series.group[row], firm

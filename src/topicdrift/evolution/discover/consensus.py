@@ -19,7 +19,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from topicdrift.evolution.discover.runs import ComparisonSample, Run, word_similarity
+from topicdrift.evolution.discover.runs import ComparisonSample, Run, loadings_of, word_similarity
 from topicdrift.evolution.matrices import column_sums, sum_rows
 from topicdrift.evolution.stored.settings import Matching
 from topicdrift.evolution.tuning import DISCOVER
@@ -65,8 +65,8 @@ def consensus(
     if n_topics:
         counts = first(n_topics)
     else:
-        counts, loadings = compared.joined(first(max(1, (2 * support > len(runs)).sum())))
-        stays = agreed(loadings, runs)
+        counts, shares = compared.joined(first(max(1, (2 * support > len(runs)).sum())))
+        stays = agreed(loadings := loadings_of(shares), runs)
         if lenient and counts[words, :-1][:, stays].sum() < DISCOVER.least_agreed * masses.sum():
             counts, _ = compared.joined(first(median_low(len(run.loadings) for run in runs)))
         else:
@@ -136,7 +136,7 @@ def _risen(found: np.ndarray, compared: ComparisonSample) -> np.ndarray:
     last = compared.period == compared.period.max()
     if last.all():
         return np.zeros(found.shape[1] - 1, bool)
-    shares = compared.inferencer(found).shares(compared.passages, compared.vectors)
+    shares = compared.shares(found)
     return np.asarray(shares[last].mean(axis=0) > DISCOVER.surprise * shares[~last].mean(axis=0))
 
 

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.discover.consensus import agreed, consensus, new_topics, stability
 from topicdrift.evolution.discover.keywords import seeded, with_scarce_matches
 from topicdrift.evolution.discover.profile_fit import KnownTopics, fit_profiles
-from topicdrift.evolution.discover.runs import ComparisonSample, Run, fit_runs
+from topicdrift.evolution.discover.rivals import rival_topics
+from topicdrift.evolution.discover.runs import ComparisonSample, Run, fit_runs, loadings_of
 from topicdrift.evolution.infer.inferencer import damped
 from topicdrift.evolution.plan.sampling import draw_sample
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic
@@ -41,6 +43,7 @@ class Discovered:
     profiles: Path
     stability: np.ndarray
     asked: dict[int, KeywordTopic]  # the keyword topics, by id
+    rivals: list[sparse.csr_matrix]  # each run's version of all topics
 
 
 def discover_topics(
@@ -84,7 +87,7 @@ def discover_topics(
     while True:
         release_freed()
         profiles = fit_profiles(passages, vectors, start, known, asked, tasks)
-        loadings = compared.loadings(profiles.table())
+        loadings = loadings_of(shares := compared.shares(profiles.table()))
         if (
             len(loadings) == first_on_trial
             or (stays := agreed(loadings[first_on_trial:], runs)).all()
@@ -94,7 +97,8 @@ def discover_topics(
     stable = stability(loadings[n_known:], runs) if runs else np.full(len(by_wording), np.nan)
     # The runs know no keywords, so a topic that they lack is as stable as its passages agree.
     stable[: len(by_wording)] = np.maximum(stable[: len(by_wording)], by_wording.round(3))
-    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, asked)
+    rivals = rival_topics(shares, loadings, runs, asked)
+    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, asked, rivals)
 
 
 def _extended(

@@ -10,7 +10,6 @@ from scipy import sparse
 
 from topicdrift.evolution.discover.gibbs import total_alpha
 from topicdrift.evolution.discover.settling import settled
-from topicdrift.evolution.infer.inferencer import Inferencer
 from topicdrift.evolution.matrices import matrix_of, summed, with_values, write_matrix
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic
 from topicdrift.evolution.stored.profiles import Profiles
@@ -63,30 +62,21 @@ def fit_profiles(
         (part, given, asked, n_sweeps, tasks.seed("profiles", at)) for at, part in enumerate(parts)
     ]
     table = summed(tasks.workers.map(_fit_part, jobs, "Fitting profiles"), start.shape).toarray()
-    _give_keywords(counts := table[:n_words], asked)
+    _give_keywords(table[:n_words], asked)
     table = held + gain.astype(np.float32) * table
-    inferencer = Inferencer(table[:n_words], n_passages, alpha)
-
-    write_arrays(given, table=table)
-    scored = tasks.workers.map(
-        _score_part, [(part, given, n_passages, alpha, asked) for part in parts]
-    )
-    scores, leading = map(np.concatenate, zip(*scored, strict=True))
-    core = _core_scores(scores, leading, inferencer.n_topics)
+    counts = table[:n_words]
     for path in (*parts, given):
         path.unlink()
-    names = _frex_words(inferencer.counts, 1, 1)[:, 0]
-    wording = _frex_words(inferencer.counts, 2, DISCOVER.n_top_words)
+    names = _frex_words(counts, 1, 1)[:, 0]
+    wording = _frex_words(counts, 2, DISCOVER.n_top_words)
     for topic, keywords in asked.items():
         if keywords.words:
-            names[topic] = keywords.words[inferencer.counts[keywords.words, topic].argmax()]
+            names[topic] = keywords.words[counts[keywords.words, topic].argmax()]
     if before:
-        added = (gain * counts.sum(axis=0) / np.maximum(inferencer.counts.sum(axis=0), 1))[:n_known]
-        core[:n_known] = added * core[:n_known] + (1 - added) * before.core
         names[:n_known], wording[:n_known] = before.names, before.wording
     confined = {topic: keywords for topic, keywords in asked.items() if keywords.confined}
-    by_topic = core, names, wording, confined, table[n_words:].copy()
-    return Profiles(sparse_of(inferencer.counts), n_passages, alpha, *by_topic)
+    by_topic = names, wording, confined, table[n_words:].copy()
+    return Profiles(sparse_of(counts), n_passages, alpha, *by_topic)
 
 
 def _write_parts(passages: sparse.csr_matrix, vectors: np.ndarray, directory: Path) -> list[Path]:
@@ -121,27 +111,6 @@ def _give_keywords(counts: np.ndarray, asked: Mapping[int, KeywordTopic]) -> Non
     for word, topics in owners.items():
         uses, counts[word] = counts[word].sum(), 0
         counts[word, list(topics)] = uses / len(topics)
-
-
-def _score_part(
-    part: Path, given: Path, n_passages: float, alpha: float, asked: Mapping[int, KeywordTopic]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each passage's typicality, and its leading topic."""
-    (passages, vectors), table = _read_part(part), read_arrays(given)["table"]
-    inferencer = Inferencer(table, n_passages, alpha, asked, passages.shape[1])
-    found = inferencer.topic_counts(passages, vectors)
-    return inferencer.typicality(passages, vectors, found), found.argmax(axis=1)
-
-
-def _core_scores(scores: np.ndarray, leading: np.ndarray, n_topics: int) -> np.ndarray:
-    """Return the typicality that parts the more typical half of each topic's passages."""
-    led = (scores[leading == topic] for topic in range(n_topics))
-    return np.array(
-        [
-            np.quantile(topic_scores, 0.5, method="lower") if len(topic_scores) else 0.0
-            for topic_scores in led
-        ]
-    )
 
 
 def _frex_words(counts: np.ndarray, power: int, n_words: int) -> np.ndarray:

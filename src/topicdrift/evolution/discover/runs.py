@@ -45,7 +45,8 @@ class Run:
     """One run's topics, and their loadings in the sample on which all runs are compared."""
 
     counts: sparse.csr_matrix  # a table, as in `settled`
-    loadings: np.ndarray  # topics x compared passages, see `ComparisonSample.loadings`
+    loadings: np.ndarray  # topics x compared passages, see `loadings_of`
+    purest: np.ndarray  # per compared passage, see `purest`
 
 
 @dataclass(frozen=True)
@@ -73,20 +74,36 @@ class ComparisonSample:
         n_passages = counts[: self.n_words].sum() * self.passages.shape[0] / self.passages.sum()
         return Inferencer(counts, n_passages, total_alpha(self.passages), n_words=self.n_words)
 
+    def shares(self, counts: np.ndarray) -> np.ndarray:
+        """Return passages x topics."""
+        return self.inferencer(counts).shares(self.passages, self.vectors)
+
     def loadings(self, counts: np.ndarray) -> np.ndarray:
-        """Return each topic's shares, centred and of unit length: dot products are correlations."""
-        shares = np.ascontiguousarray(self.inferencer(counts).shares(self.passages, self.vectors).T)
-        shares -= shares.mean(axis=1, keepdims=True)
-        lengths = np.linalg.norm(shares, axis=1, keepdims=True)
-        # A share that never varies, as a lone topic's, is like only another such.
-        flat = np.float32(shares.shape[1] ** -0.5)
-        return np.where(lengths > 1e-4, shares / np.maximum(lengths, 1e-4), flat)
+        return loadings_of(self.shares(counts))
 
     def joined(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Add up the topics that are the same or eras of one. Returns their counts and loadings."""
-        loadings = self.loadings(counts)
-        fewer = joined(counts, loadings, self.period, self.n_words)
-        return (counts, loadings) if fewer.shape == counts.shape else (fewer, self.loadings(fewer))
+        """Add up the topics that are the same or eras of one. Returns their counts and shares."""
+        shares = self.shares(counts)
+        fewer = joined(counts, loadings_of(shares), self.period, self.n_words)
+        return (counts, shares) if fewer.shape == counts.shape else (fewer, self.shares(fewer))
+
+
+def loadings_of(shares: np.ndarray) -> np.ndarray:
+    """Return each topic's shares, centred and of unit length: dot products are correlations."""
+    centred = np.array(shares.T, order="C")
+    centred -= centred.mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+    # A share that never varies, as a lone topic's, is like only another such.
+    flat = np.float32(len(shares) ** -0.5)
+    return np.where(lengths > 1e-4, centred / np.maximum(lengths, 1e-4), flat)
+
+
+def purest(shares: np.ndarray) -> np.ndarray:
+    """Return each passage's leading topic if it is in the purer half of that topic's, else −1."""
+    leading, order = shares.argmax(axis=1), np.lexsort((shares.max(axis=1), shares.argmax(axis=1)))
+    sizes = np.bincount(leading)
+    middles = np.cumsum(sizes) - (sizes + 1) // 2
+    return np.where(np.argsort(order) >= middles[leading], leading, -1)
 
 
 def fit_runs(
@@ -118,7 +135,7 @@ def fit_runs(
         for run in range(n_runs)
     ]
     held = map(read_arrays, tasks.workers.map(_fit_run, jobs, "Discovering topics"))
-    return [Run(matrix_of(arrays), arrays["loadings"]) for arrays in held]
+    return [Run(matrix_of(arrays), arrays["loadings"], arrays["purest"]) for arrays in held]
 
 
 def _fit_run(
@@ -156,8 +173,8 @@ def _fit_run(
     found = settled(passages, vectors, start, np.zeros_like(start), {}, n_sweeps, 0, rng)
     compared = ComparisonSample.of(sample, seed)
     # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
-    found, loadings = (found, compared.loadings(found)) if n_topics else compared.joined(found)
-    write_matrix(out, sparse_of(found), loadings=loadings)
+    found, shares = (found, compared.shares(found)) if n_topics else compared.joined(found)
+    write_matrix(out, sparse_of(found), loadings=loadings_of(shares), purest=purest(shares))
     return out
 
 

@@ -1,4 +1,4 @@
-"""Infer passages' mixtures under fixed topics, and how typical each is of its leading topic.
+"""Infer passages' mixtures under fixed topics.
 
 Inference is collapsed variational Bayes of order zero (CVB0). A token of word w has
 
@@ -18,11 +18,10 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.matrices import with_values
-from topicdrift.evolution.stored.centroids import Centroids, Vectors, joint
+from topicdrift.evolution.stored.centroids import Centroids, Vectors
 from topicdrift.evolution.stored.keyword_topics import KeywordPriors, KeywordTopic
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tuning import INFER, SMOOTH, VECTORS
-from topicdrift.runtime.compile import kernel
 from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.cvb0 import expected_counts
 
@@ -124,26 +123,6 @@ class Inferencer:
         values /= np.repeat(lengths, np.diff(passages.indptr))
         return with_values(passages, values)
 
-    def typicality(
-        self, passages: sparse.csr_matrix, vectors: Vectors, found: np.ndarray
-    ) -> np.ndarray:
-        """Score passages on their leading topics in `found`: TF-IDF cosine times √share."""
-        leading = found.argmax(axis=1)
-        share = found[np.arange(len(found)), leading] / found.sum(axis=1)
-        cosines = self.cosines(passages, leading)
-        if (nearness := self.centroids.read(vectors)) is not None:
-            cosines = joint(cosines, nearness[np.arange(len(found)), leading])
-        return np.asarray(cosines * np.sqrt(share))
-
-    def cosines(self, passages: sparse.csr_matrix, topics: np.ndarray) -> np.ndarray:
-        """Return the TF-IDF cosine of each passage with its one of `topics`."""
-        entries = passages.indptr.astype(np.int64), passages.indices, passages.data
-        return np.asarray(_cosines(*entries, self.idf, self._signatures_by_topic, topics))
-
-    @cached_property
-    def _signatures_by_topic(self) -> np.ndarray:
-        return np.ascontiguousarray(self.signatures.T)
-
     @cached_property
     def _frequencies(self) -> np.ndarray:
         return np.asarray(self.counts.sum(axis=1))
@@ -157,25 +136,3 @@ def damped(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     """Replace each count n by ⌈√n⌉: words come in bursts, so a repeat says less than a new word."""
     roots = np.sqrt(counts.data, dtype=np.float32)
     return with_values(counts, np.ceil(roots, out=roots).astype(np.int32))
-
-
-@kernel
-def _cosines(
-    starts: np.ndarray,
-    words: np.ndarray,
-    counts: np.ndarray,
-    idf: np.ndarray,
-    signatures: np.ndarray,  # topics x words
-    leading: np.ndarray,
-) -> np.ndarray:
-    """Return the cosine of each passage's TF-IDF vector with its leading topic's signature."""
-    cosines = np.empty(len(leading), np.float32)
-    for passage, topic in enumerate(leading):
-        signature, product, square = signatures[topic], 0.0, 0.0
-        for at in range(np.uint64(starts[passage]), np.uint64(starts[passage + 1])):
-            word = np.uint64(words[at])
-            value = counts[at] * idf[word]
-            product += value * signature[word]
-            square += value * value
-        cosines[passage] = product / np.sqrt(square)
-    return cosines

@@ -1,11 +1,11 @@
-"""Give every document its mixture, and count those that are plainly about each topic.
+"""Give every document its mixture.
 
 A model with profiles infers mixtures with `Inferencer`, under a prior that is estimated for each
 period. One without, such as the published method's, draws them by Gibbs sampling.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +14,13 @@ from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.shard_files import (
     AssignedShard,
-    count_documents,
     evidence_marks,
-    exposure,
-    leading_marks,
     write_documents,
 )
 from topicdrift.evolution.infer.shares import counted
 from topicdrift.evolution.matrices import widened
-from topicdrift.evolution.plan.sampling import Sample, Slice, by_period, draw, thinned
+from topicdrift.evolution.plan.sampling import Slice, by_period, draw, thinned
 from topicdrift.evolution.stored.calibration import Calibration
-from topicdrift.evolution.stored.evidence import COUNTS, Evidence
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks, bundles
 from topicdrift.evolution.tuning import INFER
@@ -39,32 +35,28 @@ FITTED_SWEEPS = (3, 4)
 NEW_SWEEPS = (10, 20)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """Shards that have their mixtures, and the alpha of their periods by key."""
+
+    assigned: Sequence[AssignedShard]
+    alpha: Mapping[int, np.ndarray]
+
+
+def read_shards(
+    shards: Sequence[Shard], profiles: Path, calibration: Path | None, tasks: Tasks
+) -> Reading:
+    """Write the mixtures and cell sums of `shards`, each under a prior that suits its period."""
+    alpha = period_priors(shards, profiles, max(shard.n_words for shard in shards), tasks)
+    assigned = [AssignedShard(shard, tasks.directory) for shard in shards]
+    assign_documents(assigned, profiles, alpha, calibration, tasks.workers)
+    return Reading(assigned, alpha)
+
+
 def period_priors(
     shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks
 ) -> dict[int, np.ndarray]:
-    """Return each period's alpha by key, from a sample of it.
-
-    Alpha is centred on the period's own shares, which sharpens the evidence for its topics.
-    """
-    return _by_sample(_priors, shards, profiles, n_words, tasks)
-
-
-def sample_evidence(
-    shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks
-) -> Evidence:
-    """Return the evidence in a sample of each period."""
-    rows = _by_sample(_counts, shards, profiles, n_words, tasks).values()
-    return Evidence(*np.swapaxes(list(rows), 0, 1))
-
-
-def _by_sample(
-    task: Callable[..., list[np.ndarray]],
-    shards: Sequence[Shard],
-    profiles: Path,
-    n_words: int,
-    tasks: Tasks,
-) -> dict[int, np.ndarray]:
-    """Return by key what `task` makes of a sample of each period."""
+    """Return each period's alpha by key: it is centred on the shares in a sample of the period."""
     samples = {
         key: thinned(period, INFER.period_passages / sum(shard.n_passages for shard in period))
         for key, period in by_period(shards).items()
@@ -74,7 +66,7 @@ def _by_sample(
         ([samples[key] for key in keys], profiles, n_words, tasks.seed("survey"))
         for keys in bundles(sizes, _task_tokens(profiles) / INFER.period_steps)
     ]
-    rows = [row for results in tasks.workers.map(task, jobs, "Measuring shares") for row in results]
+    rows = [row for done in tasks.workers.map(_priors, jobs, "Measuring shares") for row in done]
     return dict(zip(samples, rows, strict=True))
 
 
@@ -110,40 +102,20 @@ def _opened(path: Path, n_words: int) -> tuple[Profiles, Inferencer]:
     return profiles, Inferencer.of(profiles)
 
 
-def _read_samples(
-    samples: Sequence[Sequence[Slice]], inferencer: Inferencer, seed: int
-) -> Iterator[tuple[Sample, np.ndarray, np.ndarray]]:
-    """Yield each period's damped sample, its counts by topic, and the period's mean shares."""
-    for slices in samples:
-        drawn = draw(slices, len(inferencer.counts), derive(seed, slices[0].shard.period))
-        drawn, mean = replace(drawn, counts=damped(drawn.counts)), inferencer.overall_shares
-        for _ in range(INFER.period_steps):
-            found = inferencer.topic_counts(drawn.counts, drawn.vectors, mean)
-            # A thin period leans on the overall shares, with the weight of a passage per topic.
-            totals = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
-            mean = totals + inferencer.n_topics * inferencer.overall_shares
-        yield drawn, found, mean / mean.sum()
-
-
 def _priors(
     samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
 ) -> list[np.ndarray]:
-    _, inferencer = _opened(path, n_words)
-    return [inferencer.alpha * mean for _, _, mean in _read_samples(samples, inferencer, seed)]
-
-
-def _counts(
-    samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
-) -> list[np.ndarray]:
-    """Return each period's fields of `Evidence`, as fields x topics."""
-    profiles, inferencer = _opened(path, n_words)
-    rows = []
-    for drawn, found, _ in _read_samples(samples, inferencer, seed):
-        one = np.zeros(drawn.document[-1] + 1, np.int64)
-        marks = evidence_marks(drawn.counts, drawn.vectors, found, profiles, inferencer)
-        counted = [count_documents(marks[name], drawn.document, one)[0] for name in COUNTS]
-        rows.append(np.array([*counted, exposure(drawn.document, one).repeat(inferencer.n_topics)]))
-    return rows
+    (_, inferencer), priors = _opened(path, n_words), []
+    for slices in samples:
+        drawn = draw(slices, len(inferencer.counts), derive(seed, slices[0].shard.period))
+        passages, mean = damped(drawn.counts), inferencer.overall_shares
+        for _ in range(INFER.period_steps):
+            found = inferencer.topic_counts(passages, drawn.vectors, mean)
+            # A thin period leans on the overall shares, with the weight of a passage per topic.
+            totals = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
+            mean = totals + inferencer.n_topics * inferencer.overall_shares
+        priors.append(inferencer.alpha * (mean / mean.sum()))
+    return priors
 
 
 def _assign(
@@ -163,7 +135,7 @@ def _assign(
         found = inferencer.topic_counts(
             passages, vectors, widened(alpha[output.shard.period], inferencer.n_topics)
         )
-        marks = evidence_marks(passages, vectors, found, profiles, inferencer)
+        marks = evidence_marks(passages, found, profiles, inferencer)
         measured = counted(passages, vectors, inferencer, rule) if rule else None
         write_documents(output, data, found, marks, measured)
 
@@ -171,13 +143,13 @@ def _assign(
 def sample_mixtures(
     output: AssignedShard, table: np.ndarray, alpha: np.ndarray, sweeps: tuple[int, int], seed: int
 ) -> None:
-    """Write a shard's mixtures under `table`, words x padded topics. Any led passage is a hit."""
+    """Write a shard's mixtures under `table`, words x padded topics."""
     if output.cells.exists():
         return
     data = output.shard.load(len(table))
     chain = Chain.over(*tokens(data.counts), alpha[None], None, seed)
     found = chain.fold_in(table, *sweeps)[:, : len(alpha)]
-    write_documents(output, data, found, dict.fromkeys(COUNTS, leading_marks(found)))
+    write_documents(output, data, found)
 
 
 def fold_in_shard(output: AssignedShard, topic_word: Path, alpha: np.ndarray, seed: int) -> None:

@@ -1,9 +1,9 @@
 """What is written of each shard: its documents' mixtures, and their sums and evidence by cell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -53,13 +53,10 @@ def write_documents(
     output: AssignedShard,
     data: ShardData,
     passage_topic: np.ndarray,
-    marks: Mapping[str, np.ndarray],
+    marks: "Marks | None" = None,
     counted: Counted | None = None,
 ) -> None:
-    """Join passages into documents. `marks` are passages x topics, named as in `Evidence`.
-
-    Without `counted`, every document counts for its mixture.
-    """
+    """Join passages into documents. Without `counted`, every document counts for its mixture."""
     shares = mixtures = _by_document(passage_topic, data)
     unassigned = np.zeros(len(data.rows), np.float32)
     arrays: dict[str, Any] = {}
@@ -81,6 +78,10 @@ def write_documents(
     weights = np.where(unassigned < 1, 1, UNCOUNTED)
     sums, squares = np.zeros((2, *leading.shape))
     _add_shares(shares, weights, cell, sums, squares)
+    hits = leading_marks(*counted) if counted else leading_marks(passage_topic)
+    named, worded, likeness = marks or Marks(hits, hits)
+    part = (1 / np.bincount(data.document))[data.document]
+    by_cell = sparse.csr_matrix((part, (cell[data.document], np.arange(len(part)))), dtype="f4")
     write_arrays(
         output.cells,
         key=np.full(len(groups), output.shard.period),
@@ -91,7 +92,10 @@ def write_documents(
         sums=sums,
         squares=squares,
         leading=leading,
-        **{name: count_documents(marked, data.document, cell) for name, marked in marks.items()},
+        hits=count_documents(hits, data.document, cell),
+        mentions=count_documents(named, data.document, cell),
+        echoes=by_cell @ worded.astype(np.float32),
+        attested=sums * likeness,
         exposure=exposure(data.document, cell),
         active=np.zeros(leading.shape, bool),  # decided later, across periods
         judged=np.zeros(len(groups), bool),
@@ -127,22 +131,37 @@ def _add_shares(
             squared[topic] += weights[document] * share * share
 
 
+class Marks(NamedTuple):
+    """What a shard's passages show of the topics' own words."""
+
+    named: np.ndarray  # passages x topics: it has the word that names the topic
+    worded: np.ndarray  # the same for two of its wording, as one word may have another sense
+    likeness: np.ndarray | float = 1  # by topic, from `wording_likeness`
+
+
 def evidence_marks(
-    passages: sparse.csr_matrix,
-    vectors: np.ndarray,
-    found: np.ndarray,
-    profiles: Profiles,
-    inferencer: Inferencer,
-) -> dict[str, np.ndarray]:
-    """Return the marks by name. `found` has the damped passages' counts by topic."""
-    typical = inferencer.typicality(passages, vectors, found) >= profiles.core[found.argmax(axis=1)]
-    return {
-        "hits": leading_marks(found, typical),
-        "traces": found >= INFER.trace_share * found.sum(axis=1, keepdims=True),
-        "mentions": words_held(passages, profiles.names[:, None]) > 0,
-        # One word may have another sense; two together seldom do.
-        "echoes": words_held(passages, profiles.wording) > 1,
-    }
+    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
+) -> Marks:
+    """Mark damped `passages`, whose counts by topic are in `found`."""
+    named, worded = (words_held(passages, of) for of in (profiles.names[:, None], profiles.wording))
+    # Vectors keep a subject together across wordings and languages.
+    if len(profiles.vectors):
+        return Marks(named > 0, worded > 1)
+    return Marks(named > 0, worded > 1, wording_likeness(passages, found, profiles, inferencer))
+
+
+def wording_likeness(
+    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
+) -> np.ndarray:
+    """Return 1 for each topic, or less if the passages that it leads lack most of its wording.
+
+    They are then on another subject that has some words in common with it.
+    """
+    leading, topics = found.argmax(axis=1), np.arange(inferencer.n_topics)[:, None]
+    seen = sum_rows(passages, leading, len(topics))[topics, profiles.wording].toarray()
+    tokens = np.bincount(leading, found.max(axis=1), len(topics))[:, None]
+    least = INFER.least_wording * tokens * inferencer.probabilities[profiles.wording, topics]
+    return np.asarray(np.median((seen + 0.5) / (least + 0.5), axis=1).clip(max=1))
 
 
 def leading_marks(passage_topic: np.ndarray, marked: np.ndarray | bool = True) -> np.ndarray:

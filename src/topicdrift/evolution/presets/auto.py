@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.activity.judging import Judged, Ledger, judge
+from topicdrift.evolution.activity.judging import Judged, judge
 from topicdrift.evolution.discover.consensus import run_prior
 from topicdrift.evolution.discover.discovery import SearchSettings, discover_topics
 from topicdrift.evolution.discover.profile_fit import KnownTopics
-from topicdrift.evolution.infer.mixtures import assign_documents, period_priors, sample_evidence
+from topicdrift.evolution.infer.mixtures import Reading, assign_documents, read_shards
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.plan.sampling import shortness
 from topicdrift.evolution.plan.steps import Step
-from topicdrift.evolution.presets.measure import choose_measure
+from topicdrift.evolution.presets.measure import Measure, choose_measure
 from topicdrift.evolution.presets.preset import Preset
 from topicdrift.evolution.record.model_parts import StepResult
 from topicdrift.evolution.refine.refinement import Leanings, Refinement, plan_spans, token_priors
@@ -25,11 +24,12 @@ from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, SpanCounts
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import joined_cells
-from topicdrift.evolution.stored.evidence import Evidence
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic, found_before
+from topicdrift.evolution.stored.ledger import Ledger
 from topicdrift.evolution.stored.metadata import Learned
 from topicdrift.evolution.stored.profiles import Profiles
+from topicdrift.evolution.stored.rivals import with_known_rivals, write_rivals
 from topicdrift.evolution.stored.settings import MOST_TOPICS
 from topicdrift.evolution.tasks import Tasks, Timings, timed
 from topicdrift.evolution.tuning import DISCOVER, PRESETS
@@ -60,17 +60,17 @@ class AutoPreset(Preset):
 
         with timed(timings, "assign"):
             measure = choose_measure(found, searched, step, history, tasks)
-            alpha = period_priors(step.shards, measure.profiles, step.n_words, tasks)
-            assigned = [AssignedShard(shard, tasks.directory) for shard in step.shards]
-            assign_documents(assigned, measure.profiles, alpha, measure.calibration, tasks.workers)
+            reading = read_shards(step.shards, measure.profiles, measure.calibration, tasks)
+            assigned, alpha = reading.assigned, reading.alpha
+            ledger = Ledger.of(step_cells(assigned, len(since)), history, self.has_groups)
+            ledger, past_reading = with_past_read(ledger, history, context, measure, tasks)
 
         with timed(timings, "activity"):
-            ledger = Ledger.of(step_cells(assigned, len(since)), history, self.has_groups)
-            evidence = with_context_read(ledger, context, measure.profiles, step.n_words, tasks)
             closed = history.closed.active if history else np.zeros((0, 0), bool)
-            # A lone run's topic is taken to pass only just, so that its events need surer dates.
-            agreed = np.nan_to_num(stability, nan=DISCOVER.same)
-            judged = judge(replace(ledger, evidence=evidence), closed, since, agreed)
+            rivals, parts = with_known_rivals(found.rivals, len(since), before), measure.new_parts
+            if len(found.stability):
+                parts[part_names.RIVALS] = write_rivals(rivals, tasks.directory)
+            judged = judge(ledger, closed, since, rivals)
 
         with timed(timings, "refine"):
             spans, past = (
@@ -91,6 +91,7 @@ class AutoPreset(Preset):
             n_runs=self.n_runs or DISCOVER.n_runs,
             alpha=float(f"{alpha[step.key].sum():.2g}"),
             smoothing=asdict(counts.smoothing),
+            activity=asdict(judged.chain) if judged.chain else {},
             **vars(search.prior),
         )
         meta = {
@@ -104,7 +105,7 @@ class AutoPreset(Preset):
             "confined": [topic for topic, keywords in found.asked.items() if keywords.confined],
         }
         smoothing = counts.smoothing.for_averages()
-        return StepResult(alpha, judged, assigned, smoothing, meta, (), measure.new_parts)
+        return StepResult(alpha, judged, assigned, smoothing, meta, (), parts, past_reading)
 
     def _search(self, is_update: bool, grow: bool, asked: list[KeywordTopic]) -> SearchSettings:
         n_runs = (self.n_runs or DISCOVER.n_runs) if grow or not is_update else 0
@@ -146,18 +147,27 @@ def known_topics(
     return KnownTopics(profiles.table(), profiles, earlier.active[-1], fresh / read, kept)
 
 
-def with_context_read(
-    ledger: Ledger, context: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks
-) -> Evidence:
-    """Return the ledger's evidence, with that of `context` for topics that never read it."""
-    rows = np.searchsorted(ledger.keys, sorted({shard.period for shard in context}))
-    unread = ledger.evidence.exposure[rows] == 0
-    if not unread.any():
-        return ledger.evidence
-    filled = Evidence(*(values.copy() for values in vars(ledger.evidence).values()))
-    for name, values in vars(sample_evidence(context, profiles, n_words, tasks)).items():
-        getattr(filled, name)[rows] += values * unread
-    return filled
+def with_past_read(
+    ledger: Ledger,
+    history: History | None,
+    context: Sequence[Shard],
+    measure: Measure,
+    tasks: Tasks,
+) -> tuple[Ledger, Reading | None]:
+    """Read all closed periods again if the `measure` is new, or its change would look like a trend.
+
+    Without lookahead they stay as they are, and only the `context` is read for new topics.
+    """
+    if not (history and ledger.n_closed and measure.is_new):
+        return ledger, None
+    tasks, n_topics = replace(tasks, directory=tasks.directory / "past"), ledger.n_topics
+    if history.earlier.settings.lookahead:
+        past = read_shards(history.shards(), measure.profiles, measure.calibration, tasks)
+        return ledger.remeasured(step_cells(past.assigned, n_topics)), past
+    if ledger.evidence.exposure[ledger.n_closed - 1].all():
+        return ledger, None
+    sample = read_shards(context, measure.profiles, measure.calibration, tasks)
+    return ledger.filled(step_cells(sample.assigned, n_topics)), None
 
 
 def is_top_up(step: Step, history: History) -> bool:

@@ -88,7 +88,6 @@ def _with_the_past(found: Discovered, shards: Sequence[Shard], n_words: int, tas
         fitted,
         counts=sparse.csr_matrix(counts[words]),
         vectors=counts[n_words:],
-        core=np.where(missed[:-1], start.core, fitted.core),
         names=start.names,
         wording=start.wording,
     )

@@ -18,7 +18,7 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
-from topicdrift.evolution.activity.judging import Judged, Ledger
+from topicdrift.evolution.activity.judging import Judged
 from topicdrift.evolution.discover.local_topics import discover
 from topicdrift.evolution.infer.mixtures import FITTED_SWEEPS, sample_mixtures
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
@@ -40,6 +40,7 @@ from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.smooth.word_prior import CountFile, WordPrior
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.history import History
+from topicdrift.evolution.stored.ledger import Ledger
 from topicdrift.evolution.stored.metadata import Learned
 from topicdrift.evolution.stored.settings import Matching
 from topicdrift.evolution.tasks import Tasks, Timings, timed
@@ -139,6 +140,7 @@ class PaperPreset(Preset):
         local_fits = discover(searched, model, self.n_topics, step.n_words, tasks)
         rows: list[np.ndarray] = []
         files: dict[int, CountFile] = {}
+        n_found: list[int] = []  # local topics in each pool
         waiting: list[int] = []  # Periods before the first local topics take those.
         active = history.earlier.active[-1] if history else None
         reopened = history.earlier.period_keys[-1] if history else None
@@ -148,6 +150,7 @@ class PaperPreset(Preset):
             if time_step.searched.pools:
                 with timed(timings, "discover"):
                     found = next(local_fits)
+                n_found += [topics.shape[0] for topics in found]
                 with timed(timings, "match"):
                     active = stream.match(time_step, found)
                 if history and not rows:
@@ -162,6 +165,8 @@ class PaperPreset(Preset):
             rows += [active] * len(waiting)
             waiting = []
         list(local_fits)  # Lets the progress bar close.
+        if model == "cones" and self.n_topics is None:
+            _announce_lone_topics(n_found)
         return np.array([widened(row, len(stream.topics)) for row in rows]), files
 
 
@@ -268,6 +273,16 @@ def _announce_thin_cells(time_steps: Sequence[TimeStep]) -> None:
         f"The paper preset finds topics in each period and group apart, and needs more than "
         f"{TOO_FEW} passages there. {result}. Wider periods or the default preset avoid this."
     )
+
+
+def _announce_lone_topics(n_found: Sequence[int]) -> None:
+    """Say where the search failed, or each pool's mean would be read as a topic."""
+    if n_lone := n_found.count(1):
+        notice(
+            f"The paper preset found no cones to tell topics apart in {n_lone:,} of the "
+            f"{len(n_found):,} sets of documents that it searched. Each of those has one topic, so "
+            "its words and events say little. Use the default preset, or set n_topics (--topics)."
+        )
 
 
 def _only_in_reopened(history: History) -> np.ndarray:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.activity.judging import Judged
-from topicdrift.evolution.infer.mixtures import assign_documents, period_priors
+from topicdrift.evolution.infer.mixtures import Reading
 from topicdrift.evolution.infer.new_documents import fold_in_shards
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.matrices import read_matrix, summed, with_values, write_matrix
@@ -25,7 +25,7 @@ from topicdrift.evolution.record.top_words import (
 from topicdrift.evolution.smooth.smoothing import Smoothing, fading
 from topicdrift.evolution.smooth.word_prior import Past
 from topicdrift.evolution.stored import part_names
-from topicdrift.evolution.stored.cell_sums import MEASURES, cell_evidence
+from topicdrift.evolution.stored.cell_sums import period_evidence
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.stored.metadata import LatestPeriod
@@ -49,6 +49,7 @@ class StepResult:
     meta: dict[str, Any]
     matched_topics: Sequence[Path] = ()  # per period, if words do not come from smoothed counts
     parts: Mapping[str, Path] = field(default_factory=dict)  # further ones, stored as they are
+    past: Reading | None = None  # the closed periods, if they were read again
     adds_to_latest: bool = False  # the period's stored counts stay, and `assigned` joins them
 
     @property
@@ -81,9 +82,16 @@ def record(
         add[f"{part_names.MIXTURES}{done.stem}.npz"] = done.mixtures
         if done.group_counts.exists():
             add[f"{part_names.GROUP_COUNTS}{done.stem}.parquet"] = done.group_counts
+    first, stale = keys[0], []
+    if result.past:
+        # Their words, activity and events stay.
+        first, stale = whole.keys[0], snapshot.names(part_names.CELLS)
+        whole.alpha[: len(result.past.alpha)] = list(result.past.alpha.values())
+        add |= {f"{part_names.MIXTURES}{d.stem}.npz": d.mixtures for d in result.past.assigned}
+    written = judged.cells["key"] >= first
     add[part_names.TIMELINE] = write_timeline(whole, directory)
     add |= write_past(counts[:-1], line, past, directory)
-    add |= write_cells(judged.cells, directory)
+    add |= write_cells({name: own[written] for name, own in judged.cells.items()}, directory)
     if judged.events is not None:
         add[part_names.EVENTS] = _write_events(judged.events, history, keys[0], directory)
     if result.matched_topics:
@@ -94,7 +102,7 @@ def record(
         words = with_every_topic(words, snapshot, keys[0], profiles)
     add |= write_words(words, keys, directory)
     meta = result.meta | {"latest": _latest_size(result, history)}
-    return snapshot.changed(meta=meta, add={**add, **result.parts})
+    return snapshot.changed(meta=meta, drop=stale, add={**add, **result.parts})
 
 
 def write_timeline(line: Timeline, directory: Path) -> Path:
@@ -131,7 +139,7 @@ def _write_events(events: pl.DataFrame, history: History | None, key: int, direc
     """Write the evidence for a step's `events`, after what is stored for periods before `key`."""
     held = history.earlier.event_evidence() if history else None
     if held is not None:
-        events = pl.concat([held.filter(pl.col("key") < key), events])
+        events = pl.concat([held.filter(pl.col("key") < key), events], how="diagonal")
     write_table(path := directory / "events.parquet", events)
     return path
 
@@ -199,34 +207,6 @@ def write_past(
     return paths
 
 
-def read_again(snapshot: Snapshot, shards: Sequence[Shard], tasks: Tasks) -> Snapshot:
-    """Measure the first periods, which `shards` make up, with the topics as they now are.
-
-    Otherwise a change in the topics would look like a change in the documents. The periods' words,
-    activity and events stay, and so does their evidence, unless they had none for a topic.
-    """
-    fitted, tasks = Fitted(snapshot), replace(tasks, directory=tasks.directory / "past")
-    profiles, line = snapshot.path(part_names.PROFILES), fitted.timeline
-    alpha = period_priors(shards, profiles, fitted.catalog.n_words, tasks)
-    assigned = [AssignedShard(shard, tasks.directory) for shard in shards]
-    assign_documents(assigned, profiles, alpha, fitted.calibration(), tasks.workers)
-
-    fresh, cells = step_cells(assigned, fitted.n_topics), fitted.stored_cells
-    for name in MEASURES:
-        cells[name][: len(fresh[name])] = fresh[name]
-    line.alpha[: len(alpha)] = list(alpha.values())
-    evidence = cell_evidence(fresh).summed(np.searchsorted(line.keys, fresh["key"]), len(line.keys))
-    unread = line.exposure == 0
-    filled = {
-        name: np.where(unread, values, getattr(line, name))
-        for name, values in vars(evidence).items()
-    }
-    add = {f"{part_names.MIXTURES}{done.stem}.npz": done.mixtures for done in assigned}
-    add[part_names.TIMELINE] = write_timeline(replace(line, **filled), tasks.directory)
-    add |= write_cells(cells, tasks.directory)
-    return snapshot.changed(drop=snapshot.names(part_names.CELLS), add=add)
-
-
 def add_late_documents(snapshot: Snapshot, shards: Sequence[Shard], tasks: Tasks) -> Snapshot:
     """Return `snapshot` with the mixtures and cell sums of `shards`."""
     fitted, directory = Fitted(snapshot), tasks.directory / "late"
@@ -237,7 +217,7 @@ def add_late_documents(snapshot: Snapshot, shards: Sequence[Shard], tasks: Tasks
     if fitted.record.has_profiles:
         # They are evidence too, and may overturn a provisional birth at the next fit of its period.
         cells = step_cells(assigned, line.n_topics)
-        late = cell_evidence(cells).summed(np.searchsorted(line.keys, cells["key"]), len(line.keys))
+        late = period_evidence(cells, line.keys)
         line = replace(
             line, **{name: getattr(line, name) + values for name, values in vars(late).items()}
         )

@@ -62,8 +62,14 @@ def joined_cells(
 
 def cell_evidence(cells: Mapping[str, np.ndarray]) -> Evidence:
     """Return the evidence among what `joined_cells` gives."""
-    exposure = np.broadcast_to(cells["exposure"][:, None], cells["hits"].shape)
-    return Evidence(**{name: cells[name] for name in COUNTS}, exposure=exposure)
+    sizes = cells["weights"] * (cells["exposure"] > 0), cells["exposure"]
+    by_topic = (np.broadcast_to(own[:, None], cells["hits"].shape) for own in sizes)
+    return Evidence(*(cells[name] for name in COUNTS), *by_topic)
+
+
+def period_evidence(cells: Mapping[str, np.ndarray], keys: np.ndarray) -> Evidence:
+    """Add that up for the periods with these `keys`."""
+    return cell_evidence(cells).summed(np.searchsorted(keys, cells["key"]), len(keys))
 
 
 def leading_topics(shares: sparse.csr_matrix, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -156,11 +156,10 @@ class Curated(Fitted):
         return np.asarray((self._summed(active.astype(np.int32)) > 0) & self._shown)
 
     def _pooled_evidence(self, evidence: Evidence) -> Evidence:
-        exposure = np.array(evidence.exposure)
+        sizes = np.array([evidence.weights, evidence.exposure])
         for topic, merge in self.curation.merges.items():
-            exposure[:, topic] = exposure[:, merge.topics].max(axis=1)
-        counts = {name: self._summed(getattr(evidence, name)) for name in COUNTS}
-        return Evidence(**counts, exposure=exposure)
+            sizes[..., topic] = sizes[..., merge.topics].max(axis=-1)
+        return Evidence(*(self._summed(getattr(evidence, name)) for name in COUNTS), *sizes)
 
     def _weights(self, topic: int) -> np.ndarray:
         """Return periods x members: each one's share of the topic's tokens, or else equal ones."""

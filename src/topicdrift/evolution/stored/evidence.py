@@ -10,18 +10,20 @@ from topicdrift.evolution.matrices import sum_rows, widened
 _TELLING_HITS = 3
 _ORDINARY = 0.25  # of the mean exposure of the rows around
 
-COUNTS = ("hits", "traces", "mentions", "echoes")
+COUNTS = ("hits", "mentions", "echoes", "attested", "squares")
 
 
 @dataclass(frozen=True)
 class Evidence:
     """Arrays are rows x topics, a row being a period or a cell."""
 
-    hits: np.ndarray  # documents with a passage that the topic leads and that is typical of it
-    traces: np.ndarray  # documents with a passage in which the topic has a fair share
+    hits: np.ndarray  # documents with a passage that counts mostly for the topic
     mentions: np.ndarray  # documents with the word that names the topic
-    echoes: np.ndarray  # documents with a passage that has two words of its wording
-    exposure: np.ndarray  # documents read, by weight; 0 where none were read for this topic
+    echoes: np.ndarray  # the sum of the parts of documents whose passages have two of its words
+    attested: np.ndarray  # the sum of their shares, lessened where they lack the topic's wording
+    squares: np.ndarray  # the sum of the shares' squares
+    weights: np.ndarray  # the documents that count; 0 where none were read for this topic
+    exposure: np.ndarray  # their chances of a hit; likewise
 
     def rows(self, index: slice | np.ndarray) -> "Evidence":
         """Return some of the rows."""
@@ -38,12 +40,9 @@ class Evidence:
             *(np.vstack([widened(values, more.shape[1]), more]) for values, more in pairs)
         )
 
-    def usual_rates(self, counts: np.ndarray) -> np.ndarray:
-        """Return each topic's rate of `counts` per exposure, in the rows where its hits fall."""
-        overall = (counts.sum(axis=0) + 0.5) / (self.exposure.sum(axis=0) + 1)
-        # A thin row's rate is pulled towards the overall one, with the weight of two counts.
-        rates = (counts + 2) / (self.exposure + 2 / overall)
-        return np.asarray(((self.hits * rates).sum(axis=0) + overall) / (self.hits.sum(axis=0) + 1))
+    def units(self) -> np.ndarray:
+        """Return the share in which each topic comes: sums in that unit vary as Poisson counts."""
+        return np.asarray((self.squares.sum(axis=0) + 1e-9) / (self.attested.sum(axis=0) + 1e-9))
 
     def too_thin(self, usual: np.ndarray) -> np.ndarray:
         """Mark where there is too little text to tell a topic at its `usual` rate from none."""
@@ -65,3 +64,11 @@ class Evidence:
         inside = ~(active | beside[:-2] | beside[2:])
         ordinary = self.exposure * n_rows >= _ORDINARY * exposure
         return np.asarray(inside & ordinary & (exposure * usual >= _TELLING_HITS))
+
+
+def usual_rates(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Return each topic's `counts` over `sizes` in the rows where its counts fall."""
+    overall = (counts.sum(axis=0) + 0.5) / (sizes.sum(axis=0) + 1)
+    # A thin row's rate is pulled towards the overall one, with the weight of two counts.
+    rates = (counts + 2) / (sizes + 2 / overall)
+    return np.asarray(((counts * rates).sum(axis=0) + overall) / (counts.sum(axis=0) + 1))

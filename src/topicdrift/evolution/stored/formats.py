@@ -59,12 +59,21 @@ def _from_format_1(snapshot: Snapshot) -> Snapshot:
 
 
 def _from_format_2(snapshot: Snapshot) -> Snapshot:
-    """Record that every document counts, and whether there are profiles."""
+    """Record that every document counts for its mixture, and whether there are profiles."""
+    from topicdrift.evolution.stored.cell_sums import joined_cells, period_evidence
+
     cells = {name: snapshot.arrays(name) for name in snapshot.names(part_names.CELLS)}
+    line = snapshot.arrays(part_names.TIMELINE)
     for arrays in cells.values():
         arrays |= {"weights": 1.0 * arrays["documents"], "unassigned": 0.0 * arrays["documents"]}
+        arrays |= {"attested": arrays["sums"], "echoes": 1.0 * arrays["echoes"]}
+        del arrays["traces"]
+    summed = period_evidence(joined_cells(cells.values(), line["active"].shape[1]), line["keys"])
+    for name in ("attested", "squares", "weights"):
+        line[name] = getattr(summed, name) * (line["exposure"] > 0)
+    del line["traces"]
     meta = {"has_profiles": part_names.PROFILES in snapshot}
-    return _with_arrays(snapshot, cells).changed(meta=meta)
+    return _with_arrays(snapshot, cells | {part_names.TIMELINE: line}).changed(meta=meta)
 
 
 def _with_arrays(snapshot: Snapshot, parts: dict[str, dict[str, np.ndarray]]) -> Snapshot:

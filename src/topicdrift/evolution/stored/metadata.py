@@ -17,7 +17,7 @@ KIND = "TopicEvolution"
 
 
 class Learned(Struct, frozen=True):
-    """What the fit chose. The last three belong to the default preset."""
+    """What the fit chose. The last four belong to the default preset."""
 
     matcher: str = ""
     tau0: float = 0
@@ -26,6 +26,7 @@ class Learned(Struct, frozen=True):
     n_runs: int | None = None
     alpha: float | None = None  # the total of the prior on a mixture
     smoothing: dict[str, float] = field(default_factory=dict)  # the fields of `Smoothing`
+    activity: dict[str, float] = field(default_factory=dict)  # the fields of its `Chain`
 
 
 class LatestPeriod(Struct, frozen=True):
@@ -74,6 +75,7 @@ class ModelRecord(Struct, frozen=True):
     stability: list[float | None] = field(default_factory=list)
     since: list[int] = field(default_factory=list)  # the key of the first period read with it
     generated_labels: dict[int, str] = field(default_factory=dict)
+    phrases: dict[int, list[list[str]]] = field(default_factory=dict)  # for its events' labels
     labels: dict[int, str] = field(default_factory=dict)  # the user's
     kinds: dict[int, str] = field(default_factory=dict)
 

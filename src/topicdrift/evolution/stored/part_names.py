@@ -5,6 +5,7 @@ PAST_FADED = "topics/past-faded.npz"
 PAST_TOTAL = "topics/past-total.npz"
 PROFILES = "topics/profiles.npz"
 CALIBRATION = "topics/calibration.npz"
+RIVALS = "topics/rivals.npz"
 EVENTS = "topics/events.parquet"
 ALL_GROUPS = -1  # the group, in that part, of an event of the whole corpus
 MATCHER = "topics/matcher.npz"

@@ -22,7 +22,6 @@ class Profiles:
     counts: sparse.csr_matrix  # damped; words x topics, and a last column for the background
     n_passages: float  # behind those counts
     alpha: float  # the total of the prior on a passage's topics
-    core: np.ndarray  # the score from which a passage is typical of the topic that leads it
     names: np.ndarray  # the word that names the topic
     wording: np.ndarray  # topics x a few words that are most its own
     confined: Mapping[int, KeywordTopic] = field(default_factory=dict)  # by id
@@ -55,7 +54,7 @@ class Profiles:
             int(topic): KeywordTopic("", tuple(map(tuple, terms)), confined=True)
             for topic, terms in json.loads(str(held.get("keywords", {}))).items()
         }
-        by_topic = held["core"], held["names"], held["wording"]
+        by_topic = held["names"], held["wording"]
         profiles = cls(matrix_of(held), *sizes, *by_topic, confined)
         return replace(profiles, vectors=held.get("vectors", profiles.vectors))
 

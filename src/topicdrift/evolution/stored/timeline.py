@@ -16,10 +16,12 @@ class Timeline:
     keys: np.ndarray
     active: np.ndarray
     alpha: np.ndarray  # the prior on a document's mixture
-    hits: np.ndarray  # this and the next four make the Evidence
-    traces: np.ndarray
+    hits: np.ndarray  # this and the next six make the Evidence
     mentions: np.ndarray
     echoes: np.ndarray
+    attested: np.ndarray
+    squares: np.ndarray
+    weights: np.ndarray
     exposure: np.ndarray
     masses: np.ndarray  # tokens
     forward: np.ndarray  # this and the next two make a Smoother
@@ -31,7 +33,7 @@ class Timeline:
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(self.hits, self.traces, self.mentions, self.echoes, self.exposure)
+        return Evidence(*(getattr(self, field.name) for field in fields(Evidence)))
 
     @property
     def n_topics(self) -> int:

@@ -20,8 +20,8 @@ function eventTable(key, events, order, withTopics = false) {
   const what = (event) => [
     EVENT_NAMES[event.event],
     withTopics
-      ? [": ", topicLink(byId[event.topic])]
-      : isWeighed(event) && ` (${event.firm ? "firm" : "tentative"})`,
+      ? [`: ${event.event_label}`, h("small", {}, "Topic ", topicLink(byId[event.topic]))]
+      : [isWeighed(event) && ` (${event.firm ? "firm" : "tentative"})`, `: ${event.event_label}`],
     event.caveat && h("small.caveat", {}, `But ${event.caveat}.`),
     eventQuotations(event, withTopics ? 1 : 2),
   ];
@@ -51,7 +51,7 @@ function eventTable(key, events, order, withTopics = false) {
 
 const evidenceNote = () =>
   note(
-    "Confidence is the probability that the change falls in just that period. An event is firm if that is high, its topic is stable and it has no caveat; check a tentative one before you cite it. ",
+    "An event is named by its topic's words at the time. Confidence is the probability that the change happened, and the range says how exactly it can be dated. An event is firm if its confidence is high and it has no caveat; check a tentative one before you cite it. ",
     "Documents are those typical of the topic while it is present. An update may still change a period marked *.",
   );
 

@@ -9,7 +9,7 @@ topics.forEach((topic, place) => (byId[topic.topic] = Object.assign(topic, { pla
 for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), (row) => row.topic)) {
   // A topic that an update found late has no share in the periods before.
   const measured = rows.filter((row) => row.share !== null);
-  const solid = measured.filter((row) => row.active && !row.thin);
+  const solid = measured.filter((row) => !row.thin);
   Object.assign(byId[id], {
     rows,
     measured,

@@ -1,18 +1,35 @@
 // One topic: its share, its words, its groups, its documents and its neighbours.
 
 const STABLE = 0.8;
+const FAINT = 0.02; // of the peak: a share that the chart cannot tell from 0
 const successions = rowsOf(DATA.successions);
+
+// A topic without events is called active throughout only if its chart shows that.
+function unbrokenLife(rows, peak) {
+  const unknown = rows.filter((row) => row.unknown).length;
+  const faint = rows.filter((row) => row.share <= FAINT * peak.share).length;
+  const of = (some) => `${some} of ${count(rows.length, "period")}`;
+  if (!unknown && !faint) return "It is active in every period. ";
+  return [
+    "No birth or dormancy is listed for it",
+    faint > 0 && `, though its share is next to nothing in ${of(faint)}`,
+    unknown > 0 && `. In ${of(unknown)} there is too little text to tell whether it is present`,
+    ". ",
+  ];
+}
 
 function lifeStory({ events, rows, measured, peak }) {
   const verbs = { born: "was born", dormant: "fell dormant", returned: "returned" };
+  const when = ({ period, earliest, latest }) =>
+    earliest === latest ? `in ${period}` : `between ${earliest} and ${latest}`;
   const told = events.map(
-    (row) => `${verbs[row.event]} in ${row.period}${isTentative(row) ? " (tentative)" : ""}`,
+    (row) => `${verbs[row.event]} ${when(row)}${isTentative(row) ? " (tentative)" : ""}`,
   );
   const active = measured.filter((row) => row.active);
   const unexplained = !told.length && active.length < rows.length;
   const late = measured.length < rows.length || (unexplained && !DATA.measuredAlike);
   let life = told.length > 0 && ["It ", listed(told), ". "];
-  if (active.length === rows.length) life = "It is active in every period. ";
+  if (active.length === rows.length) life = unbrokenLife(measured, peak);
   else if (unexplained && !late) life = "An update found it already under way. ";
   else if (told.length > 4)
     life = `It comes and goes, and is active in ${active.length} of ${measured.length} periods. `;
@@ -20,7 +37,8 @@ function lifeStory({ events, rows, measured, peak }) {
     late &&
       `An update found it already under way, so it is measured from ${(active[0] ?? measured[0]).period}. `,
     life,
-    `Its peak was ${percent(peak.share)}, in ${peak.period}.`,
+    `Its peak was ${percent(peak.share)}, in ${peak.period}`,
+    measured.some((row) => row.share > peak.share) ? ", leaving out periods with few documents." : ".",
   ];
 }
 

@@ -219,11 +219,12 @@ def _by_consensus(fitted: Fitted, finder: str) -> list[str]:
         sentences += [
             "Each period's words were estimated by Gibbs sampling, borrowing counts from "
             f"{neighbours} periods.",
-            "Births, dormancies and returns were decided by a hidden Markov model of the number of "
-            "documents typical of each topic, and do not constrain its share.",
-            "We call an event firm if it is dated to within two periods, the probability of its "
-            f"date times its topic's stability is at least {ACTIVITY.firm}, and it has no caveat, "
-            "such as few documents or a change of sources.",
+            "Births, dormancies and returns were decided by a hidden Markov model of each topic's "
+            "share, with dispersion and transitions learned from the corpus, in which a topic is "
+            f"absent below {ACTIVITY.absent:.0%} of its usual share.",
+            "We call an event firm if its probability, averaged over the runs' versions of its "
+            f"topic, is at least {ACTIVITY.firm} and it has no caveat, such as a change of "
+            "sources.",
         ]
     return sentences
 

@@ -1,0 +1,83 @@
+"""Read states, events, their ranges and their confidence from the probability of presence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from topicdrift.evolution.activity.tuning import ACTIVITY
+from topicdrift.runtime.compile import kernel
+
+
+class Switch(NamedTuple):
+    """An event. The old state has the rows `before`:`row`, and the new one `row`:`end`."""
+
+    topic: int
+    before: int
+    row: int
+    end: int
+    appears: bool
+    earliest: int
+    latest: int
+    confidence: float
+
+
+def decode(
+    present: np.ndarray, may_appear: np.ndarray, given: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """Return the states with the most rows expected to be right, less a charge for each event.
+
+    Arrays are rows x topics. `given` is 1 or 0 where a state is published, and −1 elsewhere.
+    """
+    active = np.zeros(present.shape, bool)
+    present, may_appear = np.ascontiguousarray(present), np.ascontiguousarray(may_appear)
+    _viterbi(present, may_appear, given.astype(np.int8, order="C"), starts, ACTIVITY.charge, active)
+    return active
+
+
+def switches(
+    active: np.ndarray, present: np.ndarray, starts: np.ndarray, closed: np.ndarray
+) -> list[Switch]:
+    """List the events in rows that are not `closed`, by topic and row.
+
+    Confidence is how far the new state's probability rises from the old spell to the new one. The
+    range leaves equal parts of that rise on either side.
+    """
+    edges = np.pad(active[1:] != active[:-1], ((1, 1), (0, 0)))
+    edges[starts] = True
+    topics, rows = np.nonzero(edges.T)
+    found, tail = [], (1 - ACTIVITY.range_mass) / 2
+    for at in np.flatnonzero(~np.isin(rows, [*starts, *np.flatnonzero(closed)])):
+        topic, (before, row, end) = int(topics[at]), rows[at - 1 : at + 2].tolist()
+        appears = bool(active[row, topic])
+        chance = present[before:end, topic] if appears else 1 - present[before:end, topic]
+        earlier, later = chance[: row - before][::-1], chance[row - before :]
+        rise = max(later.max() - earlier.min(), 0)
+        earliest = row - int(np.argmax(earlier <= earlier.min() + tail * rise))
+        latest = row + int(np.argmax(later >= later.max() - tail * rise))
+        found.append(Switch(topic, before, row, end, appears, earliest, latest, float(rise)))
+    return found
+
+
+@kernel
+def _viterbi(
+    present: np.ndarray,
+    may_appear: np.ndarray,
+    given: np.ndarray,
+    starts: np.ndarray,
+    charge: float,
+    active: np.ndarray,
+) -> None:
+    switched = np.zeros((len(present), 2), np.bool_)  # on the best way to each state
+    for topic in range(present.shape[1]):
+        for series in range(len(starts) - 1):
+            start, end, off, on = starts[series], starts[series + 1], 0.0, 0.0
+            for row in range(start, end):
+                state = given[row, topic]
+                entering = off - charge if may_appear[row, topic] or state == 1 else -np.inf
+                switched[row, 0], switched[row, 1] = on - charge > off, entering > on
+                off, on = max(off, on - charge), max(on, entering) + present[row, topic] - 0.5
+                off, on = -np.inf if state == 1 else off, -np.inf if state == 0 else on
+            now = on >= off
+            for row in range(end - 1, start - 1, -1):
+                active[row, topic] = now
+                now = now != switched[row, 1 if now else 0]
