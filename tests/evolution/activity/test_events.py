@@ -48,7 +48,7 @@ def test_plain_events_are_firm_and_dated_to_the_year(model):
         (2005, "health", "returned"),
     }
     events = model.events()
-    assert events.columns == ["period", "topic", "event", "provisional", *EVIDENCE]
+    assert events.columns == ["period", "topic", "event", "provisional", *EVIDENCE, "label"]
     assert events["firm"].all()
     assert events["earliest"].to_list() == events["period"].to_list() == events["latest"].to_list()
 
@@ -184,3 +184,47 @@ def test_a_source_that_joins_casts_no_doubt_on_a_birth_in_all_sources():
     journal = articles(source="journal", steady=[0, 0, 0, 10, 10, 10], climate=born)
     model = fit(pl.concat([articles(source="daily", climate=born), journal]))
     assert model.events().select("period", "firm").rows() == [("2003", True)]
+
+
+def renamed(table, when, old, new):
+    """In the articles `when`, put each of the words `new` for its one of `old`."""
+    text = col("text").str.replace_many(old, new)
+    return table.with_columns(text=pl.when(when).then(text).otherwise("text"))
+
+
+def test_an_event_is_named_in_the_words_of_its_time_and_its_topic_in_those_of_its_life():
+    word = SUBJECTS["climate"][1]
+    table = articles(climate=[0] * 3 + [30] * 6 + [90] * 3 + [0] * 2)
+    model = fit(renamed(table, col("year") > 2008, [word], ["greenhouse"]))
+    events = model.events().filter(topic=topic_of(model, "climate"))
+    born, dormant = (label.split(", ") for label in events["label"])
+    assert word in born
+    assert "greenhouse" in dormant
+    assert "greenhouse" not in born
+    assert word not in dormant
+    assert "greenhouse" not in model.topics()["label"][topic_of(model, "climate")]
+
+
+def test_an_update_renames_no_closed_event(table):
+    model = fit(table)
+    before = [model.events(by_group=by_group) for by_group in (False, True)]
+    model.partial_fit(articles(source="north", start=2008, climate=[200], health=[5]))
+    for by_group, said in zip((False, True), before, strict=True):
+        says = model.events(by_group=by_group).filter(col("period") < "2007")
+        assert says.equals(said.filter(col("period") < "2007"))
+
+
+def test_another_subject_with_some_of_a_topics_words_is_no_return():
+    words = SUBJECTS["climate"]
+    table = articles(climate=[60] * 4 + [0] * 3 + [20])
+    others = [f"quarrel{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"[: len(words) - 3]]
+    model = fit(renamed(table, col("year") == 2007, words[3:], others), n_topics=5)
+    climate = topic_of(model, "climate")
+    assert model.prevalence().filter(topic=climate)["leading"][-1] >= 15
+    assert model.events().filter(topic=climate)["event"].to_list() == ["dormant"]
+
+
+@pytest.mark.parametrize("name", ["model", "ragged"])
+def test_a_topic_is_active_where_its_share_is_highest(request, name):
+    table = request.getfixturevalue(name).prevalence().filter(~col("unknown"))
+    assert table.filter(col("share") == col("share").max().over("topic"))["active"].all()

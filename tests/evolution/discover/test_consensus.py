@@ -30,7 +30,7 @@ def run_of(compared, *topics):
     own = np.column_stack([np.isin(np.arange(N_SUBJECTS), topic) for topic in topics])
     counts = np.repeat(np.column_stack([50 * own, np.full(N_SUBJECTS, 10)]), N_WORDS, axis=0)
     counts = counts.astype(np.float32)
-    return Run(sparse.csr_matrix(counts), compared.loadings(counts))
+    return Run(sparse.csr_matrix(counts), compared.loadings(counts), None)
 
 
 def agreed(compared, found, n_topics=None):

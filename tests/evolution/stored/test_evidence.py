@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.evolution.counted import evidence_of
-from topicdrift.evolution.stored.evidence import Evidence
+from topicdrift.evolution.stored.evidence import Evidence, usual_rates
 
 seeds, sizes = st.integers(0, 2**32 - 1), st.integers(1, 6)
 
@@ -40,18 +40,18 @@ def test_a_later_topic_has_read_nothing_of_earlier_rows(seed, n_earlier, n_later
 
 def test_the_usual_rate_is_that_of_the_rows_which_have_the_topic():
     evidence = evidence_of([[100, 0]] * 8 + [[100, 100]] * 2, 1000)
-    assert evidence.usual_rates(evidence.hits) == pytest.approx([0.1, 0.1], rel=0.1)
+    assert usual_rates(evidence.hits, evidence.exposure) == pytest.approx([0.1, 0.1], rel=0.1)
 
 
 def test_a_lucky_thin_row_hardly_moves_the_usual_rate():
     evidence = evidence_of([[20], [20], [2]], [1000, 1000, 2])
-    assert evidence.usual_rates(evidence.hits) == pytest.approx([0.02], rel=0.1)
+    assert usual_rates(evidence.hits, evidence.exposure) == pytest.approx([0.02], rel=0.1)
 
 
 @pytest.mark.parametrize("exposure", [0, 500])
 def test_a_topic_without_hits_has_a_rate_that_can_be_divided_by(exposure):
     evidence = evidence_of([[0], [0]], exposure)
-    assert 0 < evidence.usual_rates(evidence.hits)[0] < 1
+    assert 0 < usual_rates(evidence.hits, evidence.exposure)[0] < 1
 
 
 def test_a_row_is_too_thin_if_few_hits_are_expected_and_few_are_found():
@@ -65,7 +65,7 @@ def test_thin_periods_tell_together_inside_a_spell_of_absence():
     exposure = np.array([[10, 10, 10, 1, 10, 10, 10, 10, 10, 10]], float).T.repeat(2, axis=1)
     active = np.zeros((10, 2), bool)
     active[7] = True
-    evidence, usual = Evidence(*np.zeros((4, 10, 2)), exposure), np.array([0.1, 0.01])
+    evidence, usual = Evidence(*np.zeros((6, 10, 2)), exposure), np.array([0.1, 0.01])
     assert evidence.too_thin(usual).all()
     marks = evidence.long_absent(usual, active)
     assert np.flatnonzero(marks[:, 0]).tolist() == [0, 1, 2, 4, 5]

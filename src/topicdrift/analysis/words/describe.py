@@ -27,6 +27,8 @@ _TIED = 1.15
 # half will do for three words, since their count is an estimate that runs low.
 _PHRASE_COVER = 0.3
 _FRAGMENT = 0.7
+# What is left of "per cent", "inter alia" and the like without their stop words.
+_BOUND = frozenset({"cent", "capita", "annum", "alia", "al", "se", "vis", "behalf", "spite"})
 
 
 @dataclass(frozen=True)
@@ -54,23 +56,25 @@ class Description:
     def terms(self, words: list[str]) -> list[str]:
         """Write each word as the phrase that it mostly stands in, and no word twice.
 
-        Further forms of a word, such as "tools" after "tool", say little and go last.
+        Further forms of a word, such as "tools" after "tool", say little and go last. So do stumps,
+        such as "bed" once "sea" has gone into another phrase.
         """
         used: set[str] = set()
         terms, forms = [], []
         for word in words:
-            if word in used:
+            if word in used or word in _BOUND:
                 continue
-            fitting = (
+            fitting = [
                 phrase
                 for phrase in self.phrases
                 if word in phrase.words
                 and phrase.count * (len(phrase.words) - 1)
                 >= _PHRASE_COVER * self.counts.get(word, np.inf)
-                and used.isdisjoint(phrase.words)
-            )
-            chosen = max(fitting, key=lambda phrase: len(phrase.words), default=None)
-            if chosen is None and any(same_stem(word, earlier) for earlier in used):
+            ]
+            free = (phrase for phrase in fitting if used.isdisjoint(phrase.words))
+            chosen = max(free, key=lambda phrase: len(phrase.words), default=None)
+            is_stump = any(2 * phrase.count >= self.counts[word] for phrase in fitting)
+            if chosen is None and (is_stump or any(same_stem(word, other) for other in used)):
                 forms.append(word)
                 continue
             used.update(chosen.words if chosen else [word])
@@ -186,14 +190,21 @@ def _chained(pairs: list[Phrase], uses: dict[str, float]) -> list[Phrase]:
     A pair that seldom occurs outside such a chain, like "neural machine", is dropped.
     """
     triples, fragments = [], set()
+    # "General" is seldom the same one in "secretary-general" and in "general assembly".
+    bound = {pair.words[1]: pair.count for pair in pairs if "-" in pair.text}
     for head in pairs:
+        if (
+            head.words[0] in bound
+            or bound.get(head.words[1], np.inf) < _FRAGMENT * uses[head.words[1]]
+        ):
+            continue
         for tail in pairs:
             middle, last = tail.words
             if head.words[1] != middle or head.words[0] == last:
                 continue
             overlap = head.count + tail.count - uses[middle]
             _, space, ending = tail.text.partition(" ")
-            if space and overlap > 0:
+            if space and overlap > _PHRASE_COVER * min(head.count, tail.count):
                 count = head.count * tail.count / uses[middle]
                 triples.append(Phrase((*head.words, last), f"{head.text} {ending}", count))
                 fragments |= {pair for pair in (head, tail) if count > _FRAGMENT * pair.count}

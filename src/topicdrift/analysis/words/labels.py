@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.analysis.words.by_language import in_language, word_weights
-from topicdrift.analysis.words.describe import describe, describe_topics
+from topicdrift.analysis.words.describe import Description, Phrase, describe, describe_topics
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from topicdrift.store.snapshot import Snapshot
 
 TERMS = 3
-_MOST = 0.7  # of a life
+_MOST = 0.6  # of a life
+_APT = 10  # distinctive words; further ones are too general to be preferred for lasting
 _FIXED = 0.5  # of its rarest word's uses in a topic, from which a phrase is taken as one term
 
 
@@ -111,32 +113,40 @@ def _generated(fitted: Fitted) -> dict[int, str]:
     names = fitted.names() if missing else {}
     if (weights := word_weights(fitted.catalog)) is not None:
         names = {topic: word for topic, word in names.items() if weights[word] > 0.5}
-    lasting = _lasting_words(fitted) if missing else set()
+    lasting = _lasting_words(fitted) if missing else {}
     for topic in missing:
+        description, holds = descriptions[topic], lasting.get(topic, set())
         # A topic's events are judged by its name, so that leads the label.
         name = [fitted.catalog.vocabulary[names[topic]]] if topic in names else []
-        words = [*name, *descriptions[topic].distinctive]
-        words.sort(key=lambda word: (topic, word) not in lasting)
-        labels[topic] = _unlike(descriptions[topic].terms(words), topic, labels.values())
+        words = [*name, *description.distinctive]
+        words = [*(word for word in words[:_APT] if word in holds), *words]
+        phrases = [p for p in description.phrases if not _is_passing(p, description, holds)]
+        terms = replace(description, phrases=phrases).terms(list(dict.fromkeys(words)))
+        labels[topic] = _unlike(terms, topic, labels.values())
     return labels
 
 
-def _lasting_words(fitted: Fitted) -> set[tuple[int, str]]:
-    """The pairs of a topic and a word that is among its top words for most of its life.
+def _is_passing(phrase: Phrase, description: Description, holds: set[str]) -> bool:
+    """Whether it is one era's form of a lasting word that stands alone too, as "south sudan" is."""
+    lasting = [description.counts[word] for word in phrase.words if word in holds]
+    return 0 < len(lasting) < len(phrase.words) and phrase.count < _FIXED * max(lasting)
+
+
+def _lasting_words(fitted: Fitted) -> dict[int, set[str]]:
+    """Each topic's words that keep half their overall probability for most of its life.
 
     A period in which the topic has less text than usual counts for less.
     """
-    masses = np.where(fitted.active, fitted.timeline.masses, np.nan)
-    usual = [
-        np.median(own[on]) if on.any() else 0
-        for own, on in zip(masses.T, fitted.active.T, strict=True)
-    ]
-    weights = np.nan_to_num(np.minimum(masses, usual))
+    masses, totals = fitted.timeline.masses * fitted.active, fitted.total_counts()
+    weights = np.minimum(masses, masses.sum(axis=0) / np.maximum(fitted.active.sum(axis=0), 1))
     weights /= np.maximum(weights.sum(axis=0), 1e-9)
     top = fitted.top_words()
-    top = top.with_columns(life=weights[top["period"].to_numpy(), top["topic"].to_numpy()])
-    held = top.group_by("topic", "word").agg(pl.col("life").sum()).filter(pl.col("life") > _MOST)
-    return {(topic, fitted.catalog.vocabulary[word]) for topic, word, _ in held.iter_rows()}
+    topic, period, word = top.select("topic", "period", "word").to_numpy().T
+    overall = np.asarray(totals[topic, word] / totals.sum(axis=1).T[:, topic].clip(1e-9)).ravel()
+    life = weights[period, topic] * (2 * top["probability"].to_numpy() >= overall)
+    held = top.with_columns(life=life).filter(pl.col("life").sum().over("topic", "word") > _MOST)
+    by_topic, vocabulary = held.group_by("topic").agg("word").rows(), fitted.catalog.vocabulary
+    return {topic: {vocabulary[word] for word in words} for topic, words in by_topic}
 
 
 def _unlike(terms: list[str], topic: int, taken: Collection[str]) -> str:

@@ -10,16 +10,16 @@ _REACH = 4  # rows compared on either side of an event
 
 def caveat(switch: Switch, evidence: Evidence, keys: np.ndarray, closed: np.ndarray) -> str | None:
     """Return the first reason to doubt `switch`. The other arguments are of its series' rows."""
-    topic, before, row, end, *_ = switch
-    if closed[switch.earliest]:
+    topic, before, _, end, _, earliest, *_ = switch
+    if closed[earliest]:
         return "the change may lie in a closed period"
-    if keys[row] - keys[row - 1] > 2 * np.median(np.diff(keys[before:end])):
+    if keys[earliest] - keys[earliest - 1] > 2 * np.median(np.diff(keys[before:end])):
         return "it follows a gap in the documents"
     with_it, without = (
         evidence.echoes[rows, topic].sum() / max(evidence.weights[rows, topic].sum(), 1)
         for rows in _sides(switch)
     )
-    return "its wording changes little here" if 2 * without > with_it else None
+    return "its wording changes little here" if 3 * without > 2 * with_it else None
 
 
 def source_caveat(

@@ -7,6 +7,15 @@ import numpy as np
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.runtime.compile import kernel
 
+_RANGE, _ALLOWED = 0.9, 0.98  # of the probability of an event's date
+
+
+class Presence(NamedTuple):
+    """Probabilities, rows x topics."""
+
+    own: np.ndarray  # by the topics' own shares
+    pooled: np.ndarray  # with the runs' versions of them
+
 
 class Switch(NamedTuple):
     """An event. The old state has the rows `before`:`row`, and the new one `row`:`end`."""
@@ -35,27 +44,36 @@ def decode(
 
 
 def switches(
-    active: np.ndarray, present: np.ndarray, starts: np.ndarray, closed: np.ndarray
+    active: np.ndarray, present: Presence, starts: np.ndarray, closed: np.ndarray
 ) -> list[Switch]:
     """List the events in rows that are not `closed`, by topic and row.
 
-    Confidence is how far the new state's probability rises from the old spell to the new one. The
-    range leaves equal parts of that rise on either side.
+    Confidence is how far the new state's pooled probability rises in the time that the topic's own
+    shares allow, give or take a row. A run that puts the change elsewhere has another event.
     """
     edges = np.pad(active[1:] != active[:-1], ((1, 1), (0, 0)))
     edges[starts] = True
     topics, rows = np.nonzero(edges.T)
-    found, tail = [], (1 - ACTIVITY.range_mass) / 2
+    found = []
     for at in np.flatnonzero(~np.isin(rows, [*starts, *np.flatnonzero(closed)])):
         topic, (before, row, end) = int(topics[at]), rows[at - 1 : at + 2].tolist()
         appears = bool(active[row, topic])
-        chance = present[before:end, topic] if appears else 1 - present[before:end, topic]
-        earlier, later = chance[: row - before][::-1], chance[row - before :]
-        rise = max(later.max() - earlier.min(), 0)
-        earliest = row - int(np.argmax(earlier <= earlier.min() + tail * rise))
-        latest = row + int(np.argmax(later >= later.max() - tail * rise))
-        found.append(Switch(topic, before, row, end, appears, earliest, latest, float(rise)))
+        own, pooled = (chance[:, topic] if appears else -chance[:, topic] for chance in present)
+        first, last, _ = _rise(own, before, row, end, _ALLOWED)
+        rise = _rise(pooled, max(before, first - 2), row, min(end, last + 2), _RANGE)
+        found.append(Switch(topic, before, row, end, appears, *rise))
     return found
+
+
+def _rise(
+    chance: np.ndarray, first: int, row: int, end: int, part: float
+) -> tuple[int, int, float]:
+    """Return the rows about `row` that hold the middle `part` of a rise, and its height."""
+    earlier, later = chance[first:row][::-1], chance[row:end]
+    height = max(float(later.max() - earlier.min()), 0)
+    tail = height * (1 - part) / 2
+    earliest = row - int(np.argmax(earlier <= earlier.min() + tail))
+    return earliest, row + int(np.argmax(later >= later.max() - tail)), height
 
 
 @kernel

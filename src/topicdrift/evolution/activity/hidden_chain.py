@@ -19,7 +19,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from topicdrift.evolution.activity.tuning import ACTIVITY
-from topicdrift.evolution.stored.evidence import usual_rates
 from topicdrift.runtime.compile import kernel
 
 # Counts hardly tell levels apart within half a doubling, nor low ones within two.
@@ -29,6 +28,7 @@ _N_ABSENT = int((_DOUBLINGS < 0).sum())
 _PRIOR = np.array([[log(40), 2.5, 3.0, 0.9], [0.5, 1.0, 1.0, 0.3]])
 _BOUNDS = [(0, 8), (0, 8), (1, 12), (0, 1)]
 _FIRST_ABSENT = 0.05
+_LEVEL_STEPS = 6
 
 
 def levels() -> np.ndarray:
@@ -53,7 +53,7 @@ class Chain:
         def loss(values: np.ndarray) -> float:
             chain = cls(exp(values[0]), *values[1:])
             sizes = chain.sizes(documents)
-            _, fit = chain.presence(counts, usual_rates(counts, sizes) * sizes, starts, False)
+            _, fit = chain.presence(counts, usual_level(counts, sizes) * sizes, starts, False)
             return float(np.square((values - _PRIOR[0]) / _PRIOR[1]).sum() / 2 - fit)
 
         options = {"ftol": 1e-5, "eps": 1e-5}
@@ -93,6 +93,19 @@ class Chain:
             counts, expected, starts, levels(), first, steps, float(self.shape), smooth, present
         )
         return present, fit
+
+
+def usual_level(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Return each topic's count per document in the row of an average one of its counts.
+
+    That count is left out, and the row's rate is pulled towards the result with the weight of five.
+    """
+    total, others = counts.sum(axis=0), np.maximum(counts - 1, 0)
+    usual = (total + 0.5) / (sizes.sum(axis=0) + 1)
+    for _ in range(_LEVEL_STEPS):
+        rates = (others + 5) / (sizes + 5 / usual)
+        usual = ((counts * rates).sum(axis=0) + usual) / (total + 1)
+    return np.asarray(usual)
 
 
 @kernel

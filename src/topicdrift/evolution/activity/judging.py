@@ -8,12 +8,12 @@ import polars as pl
 from scipy import sparse
 
 from topicdrift.evolution.activity.caveats import caveat, source_caveat
-from topicdrift.evolution.activity.decoding import Switch, decode, switches
-from topicdrift.evolution.activity.hidden_chain import Chain
+from topicdrift.evolution.activity.decoding import Presence, Switch, decode, switches
+from topicdrift.evolution.activity.hidden_chain import Chain, usual_level
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.stored.cell_sums import cell_evidence
-from topicdrift.evolution.stored.evidence import Evidence, usual_rates
+from topicdrift.evolution.stored.evidence import Evidence
 from topicdrift.evolution.stored.ledger import Ledger
 from topicdrift.evolution.stored.part_names import ALL_GROUPS
 
@@ -97,8 +97,8 @@ def presence(
     starts: np.ndarray,
     whole: Evidence,
     rivals: Sequence[sparse.csr_matrix],
-) -> np.ndarray:
-    """Return the probability of presence: half by the topics' own shares, half by their `rivals`'.
+) -> Presence:
+    """Run the chain on the topics' own shares, and on those of their `rivals`.
 
     A series' usual share is at least that of the `whole` corpus, so that a group which has only
     strays is without the topic.
@@ -107,28 +107,28 @@ def presence(
 
     def by(counts: np.ndarray, overall: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         own = np.add.reduceat(counts, firsts) / (np.add.reduceat(evidence.weights, firsts) + 1)
-        usual = np.maximum(usual_rates(overall, whole.weights), own) * wanted
+        usual = np.maximum(usual_level(overall, whole.weights), own) * wanted
         return chain.presence(counts, evidence.weights * usual.repeat(lengths, axis=0), starts)[0]
 
     has_any = np.logical_or.reduceat(evidence.hits > 0, firsts)
     present = by(evidence.attested / units, whole.attested / units, has_any)
-    # Where the topic's own shares leave no doubt, its rivals' half cannot make an event.
+    # Where the topic's own shares leave no doubt, its rivals cannot make an event.
     varies = np.maximum.reduceat(present, firsts) - np.minimum.reduceat(present, firsts) > 0.1
     others = []
     for rival in rivals:
         counts, overall = (own.attested @ rival * (own.weights > 0) for own in (evidence, whole))
         scale = whole.attested.sum(axis=0) / units / np.maximum(overall.sum(axis=0), 1e-9)
         others.append(by(counts * scale, overall * scale, varies))
-    pooled = (present + np.mean(others or [present], axis=0)) / 2
-    return np.where(varies.repeat(lengths, axis=0), pooled, present)
+    pooled = present + ACTIVITY.rivals * (np.mean(others, axis=0) - present)
+    return Presence(present, np.where(varies.repeat(lengths, axis=0), pooled, present))
 
 
 def _states(
-    series: Series, present: np.ndarray, published: np.ndarray, fixed: np.ndarray
+    series: Series, present: Presence, published: np.ndarray, fixed: np.ndarray
 ) -> np.ndarray:
     """A topic appears only with a document of its own, and with the word that names it."""
     may_appear = (series.evidence.hits > 0) & (series.evidence.mentions > 0)
-    return decode(present, may_appear, np.where(fixed, published, -1), series.starts)
+    return decode(present.pooled, may_appear, np.where(fixed, published, -1), series.starts)
 
 
 def _judge_groups(
@@ -146,7 +146,8 @@ def _judge_groups(
     starts, read = np.flatnonzero(np.diff(group, prepend=-1, append=-1)), keys[:, None] >= since
     evidence = Evidence(*(own * read for own in vars(cell_evidence(cells).rows(rows)).values()))
     series = Series(evidence, starts, keys, group, closed)
-    present = presence(chain, evidence, starts, ledger.evidence, rivals) * states[rows]
+    found = presence(chain, evidence, starts, ledger.evidence, rivals)
+    present = Presence(*(chance * states[rows] for chance in found))
     # Of a topic found late, nothing is known in a group until one of its cells is read with it.
     known = np.logical_or.reduceat(closed[:, None] & (read | ~states[rows]), starts[:-1])
     fixed = np.where(closed[:, None], known.repeat(np.diff(starts), axis=0), ~states[rows])

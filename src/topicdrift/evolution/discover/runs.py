@@ -237,12 +237,10 @@ def are_eras(counts: np.ndarray, loadings: np.ndarray, period: np.ndarray) -> np
     """Mark the pairs of topics that share many words, and of which one follows the other.
 
     Related subjects, such as two sports, share as much, but at the same time. Two wars do so one
-    after the other, but no passages between them use both. Mostly the same words, as in
-    the greetings of two decades, need no such passages.
+    after the other, but no passages between them use both.
     """
     follows = word_similarity(counts, counts) * _succession(loadings, period)
-    handed_over = loadings @ loadings.T >= DISCOVER.handover
-    return np.asarray(follows >= np.where(handed_over, DISCOVER.era, DISCOVER.tie))
+    return np.asarray((follows >= DISCOVER.era) & (loadings @ loadings.T >= DISCOVER.handover))
 
 
 def word_similarity(counts: np.ndarray, others: np.ndarray) -> np.ndarray:
