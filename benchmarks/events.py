@@ -1,4 +1,4 @@
-"""Events and shares on real texts, at default settings. Nothing here is timed.
+"""Events and shares on real texts, at default settings but for stories, which change neither.
 
     python -m benchmarks.events --data FOLDER
 
@@ -30,7 +30,9 @@ QUICK_TEXTS = 1500
 
 
 def fit(texts: list[str], time: Any, seed: int, **settings: Any) -> TopicEvolution:
-    return TopicEvolution(period=1, random_state=seed, **settings).fit(texts, time=time)
+    return TopicEvolution(period=1, random_state=seed, stories=False, **settings).fit(
+        texts, time=time
+    )
 
 
 def listed(table: pl.DataFrame) -> list[Event]:
@@ -73,7 +75,7 @@ def date_ranges(truth: Dealt, found: pl.DataFrame, subject: np.ndarray) -> Score
 
 def updates(rows: pl.DataFrame, seed: int) -> Scores:
     truth = deal(rows, seed)
-    model = TopicEvolution(period=1, random_state=seed)
+    model = TopicEvolution(period=1, random_state=seed, stories=False)
     for period in range(PERIODS):
         now = truth.period == period
         model.partial_fit(rows["text"].filter(now).to_list(), time=truth.period[now])
@@ -109,16 +111,15 @@ def recurrence(rows: pl.DataFrame, seed: int) -> Scores:
     recurs = np.append(correlation.max(axis=1), correlation.max(axis=0)) >= SAME_TOPIC
     stable = np.concatenate([model.topics()["stability"] for model in models]) >= STABLE
 
-    # A thin period may be missing from one sample, so events are read from those that both have.
-    periods = sorted(set(models[0].periods_) & set(models[1].periods_), key=int)
-    found, firm = [], []
-    for model in models:
-        found.append(events_of(model.active_[[model.periods_.index(p) for p in periods]]))
-        marked = model.events().filter("firm").select("period", "topic").rows()
-        firm += [(periods[event.period], event.topic) in marked for event in found[-1]]
-    again = np.array(
-        recurring(found[0], found[1], correlation) + recurring(found[1], found[0], correlation.T)
-    )
+    # A thin period may be missing from one sample.
+    periods = sorted({*models[0].periods_, *models[1].periods_}, key=int)
+    ends = pl.col("earliest", "latest").replace_strict(periods, range(len(periods)))
+    found = [
+        model.events().with_columns(ends, ends=pl.col("event") == "dormant") for model in models
+    ]
+    again = np.append(recurring(*found, correlation), recurring(*found[::-1], correlation.T))
+    firm = pl.concat(found)["firm"].to_numpy()
+    widths = pl.concat(found).select(pl.col("latest") - pl.col("earliest") + 1).to_numpy()
     return {
         "Topics": len(recurs) / 2,
         "Topics that recur": share(recurs),
@@ -126,19 +127,20 @@ def recurrence(rows: pl.DataFrame, seed: int) -> Scores:
         "Stable topics that recur": share(recurs[stable]),
         "Events": len(again) / 2,
         "Events that recur": share(again),
-        "Firm events": sum(firm) / 2,
-        "Firm events that recur": share(again[np.array(firm, bool)]),
+        "Firm events": firm.sum() / 2,
+        "Firm events that recur": share(again[firm]),
+        "Periods in their range": share(widths[firm]),
     }
 
 
-def recurring(found: list[Event], others: list[Event], correlation: np.ndarray) -> list[bool]:
-    """Whether the other fit's nearest topic is similar, and has each event within one period."""
-    nearest, similar = correlation.argmax(axis=1), correlation.max(axis=1) >= SIMILAR_TOPIC
-    return [
-        bool(similar[topic])
-        and any((period + lag, nearest[topic], begins) in others for lag in (-1, 0, 1))
-        for period, topic, begins in found
-    ]
+def recurring(found: pl.DataFrame, others: pl.DataFrame, correlation: np.ndarray) -> np.ndarray:
+    """Whether a similar topic of the other fit has each event, in a range that at least adjoins."""
+    topic, ends, first, last = (
+        (found[name].to_numpy()[:, None], others[name].to_numpy())
+        for name in ("topic", "ends", "earliest", "latest")
+    )
+    meet = (first[0] <= last[1] + 1) & (first[1] <= last[0] + 1)
+    return np.asarray(((correlation[topic] >= SIMILAR_TOPIC) & (ends[0] == ends[1]) & meet).any(1))
 
 
 PARTS = {part.__name__: part for part in (events, updates, null, labels, recurrence)}

@@ -65,11 +65,12 @@ def test_fidelity_of_understated_shares():
     assert scores == pytest.approx(expected)
 
 
-def test_an_event_recurs_in_a_similar_topic_within_one_period():
-    correlation = np.array([[0.1, 0.6], [0.4, 0.0]])
-    others = [Event(4, 1, True), Event(4, 0, True)]
-    found = [Event(3, 0, True), Event(2, 0, True), Event(4, 0, False), Event(4, 1, True)]
-    assert recurring(found, others, correlation) == [True, False, False, False]
+def test_an_event_recurs_in_a_similar_topic_whose_range_at_least_adjoins():
+    correlation, names = np.array([[0.1, 0.6], [0.4, 0.0]]), ["earliest", "latest", "topic", "ends"]
+    others = pl.DataFrame([(4, 6, 1, False), (4, 4, 0, False)], names, orient="row")
+    rows = [(1, 3, 0, False), (8, 9, 0, False), (4, 4, 0, True), (4, 4, 1, False)]
+    found = pl.DataFrame(rows, names, orient="row")
+    assert recurring(found, others, correlation).tolist() == [True, False, False, False]
 
 
 def test_simulated_shares_are_the_expected_mixtures():

@@ -92,10 +92,21 @@ def test_the_paper_preset_says_when_periods_are_too_thin_to_search(monkeypatch):
     monkeypatch.setattr(paper, "notice", (said := []).append)
     model = td.TopicEvolution(period="year", preset="paper", lookahead=False)
     model.fit(batch("a", [2003, 2004]), **COLUMNS).partial_fit(batch("b", [2004], 3))
-    assert not said
+    assert not [text for text in said if "needs more than" in text]
+    said.clear()
     model.partial_fit(batch("c", [2005, 2006], 20))
     assert len(said) == 1
     assert "as they were in 2 of the periods" in said[0]
+
+
+@pytest.mark.parametrize(("n_subjects", "warned"), [(1, True), (3, False)])
+def test_the_paper_preset_says_when_it_finds_no_cones(monkeypatch, n_subjects, warned):
+    monkeypatch.setattr(paper, "notice", (said := []).append)
+    rng, subject = np.random.default_rng(0), np.arange(300) % n_subjects
+    counts = rng.poisson(np.eye(n_subjects)[subject].repeat(100, axis=1))
+    model = td.TopicEvolution(period=1, preset="paper").fit(counts, time=np.arange(300) // 150)
+    assert model.active_.sum(axis=1).tolist() == [n_subjects] * 2
+    assert ["no cones" in text and "default preset" in text for text in said] == [True] * warned
 
 
 @pytest.mark.parametrize("preset", ["auto", "paper"])

@@ -40,6 +40,7 @@ class DiscoverTuning:
 
     # The consensus
     same: float = 0.7  # correlation or cosine at which two topics share half their variance
+    # `tie` is also the bar for eras without a handover.
     tie: float = 0.6  # correlation at which the matcher pools two runs' topics; a little below
     tau: float = 128.0  # von Mises-Fisher concentration; so large that popularity only breaks ties
     era: float = 0.4  # word similarity × succession, from which two topics are eras of one

@@ -123,7 +123,7 @@ def test_a_lone_topic_with_no_time_or_groups_fills_every_table():
     assert model.prevalence().select("share", "low", "high").rows() == [(1, 1, 1)]
     assert model.events().columns == [
         *("period", "topic", "event", "provisional"),
-        *("confidence", "firm", "earliest", "latest", "documents", "caveat"),
+        *("confidence", "firm", "earliest", "latest", "documents", "caveat", "label"),
     ]
     assert model.events().is_empty()
     assert model.documents()["group"].null_count() == len(texts)

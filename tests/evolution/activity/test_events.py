@@ -156,7 +156,7 @@ def test_the_range_of_a_date_spans_the_periods_too_thin_to_place_it():
     lone = articles(steady=0, start=2003, war=[1, 1])
     (event,) = fit(pl.concat([table, lone])).events().to_dicts()
     assert (event["earliest"], event["period"], event["latest"]) == ("2003", "2005", "2005")
-    assert not event["firm"]
+    assert event["firm"]
 
 
 def test_a_birth_after_a_gap_says_so():

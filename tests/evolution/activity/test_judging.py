@@ -43,10 +43,18 @@ def events(*counts, **more):
     return beside_a_steady_topic(*counts, **more).events
 
 
-@pytest.mark.parametrize("life", ["....####", "####....", "###...###", "...###...", "######"])
+@pytest.mark.parametrize(
+    "life", ["....####", "####....", "###...###", "...###...", "######", "...#..", "###.##"]
+)
 @pytest.mark.parametrize("strays", [0, 2])
 def test_plain_lives_are_read_through_a_few_strays(life, strays):
     assert states([100 if mark == "#" else strays for mark in life]) == life
+
+
+@pytest.mark.parametrize("n_documents", range(2, 12))
+def test_a_topic_of_one_period_is_active_there(n_documents):
+    assert states([0] * 9 + [n_documents] + [0] * 9) in {"#" * 19, "." * 9 + "#" + "." * 9}
+    assert states([0] * 9 + [10 + n_documents] + [0] * 9) == "." * 9 + "#" + "." * 9
 
 
 def test_silence_counts_by_the_size_of_the_period():
@@ -98,9 +106,9 @@ def test_an_event_is_less_sure_for_each_run_that_joins_its_topic_to_a_steady_one
     hits, joined = [0, 0, 0, 80, 80, 80], np.ones((2, 2))
     told = [events(hits, rivals=[joined] * n + [np.eye(2)] * (5 - n)) for n in range(3)]
     assert [table["confidence"].item() for table in told] == pytest.approx(
-        [1, 14 / 15, 13 / 15], abs=0.01
+        [1, 34 / 35, 33 / 35], abs=0.002
     )
-    assert [table["firm"].item() for table in told] == [True, False, False]
+    assert [table["firm"].item() for table in told] == [True, True, False]
 
 
 @pytest.mark.parametrize(("begins", "earliest", "firm"), [(5, 5, True), (2, 6, False)])
@@ -114,7 +122,7 @@ def test_runs_widen_a_range_by_a_near_date_and_lessen_confidence_by_a_far_one(
     assert told.filter(topic=0).select("earliest", "latest", "firm").rows() == [(earliest, 6, firm)]
 
 
-@pytest.mark.parametrize(("before", "firm"), [(10, True), (35, False)])
+@pytest.mark.parametrize(("before", "firm"), [(10, True), (45, False)])
 def test_a_birth_is_firm_only_if_its_wording_grows_there(before, firm):
     told = events([0] * 5 + [50] * 4 + [100] * 6, 500, echoes=[before] * 5 + [60] * 4 + [200] * 6)
     caveat = None if firm else "its wording changes little here"

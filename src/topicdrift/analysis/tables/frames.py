@@ -172,12 +172,18 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
 def labelled_events(
     fitted: Fitted, by_group: bool = False, topic: int | None = None
 ) -> pl.DataFrame:
-    """The `events` of all topics or of one, and last a label from the period that has the topic."""
+    """The `events` of all topics or of one, and last the `label` of each."""
     table = events(fitted, by_group)
     table = table if topic is None else table.filter(topic=topic)
-    place = pl.col("period").replace_strict(fitted.periods, range(len(fitted.periods)), default=0)
-    topics, at = table.select("topic", place - (pl.col("event") == "dormant")).to_numpy().T
-    return table.with_columns(label=pl.Series(event_labels(fitted, topics, at), dtype=pl.String))
+    dates = table.select("period", pl.coalesce("earliest", "period")).to_numpy().T
+    places = {label: place for place, label in enumerate(fitted.periods)}
+    at, first = np.vectorize(places.get, [np.int64])(dates)
+    # A period that late documents have filled has no words.
+    worded = np.maximum.accumulate(fitted.timeline.masses.any(1) * np.arange(len(fitted.periods)))
+    sides = worded[[at, first - 1]]
+    period, without = np.where(table["event"].to_numpy() == "dormant", sides[::-1], sides)
+    wanted = table.select("topic", period=period, without=without)
+    return table.with_columns(label=pl.Series(event_labels(fitted, wanted), dtype=pl.String))
 
 
 def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Name each event in the words that its topic had at the time.
 
-A label is made of one period's stored words and counts and of the topic's pinned phrases. No update
-changes those once the period is closed, so a closed event keeps its label.
+A label is made of two periods' stored words and counts and of the topic's pinned phrases. No update
+changes those once the event's period is closed, so a closed event keeps its label.
 """
 
 from __future__ import annotations
@@ -19,34 +19,39 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
 
 _LEAST_USE = 0.5  # expected uses of a word by the topic; with fewer, it is other topics' word
+_LEAST_CHANGE = 0.05  # so that words that stay are still ranked
 _CANDIDATES = 10  # words that may form a phrase
 
 
-def event_labels(fitted: Fitted, topics: np.ndarray, positions: np.ndarray) -> list[str]:
-    """Label each of `topics` by its words in the period at its one of `positions`."""
-    pairs = list(zip(topics.tolist(), positions.tolist(), strict=True))
-    if not pairs:
+def event_labels(fitted: Fitted, events: pl.DataFrame) -> list[str]:
+    """Label events, given each one's `topic` and the positions of a `period` with it and one
+    `without`. The words are those that the topic has more than others, and that come or go.
+    """
+    if events.is_empty():
         return []
-    wanted = pl.DataFrame(
-        list(set(pairs)), dict.fromkeys(("topic", "period"), pl.Int32), orient="row"
-    )
-    ranked = fitted.top_words().join(wanted, on=wanted.columns, how="semi", maintain_order="left")
     vocabulary, phrases = fitted.catalog.vocabulary, fixed_phrases(fitted)
-    weights, labels = word_weights(fitted.catalog), {}
-    for (position,), rows in ranked.partition_by("period", as_dict=True).items():
-        counts, words = fitted.counts(position), rows["word"].to_numpy()
-        own = np.asarray(counts[rows["topic"].to_numpy(), words]).ravel()
-        part = own / np.maximum(np.bincount(counts.indices, counts.data, len(vocabulary))[words], 1)
-        # The smoothed probability steadies the counts of a thin period.
-        score = np.sqrt(own * rows["probability"].to_numpy()) * part
-        score *= 1 if weights is None else weights[words]
-        used = rows.with_columns(own=own, score=score).filter(pl.col("own") >= _LEAST_USE)
-        best = used.sort("score", descending=True, maintain_order=True).group_by("topic")
-        for topic, ids, uses in best.agg(pl.col("word", "own").head(_CANDIDATES)).iter_rows():
-            by_word = {vocabulary[word]: count for word, count in zip(ids, uses, strict=True)}
-            labels[topic, position] = _label(by_word, phrases[topic])
-    lifelong = topic_labels(fitted)
-    return [labels.get(pair) or lifelong[pair[0]] for pair in pairs]
+    top = fitted.top_words().cast({"topic": pl.Int64, "period": pl.Int64})
+    ranked = events.unique().join(top, on=["topic", "period"], maintain_order="right")
+    topic, period, without, word = ranked.select(*events.columns, "word").to_numpy().T
+    own, uses, rate, other_rate = np.zeros((4, ranked.height))
+    for position in np.union1d(period, without).tolist():
+        counts, here, there = fitted.counts(position), period == position, without == position
+        totals = np.bincount(counts.indices, counts.data, len(vocabulary))
+        own[here] = np.asarray(counts[topic[here], word[here]]).ravel() if here.any() else 0
+        uses[here], rates = totals[word[here]], totals / max(totals.sum(), 1)
+        rate[here], other_rate[there] = rates[word[here]], rates[word[there]]
+    change = np.maximum(1 - other_rate / np.maximum(rate, 1e-12), _LEAST_CHANGE)
+    # The smoothed probability steadies the counts of a thin period.
+    score = np.sqrt(own * ranked["probability"].to_numpy()) * own / np.maximum(uses, 1) * change
+    if (weights := word_weights(fitted.catalog)) is not None:
+        score *= weights[word]
+    used = ranked.with_columns(own=own, score=score).filter(pl.col("own") >= _LEAST_USE)
+    best = used.sort("score", descending=True, maintain_order=True).group_by(events.columns)
+    labels, lifelong = {}, topic_labels(fitted)
+    for *event, ids, counted in best.agg(pl.col("word", "own").head(_CANDIDATES)).iter_rows():
+        by_word = {vocabulary[at]: count for at, count in zip(ids, counted, strict=True)}
+        labels[tuple(event)] = _label(by_word, phrases[event[0]])
+    return [labels.get(event) or lifelong[event[0]] for event in events.iter_rows()]
 
 
 def _label(uses: dict[str, float], phrases: list[list[str]]) -> str:

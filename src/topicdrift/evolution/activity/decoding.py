@@ -7,7 +7,7 @@ import numpy as np
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.runtime.compile import kernel
 
-_RANGE, _ALLOWED = 0.9, 0.98  # of the probability of an event's date
+_RANGE, _ALLOWED = 0.9, 0.96  # of the probability of an event's date
 
 
 class Presence(NamedTuple):

@@ -21,9 +21,9 @@ from scipy.optimize import minimize
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.runtime.compile import kernel
 
-# Counts hardly tell levels apart within half a doubling, nor low ones within two.
-_DOUBLINGS = np.array([-4.2, -2.2, -0.2, *np.arange(0.1, 4.2, 0.5)])
-_N_ABSENT = int((_DOUBLINGS < 0).sum())
+# Steps from the usual level. Counts hardly tell closer ones apart, least of all low ones.
+_RUNGS, _LINE = np.array([-14, -10, -5.6, *range(-5, 4)]), -5.2
+_N_ABSENT = int((_RUNGS < _LINE).sum())
 # Of log(shape), move, switch and elasticity: a normal prior's means and deviations, and bounds.
 _PRIOR = np.array([[log(40), 2.5, 3.0, 0.9], [0.5, 1.0, 1.0, 0.3]])
 _BOUNDS = [(0, 8), (0, 8), (1, 12), (0, 1)]
@@ -33,7 +33,7 @@ _LEVEL_STEPS = 6
 
 def levels() -> np.ndarray:
     """Return each state's share over the usual one. The first `_N_ABSENT` are absence."""
-    return np.asarray(ACTIVITY.absent * 2**_DOUBLINGS)
+    return np.asarray(ACTIVITY.absent ** (_RUNGS / _LINE))
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class Chain:
 
         options = {"ftol": 1e-5, "eps": 1e-5}
         found = minimize(loss, _PRIOR[0], bounds=_BOUNDS, options=options).x.round(2).tolist()
-        return cls(round(exp(found[0]), 1), found[1], found[2] + ACTIVITY.caution, found[3])
+        shape, move, switch, elasticity = found
+        return cls(round(exp(shape), 1), move, round(switch + ACTIVITY.caution, 2), elasticity)
 
     def sizes(self, documents: np.ndarray) -> np.ndarray:
         """Return what the `documents` of each period, by topic, count for."""

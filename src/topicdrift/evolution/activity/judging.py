@@ -70,6 +70,8 @@ def judge(
     active = np.pad(widened(closed, len(since)), ((0, len(ledger.keys) - n_closed), (0, 0)))
     seen = active.any(axis=0)
     active[weighed] = _states(periods, present, active[weighed], np.outer(is_closed, seen))
+    brief = ~active.any(axis=0) & (present.own.max(axis=0) > 0.5)
+    active[weighed][present.own.argmax(axis=0)[brief], brief] = True
     # A topic that was found late gives the closed periods no event.
     active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
     active[:, ~active.any(axis=0)] = True  # Every topic lives somewhere.

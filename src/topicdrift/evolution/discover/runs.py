@@ -81,11 +81,17 @@ class ComparisonSample:
     def loadings(self, counts: np.ndarray) -> np.ndarray:
         return loadings_of(self.shares(counts))
 
-    def joined(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Add up the topics that are the same or eras of one. Returns their counts and shares."""
-        shares = self.shares(counts)
-        fewer = joined(counts, loadings_of(shares), self.period, self.n_words)
-        return (counts, shares) if fewer.shape == counts.shape else (fewer, self.shares(fewer))
+    def joined(self, counts: np.ndarray, eras: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Add up topics that are the same, or `eras` of one. Returns their counts and shares."""
+        loadings = loadings_of(shares := self.shares(counts))
+        one = loadings @ loadings.T >= DISCOVER.same
+        if eras:
+            one |= are_eras(counts[: self.n_words], loadings, self.period)
+        n_left, ids = connected_components(one, directed=False)
+        if n_left == len(ids):
+            return counts, shares
+        fewer = np.asarray(sum_rows(counts.T, np.append(ids, n_left), n_left + 1).T)
+        return fewer, self.shares(fewer)
 
 
 def loadings_of(shares: np.ndarray) -> np.ndarray:
@@ -173,7 +179,7 @@ def _fit_run(
     found = settled(passages, vectors, start, np.zeros_like(start), {}, n_sweeps, 0, rng)
     compared = ComparisonSample.of(sample, seed)
     # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
-    found, shares = (found, compared.shares(found)) if n_topics else compared.joined(found)
+    found, shares = (found, compared.shares(found)) if n_topics else compared.joined(found, True)
     write_matrix(out, sparse_of(found), loadings=loadings_of(shares), purest=purest(shares))
     return out
 
@@ -224,23 +230,16 @@ def _cones(
     return sharpened((members @ passages[scanned]).T.toarray().astype(np.float32))
 
 
-def joined(
-    counts: np.ndarray, loadings: np.ndarray, period: np.ndarray, n_words: int
-) -> np.ndarray:
-    """Add up the topics that are the same, and those that are eras of one."""
-    one = (loadings @ loadings.T >= DISCOVER.same) | are_eras(counts[:n_words], loadings, period)
-    _, ids = connected_components(one, directed=False)
-    return np.asarray(sum_rows(counts.T, np.append(ids, ids.max() + 1), ids.max() + 2).T)
-
-
 def are_eras(counts: np.ndarray, loadings: np.ndarray, period: np.ndarray) -> np.ndarray:
     """Mark the pairs of topics that share many words, and of which one follows the other.
 
     Related subjects, such as two sports, share as much, but at the same time. Two wars do so one
-    after the other, but no passages between them use both.
+    after the other, but no passages between them use both. Mostly the same words need
+    no such passages.
     """
     follows = word_similarity(counts, counts) * _succession(loadings, period)
-    return np.asarray((follows >= DISCOVER.era) & (loadings @ loadings.T >= DISCOVER.handover))
+    handed_over = loadings @ loadings.T >= DISCOVER.handover
+    return np.asarray(follows >= np.where(handed_over, DISCOVER.era, DISCOVER.tie))
 
 
 def word_similarity(counts: np.ndarray, others: np.ndarray) -> np.ndarray:

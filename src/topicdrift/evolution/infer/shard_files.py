@@ -135,7 +135,7 @@ class Marks(NamedTuple):
     """What a shard's passages show of the topics' own words."""
 
     named: np.ndarray  # passages x topics: it has the word that names the topic
-    worded: np.ndarray  # the same for two of its wording, as one word may have another sense
+    worded: np.ndarray  # how many pairs of its wording, as one word may have another sense
     likeness: np.ndarray | float = 1  # by topic, from `wording_likeness`
 
 
@@ -143,11 +143,12 @@ def evidence_marks(
     passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
 ) -> Marks:
     """Mark damped `passages`, whose counts by topic are in `found`."""
-    named, worded = (words_held(passages, of) for of in (profiles.names[:, None], profiles.wording))
+    named, held = (words_held(passages, of) for of in (profiles.names[:, None], profiles.wording))
+    pairs = held * (held - (held > 0)) // 2
     # Vectors keep a subject together across wordings and languages.
     if len(profiles.vectors):
-        return Marks(named > 0, worded > 1)
-    return Marks(named > 0, worded > 1, wording_likeness(passages, found, profiles, inferencer))
+        return Marks(named > 0, pairs)
+    return Marks(named > 0, pairs, wording_likeness(passages, found, profiles, inferencer))
 
 
 def wording_likeness(

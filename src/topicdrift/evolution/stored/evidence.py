@@ -19,7 +19,7 @@ class Evidence:
 
     hits: np.ndarray  # documents with a passage that counts mostly for the topic
     mentions: np.ndarray  # documents with the word that names the topic
-    echoes: np.ndarray  # the sum of the parts of documents whose passages have two of its words
+    echoes: np.ndarray  # the sum of their pairs of its ten top words in a passage
     attested: np.ndarray  # the sum of their shares, lessened where they lack the topic's wording
     squares: np.ndarray  # the sum of the shares' squares
     weights: np.ndarray  # the documents that count; 0 where none were read for this topic

@@ -66,7 +66,7 @@ def _from_format_2(snapshot: Snapshot) -> Snapshot:
     line = snapshot.arrays(part_names.TIMELINE)
     for arrays in cells.values():
         arrays |= {"weights": 1.0 * arrays["documents"], "unassigned": 0.0 * arrays["documents"]}
-        arrays |= {"attested": arrays["sums"], "echoes": 1.0 * arrays["echoes"]}
+        arrays |= {"attested": arrays["sums"], "echoes": arrays["echoes"].astype(np.float32)}
         del arrays["traces"]
     summed = period_evidence(joined_cells(cells.values(), line["active"].shape[1]), line["keys"])
     for name in ("attested", "squares", "weights"):

@@ -333,7 +333,7 @@ def _cautions(fitted: Fitted) -> list[str]:
         "Where earlier periods are thin, the subject may be older.": timed,
         "Cite a firm event with the range of its date. Check a tentative one against the texts "
         "first.": timed and weighed,
-        "A topic is absent when the documents typical of it are missing. Its share is measured "
+        "A topic is absent when its share is a small part of its usual one. That share is measured "
         "all the same, and need not be 0.": timed and weighed,
         "A topic that an update found late has no share in earlier periods, and its overall share "
         "is too low. A new fit of all the documents traces it back.": unmeasured(fitted).any(),
