@@ -7,7 +7,7 @@ import numpy as np
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.runtime.compile import kernel
 
-_RANGE, _ALLOWED = 0.9, 0.96  # of the probability of an event's date
+_TAIL = 0.05  # of the probability of an event's date, on either side of its range
 
 
 class Presence(NamedTuple):
@@ -59,21 +59,18 @@ def switches(
         topic, (before, row, end) = int(topics[at]), rows[at - 1 : at + 2].tolist()
         appears = bool(active[row, topic])
         own, pooled = (chance[:, topic] if appears else -chance[:, topic] for chance in present)
-        first, last, _ = _rise(own, before, row, end, _ALLOWED)
-        rise = _rise(pooled, max(before, first - 2), row, min(end, last + 2), _RANGE)
+        first, last, _ = _rise(own, before, row, end)
+        rise = _rise(pooled, max(before, first - 2), row, min(end, last + 2))
         found.append(Switch(topic, before, row, end, appears, *rise))
     return found
 
 
-def _rise(
-    chance: np.ndarray, first: int, row: int, end: int, part: float
-) -> tuple[int, int, float]:
-    """Return the rows about `row` that hold the middle `part` of a rise, and its height."""
+def _rise(chance: np.ndarray, first: int, row: int, end: int) -> tuple[int, int, float]:
+    """Return the rows about `row` that hold all but the tails of a rise, and its height."""
     earlier, later = chance[first:row][::-1], chance[row:end]
     height = max(float(later.max() - earlier.min()), 0)
-    tail = height * (1 - part) / 2
-    earliest = row - int(np.argmax(earlier <= earlier.min() + tail))
-    return earliest, row + int(np.argmax(later >= later.max() - tail)), height
+    earliest = row - int(np.argmax(earlier <= earlier.min() + _TAIL * height))
+    return earliest, row + int(np.argmax(later >= later.max() - _TAIL * height)), height
 
 
 @kernel
