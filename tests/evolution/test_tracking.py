@@ -141,3 +141,10 @@ def test_the_paper_preset_is_cosac_then_sdm():
 def test_another_local_model_finds_the_same_topics(local_model):
     truth = draw(np.ones((2, 6), bool), per_period=300)
     assert len(truth.ids(fit(truth, local_model=local_model))) == 6
+
+
+def test_the_minor_shares_of_mixed_texts_are_little_evidence_of_presence(truth):
+    fitted = fit(truth, stories=False)._fitted
+    attested, shares, active = fitted.timeline.attested, fitted.cells().sums, fitted.active
+    assert attested[active].sum() > 0.7 * shares[active].sum()
+    assert attested[~active].sum() < 0.5 * shares[~active].sum()

@@ -179,6 +179,7 @@ class InferTuning:
     period_steps: int = 2  # of EM on that prior; each lessens the pull to the overall shares
     task_tokens: int = 700_000  # tokens per task; repays the building of its word table
     entries_per_token: int = 4  # of that table; a larger one makes the tasks larger
+    least_power: float = 2.0  # up to which shares are sharpened as evidence of presence
     least_wording: float = (
         0.3  # of its usual rate, for the median word of a topic; drift keeps more
     )

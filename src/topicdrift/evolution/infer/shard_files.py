@@ -49,11 +49,19 @@ class AssignedShard:
         return self.directory / f"cells-{self.stem}.npz"
 
 
+class Marks(NamedTuple):
+    """What a shard's passages show of the topics' own words."""
+
+    named: np.ndarray  # passages x topics: it has the word that names the topic
+    worded: np.ndarray  # how many pairs of its wording, as one word may have another sense
+    likeness: np.ndarray | float = 1  # by topic, from `wording_likeness`
+
+
 def write_documents(
     output: AssignedShard,
     data: ShardData,
     passage_topic: np.ndarray,
-    marks: "Marks | None" = None,
+    marks: Marks | None = None,
     counted: Counted | None = None,
 ) -> None:
     """Join passages into documents. Without `counted`, every document counts for its mixture."""
@@ -78,7 +86,12 @@ def write_documents(
     weights = np.where(unassigned < 1, 1, UNCOUNTED)
     sums, squares = np.zeros((2, *leading.shape))
     _add_shares(shares, weights, cell, sums, squares)
-    hits = leading_marks(*counted) if counted else leading_marks(passage_topic)
+    attested = sums
+    if counted and counted.power < INFER.least_power:
+        scale = (unassigned < 1) / np.bincount(data.document, lengths)
+        major = _sharpened(counted) * (lengths * scale[data.document])[:, None]
+        attested = sum_rows(major, cell[data.document], len(groups))
+    hits = leading_marks(*counted[:2]) if counted else leading_marks(passage_topic)
     named, worded, likeness = marks or Marks(hits, hits)
     part = (1 / np.bincount(data.document))[data.document]
     by_cell = sparse.csr_matrix((part, (cell[data.document], np.arange(len(part)))), dtype="f4")
@@ -95,11 +108,17 @@ def write_documents(
         hits=count_documents(hits, data.document, cell),
         mentions=count_documents(named, data.document, cell),
         echoes=by_cell @ worded.astype(np.float32),
-        attested=sums * likeness,
+        attested=attested * likeness,
         exposure=exposure(data.document, cell),
         active=np.zeros(leading.shape, bool),  # decided later, across periods
         judged=np.zeros(len(groups), bool),
     )
+
+
+def _sharpened(counted: Counted) -> np.ndarray:
+    """Shrink the minor parts of mixture-like shares, as their sum would hide a topic's absence."""
+    relative = counted.shares / counted.shares.max(axis=1, keepdims=True)
+    return np.asarray(counted.shares * relative ** (INFER.least_power - counted.power))
 
 
 def _by_document(passage_topic: np.ndarray, data: ShardData) -> np.ndarray:
@@ -129,14 +148,6 @@ def _add_shares(
             share = np.float64(mixture[topic])
             total[topic] += weights[document] * share
             squared[topic] += weights[document] * share * share
-
-
-class Marks(NamedTuple):
-    """What a shard's passages show of the topics' own words."""
-
-    named: np.ndarray  # passages x topics: it has the word that names the topic
-    worded: np.ndarray  # how many pairs of its wording, as one word may have another sense
-    likeness: np.ndarray | float = 1  # by topic, from `wording_likeness`
 
 
 def evidence_marks(

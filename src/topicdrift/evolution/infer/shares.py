@@ -59,6 +59,7 @@ class Counted(NamedTuple):
 
     shares: np.ndarray  # passages x topics; rows sum to 1
     assigned: np.ndarray  # per passage: whether it belongs to any topic
+    power: float  # p
 
 
 def counted(
@@ -67,7 +68,7 @@ def counted(
     """Measure damped `passages`."""
     found = _topic_counts(passages, vectors, inferencer, calibration.prior)
     shares, leading, typicality = _weighed(passages, vectors, found, inferencer, calibration)
-    return Counted(shares, typicality >= calibration.thresholds[leading])
+    return Counted(shares, typicality >= calibration.thresholds[leading], calibration.power)
 
 
 def calibrate(shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks) -> Path:
