@@ -16,7 +16,7 @@ for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), (row) => row
     name: rows[0].label,
     events: rows.filter((row) => row.event),
     birth: rows.find((row) => row.event === "born"),
-    peak: largest(solid.length ? solid : measured, (row) => row.share)[0],
+    peak: largest(solid.some((row) => row.active) ? solid : measured, (row) => row.share)[0],
   });
 }
 
