@@ -38,7 +38,7 @@ def measured(counts, topics, period=None):
     calibration = calibration_of(
         Sample(counts, np.arange(n), period, np.zeros((n, 0))), n, n, inferencer, rng
     )
-    return calibration, *counted(damped(counts), None, inferencer, calibration)
+    return calibration, *counted(damped(counts), None, inferencer, calibration)[:2]
 
 
 def test_expected_counts_are_the_product_at_each_entry():
