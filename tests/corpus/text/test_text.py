@@ -37,6 +37,8 @@ def words(text, language="en", edition=EDITION):
         ("CO2 fell 3% in the 1990s (see word2vec)", "co2 fell see word2vec"),
         ("We don’t know; it's Ann's, they'll say", "know ann say"),
         ("See https://a.org/b?c=d, www.x.com or github.com/u/r today", "see today"),
+        ("(HealthCare.gov's crash) ASP.NET, healthcare.gov/help", "healthcare.gov crash asp.net"),
+        ("Host cs.cmu.edu, @cmu.edu or http://cmu.edu down", "host"),
         ("RT @someone: mail ann@example.org #Climate", "mail climate"),
         ('<p class="big">Fish&nbsp;&amp; chips</p><script>var x</script>', "fish chips"),
         ("&lt;div&gt;caf&eacute; &amp;quot;caf&#233;&lt;/div&gt;", "café café"),

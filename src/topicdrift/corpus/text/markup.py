@@ -8,6 +8,7 @@ import polars as pl
 
 from topicdrift.corpus.text.packed_texts import Packed
 from topicdrift.corpus.text.rules import Rules
+from topicdrift.corpus.text.terms import DOMAINS
 from topicdrift.runtime.compile import kernel
 
 _ENTITY = r"&(?:amp;)*(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
@@ -35,7 +36,7 @@ _INLINE_TAG = r"(?i)</?(?:a|b|i|u|span|em|strong)(?:\s[^<>]*)?>"
 ADDRESSES = (
     r"(?:https?://|ftp://|www\.|doi:|mailto:)[!-~]*"
     r"|[a-z0-9._+-]*@[a-z0-9_]+(?:[.@-][a-z0-9_]+)*"
-    r"|(?-u:\b)(?:[a-z0-9-]+\.)+(?:(?:com|org|net|edu|gov|io)(?-u:\b)|[a-z]{2}/)(?:[/.]?[!-~]*)"
+    rf"|(?-u:\b)(?:[a-z0-9-]+\.)+(?:(?:{DOMAINS})(?-u:\b)|[a-z]{{2}}/)(?:[/.]?[!-~]*)"
     r"|^/?u/[a-z0-9_-]{3,}"
 )
 

@@ -7,7 +7,7 @@ Tokenizer = Callable[[str], Iterable[str]]
 
 # A model reads all its text by the edition that it was fitted with, or a change of rule would look
 # like a change of topic. Edition 2 adds the terms of `terms.py`, words of one Chinese character,
-# and the line breaks of `markup.py`. Edition 3 cuts Chinese with jieba.
+# and the line breaks of `markup.py`. Edition 3 cuts Chinese with jieba, and keeps sites' names.
 EDITION = 3
 
 

@@ -14,6 +14,10 @@ TERMS = "|".join(
         r"[0-9]+(?:[.,:][0-9]+)+[a-z]*",  # no word, so that 2.5g does not leave 5g
     ]
 )
+# A site's bare name, such as healthcare.gov. With a scheme, a host or a path, it is a link.
+DOMAINS = "com|org|net|edu|gov|io"
+SITE = rf"[a-z][a-z0-9-]+\.(?:{DOMAINS}){_END}"
+IS_SITE = rf"^[^a-z0-9@./]*{SITE}(?:'s)?[^a-z0-9/]*$"
 _ORDINALS = "st nd rd th s e er ere eme es ers ste de te ten ter o a os as"
 _MEASURES = (
     "x p h m am pm hr hrs min mins sec ms ns yr yrs bn mn mln pct kg mg ug ml km cm mm nm um ft "

@@ -15,7 +15,7 @@ from topicdrift.corpus.text.markup import ADDRESSES
 from topicdrift.corpus.text.packed_texts import SPACE, Packed, split_bytes
 from topicdrift.corpus.text.rules import Rules, Tokenizer
 from topicdrift.corpus.text.segmenters import CUT, segmented
-from topicdrift.corpus.text.terms import TERMS, is_led_by_digits, without_hyphens
+from topicdrift.corpus.text.terms import IS_SITE, SITE, TERMS, is_led_by_digits, without_hyphens
 from topicdrift.runtime.compile import kernel
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -119,9 +119,10 @@ def _cut(distinct: pl.Series, rules: Rules) -> pl.DataFrame:
     plain = frame["word"].str.contains("^[a-z]+(?:-[a-z]+)*$")
     hyphenated = plain & frame["word"].str.contains("-", literal=True)
     compounds = frame.filter(hyphenated)
-    rest = frame.filter(~plain).with_columns(
-        word.str.replace_all(f"{ADDRESSES}|{_CONTRACTION}", ".")
-    )
+    cleaned, has_sites = word.str.replace_all(f"{ADDRESSES}|{_CONTRACTION}", "."), rules.edition > 2
+    if has_sites:
+        cleaned = pl.when(word.str.contains(IS_SITE)).then(word).otherwise(cleaned)
+    rest = frame.filter(~plain).with_columns(cleaned)
     if "en" in languages:
         joined = word.str.replace_all(_BOUND_PREFIX, "$1$2$3")
         compounds, rest = compounds.with_columns(joined), rest.with_columns(joined)
@@ -140,7 +141,7 @@ def _cut(distinct: pl.Series, rules: Rules) -> pl.DataFrame:
         rest = rest.with_columns(word=pl.Series(marked, dtype=pl.String))
     # A piece falls into runs of letters and runs of anything else, which join or part them.
     runs = rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}]*|[{_INNER}--{_UNSPACED}]+|[^{_INNER}]+"
-    runs = f"{TERMS}|{runs}" if has_terms else runs
+    runs = "|".join([SITE] * has_sites + [TERMS] * has_terms + [runs])
     rest = rest.select("piece", word.str.extract_all(runs)).explode("word").drop_nulls()
     before, inside = word.shift(), pl.col("piece").diff(2) == 0
     joint = (
