@@ -75,3 +75,13 @@ def test_a_topic_that_is_active_only_in_closed_periods_has_words():
         words = model.words().filter(topic=topic_of(model, "climate"), rank=1)
         assert words["word"].to_list() in (["climate"], ["energy"])
         assert model.events().filter(col("event") == "born").is_empty()
+
+
+def test_a_topic_found_late_is_not_said_to_be_known_in_closed_periods_that_lack_it():
+    model = fit(articles(steady=[60] * 6))
+    model.partial_fit(articles(1, steady=0, start=2003, climate=[40, 40, 40]))
+    model.partial_fit(articles(start=2006, steady=[60], climate=[40]))
+    topic = topic_of(model, "climate")
+    rows = model.prevalence().filter(topic=topic)
+    assert rows.filter("active", col("share") < 0.01)["unknown"].to_list() == [True] * 3
+    assert model.topics().filter(topic=topic)["first"].item() == "2003"

@@ -145,6 +145,6 @@ def test_another_local_model_finds_the_same_topics(local_model):
 
 def test_the_minor_shares_of_mixed_texts_are_little_evidence_of_presence(truth):
     fitted = fit(truth, stories=False)._fitted
-    attested, shares, active = fitted.timeline.attested, fitted.cells().sums, fitted.active
-    assert attested[active].sum() > 0.7 * shares[active].sum()
-    assert attested[~active].sum() < 0.5 * shares[~active].sum()
+    adjusted, shares, active = fitted.timeline.adjusted, fitted.cells().sums, fitted.active
+    assert adjusted[active].sum() > 0.7 * shares[active].sum()
+    assert adjusted[~active].sum() < 0.5 * shares[~active].sum()

@@ -18,7 +18,7 @@ from polars.testing import assert_frame_equal
 import topicdrift as td
 from tests.analysis.corpora import SPACE
 from tests.speeches import exports, speeches
-from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables.events import unlabelled_events
 from topicdrift.cli import main
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.formats import open_snapshot
@@ -104,8 +104,8 @@ def test_keywords_and_curation_outlive_an_update():
 
 def test_a_topic_that_format_1_found_late_has_no_birth():
     snapshot = open_snapshot(HERE / "format-1" / "auto" / "model")
-    (born,) = frames.events(Fitted(snapshot))["topic"]
-    assert frames.events(Fitted(snapshot.changed(meta={"found_late": [born]}))).is_empty()
+    (born,) = unlabelled_events(Fitted(snapshot))["topic"]
+    assert unlabelled_events(Fitted(snapshot.changed(meta={"found_late": [born]}))).is_empty()
 
 
 @pytest.mark.parametrize("name", FORMAT_1)

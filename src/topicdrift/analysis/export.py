@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from topicdrift.analysis.tables import frames, stories
+from topicdrift.analysis.tables.events import labelled_events
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.runtime.errors import TopicdriftError, check_choice
 from topicdrift.store.files import whole
@@ -20,7 +21,7 @@ from topicdrift.store.ownership import refuse_model_file
 _BY_GROUP = {
     "words": frames.words,
     "prevalence": frames.prevalence,
-    "events": frames.labelled_events,
+    "events": labelled_events,
 }
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from topicdrift.analysis.findings.quotes import quotes
 from topicdrift.analysis.tables import frames, stories
+from topicdrift.analysis.tables.events import labelled_events
 from topicdrift.analysis.words import curation, labels
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.estimators import SharesExecutor, in_turn
@@ -192,7 +193,7 @@ class Results(SharesExecutor):
         --------
         >>> births = model.events().filter(event="born")
         """
-        return frames.labelled_events(self._fitted, by_group)
+        return labelled_events(self._fitted, by_group)
 
     @needs_polars
     def stories(self) -> pl.DataFrame:

@@ -14,6 +14,7 @@ from topicdrift.analysis.findings import trends
 from topicdrift.analysis.findings.groups import group_shares, group_words
 from topicdrift.analysis.findings.stories import behind_peaks, curves
 from topicdrift.analysis.tables import frames, stories
+from topicdrift.analysis.tables.events import labelled_events
 from topicdrift.analysis.tables.presence import observed, unmeasured
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.kinds import SUBJECT
@@ -93,7 +94,7 @@ class Findings:
         `earliest` and `latest`. A peak may have the `story` behind it, and its `story_label`.
         """
         keys = dict(zip(self.timeline.periods, self.timeline.keys, strict=True))
-        events = frames.labelled_events(self.fitted).drop("provisional")
+        events = labelled_events(self.fitted).drop("provisional")
         events = events.rename({"documents": "event_documents", "label": "event_label"})
         events = events.with_columns(
             event_from=pl.col("earliest").replace_strict(keys, default=None, return_dtype=pl.Int64),

@@ -87,3 +87,10 @@ def test_a_users_label_shows_in_every_table(model_copy):
 def test_a_bad_label_is_refused(model_copy, topic, text, message):
     with pytest.raises(TopicdriftError, match=message):
         model_copy.label(topic, text)
+
+
+def test_a_word_that_nearly_always_begins_some_phrase_is_a_stump_unless_it_leads():
+    counts = csr_matrix([[90, 80, 70, 0, 0, 0, 0], [0, 0, 0, 40, 35, 0, 0]])
+    found = describe(counts, WORDS, phrases(("large models", 40), ("large prompt", 35)))[0]
+    assert found.terms(found.frequent) == ["paper", "language", "large"]
+    assert found.terms(["large", "paper"]) == ["large", "paper"]

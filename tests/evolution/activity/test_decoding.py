@@ -14,7 +14,7 @@ from topicdrift.evolution.activity.tuning import ACTIVITY
 def events_of(present):
     present, starts = np.array(present, float)[:, None], np.array([0, len(present)])
     active = decode(present, present >= 0, np.full(present.shape, -1), starts)
-    return switches(active, Presence(present, present), starts, np.zeros(len(present), bool))
+    return switches(active, Presence(*[present] * 3), starts, np.zeros(len(present), bool))
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(1, 7))
@@ -54,5 +54,5 @@ def test_a_waver_about_even_odds_is_no_event():
 def test_no_event_spans_two_series_or_lies_in_a_closed_row():
     active = np.array([[0, 1, 1, 0, 0, 1, 0]], bool).T
     closed = np.isin(np.arange(7), [0, 1])
-    found = switches(active, Presence(1.0 * active, 1.0 * active), np.array([0, 3, 7]), closed)
+    found = switches(active, Presence(*[1.0 * active] * 3), np.array([0, 3, 7]), closed)
     assert [(e.before, e.row, e.end) for e in found] == [(3, 5, 6), (5, 6, 7)]

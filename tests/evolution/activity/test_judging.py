@@ -16,22 +16,24 @@ from topicdrift.evolution.stored.ledger import Ledger
 seeds = st.integers(0, 2**32 - 1)
 
 
-def judged(evidence, closed=None, rivals=None):
+def judged(evidence, closed=None, replicates=None):
     n_periods, n_topics = evidence.hits.shape
     closed, keys = np.zeros((0, n_topics), bool) if closed is None else closed, np.arange(n_periods)
     cells = {"key": keys, "active": evidence.hits < 0, "judged": keys < len(closed)}
-    rivals = [sparse.csr_matrix(rival) for rival in rivals or [np.eye(n_topics)]]
+    replicates = [sparse.csr_matrix(replicate) for replicate in replicates or [np.eye(n_topics)]]
     return judge(
-        Ledger(keys, len(closed), evidence, cells, False), closed, np.zeros(n_topics), rivals
+        Ledger(keys, len(closed), evidence, cells, False), closed, np.zeros(n_topics), replicates
     )
 
 
-def beside_a_steady_topic(hits, exposure=1000, mentions=None, echoes=None, closed="", rivals=None):
+def beside_a_steady_topic(
+    hits, exposure=1000, mentions=None, echoes=None, closed="", replicates=None
+):
     steady = np.broadcast_to(exposure, len(hits)) // 5
     words = (np.column_stack([hits if own is None else own, steady]) for own in (mentions, echoes))
     evidence = evidence_of(np.column_stack([hits, steady]), exposure, *words)
     published = np.array([[mark == "#", True] for mark in closed], bool).reshape(-1, 2)
-    return judged(evidence, published, rivals)
+    return judged(evidence, published, replicates)
 
 
 def states(*counts, **more):
@@ -104,22 +106,24 @@ def test_as_the_earlier_periods_grow_a_birth_is_first_untold_then_doubted_then_f
 
 def test_an_event_is_less_sure_for_each_run_that_joins_its_topic_to_a_steady_one():
     hits, joined = [0, 0, 0, 80, 80, 80], np.ones((2, 2))
-    told = [events(hits, rivals=[joined] * n + [np.eye(2)] * (5 - n)) for n in range(3)]
+    told = [events(hits, replicates=[joined] * n + [np.eye(2)] * (5 - n)) for n in range(3)]
     assert [table["confidence"].item() for table in told] == pytest.approx(
         [1, 34 / 35, 33 / 35], abs=0.002
     )
     assert [table["firm"].item() for table in told] == [True, True, False]
 
 
-@pytest.mark.parametrize(("begins", "earliest", "firm"), [(5, 5, True), (2, 6, False)])
+@pytest.mark.parametrize(
+    ("begins", "earliest", "firm"), [(8, 8, True), (5, 5, False), (2, 9, False)]
+)
 def test_runs_widen_a_range_by_a_near_date_and_lessen_confidence_by_a_far_one(
     begins, earliest, firm
 ):
-    hits = np.array([[0] * 6 + [80] * 4, [0] * begins + [80] * (10 - begins), [200] * 10]).T
+    hits = np.array([[0] * 9 + [80] * 4, [0] * begins + [80] * (13 - begins), [200] * 13]).T
     earlier = np.eye(3)
     earlier[1, 0] = 1
-    told = judged(evidence_of(hits, 1000), rivals=[earlier] * 2 + [np.eye(3)] * 3).events
-    assert told.filter(topic=0).select("earliest", "latest", "firm").rows() == [(earliest, 6, firm)]
+    told = judged(evidence_of(hits, 1000), replicates=[earlier] * 2 + [np.eye(3)] * 3).events
+    assert told.filter(topic=0).select("earliest", "latest", "firm").rows() == [(earliest, 9, firm)]
 
 
 @pytest.mark.parametrize(("before", "firm"), [(10, True), (45, False)])
@@ -127,6 +131,13 @@ def test_a_birth_is_firm_only_if_its_wording_grows_there(before, firm):
     told = events([0] * 5 + [50] * 4 + [100] * 6, 500, echoes=[before] * 5 + [60] * 4 + [200] * 6)
     caveat = None if firm else "its wording changes little here"
     assert told.select("firm", "caveat").rows() == [(firm, caveat)]
+
+
+def test_a_range_reaches_to_where_the_words_that_outlast_a_topic_go_too():
+    hits = [80] * 6 + [0] * 8
+    for more in range(4):
+        told = events(hits, echoes=[300] * 6 + [100] * more + [0] * (8 - more))
+        assert told.select("key", "earliest", "latest", "firm").rows() == [(6, 6, 6 + more, True)]
 
 
 def test_a_closed_period_keeps_its_state_whatever_the_counts_now_say():

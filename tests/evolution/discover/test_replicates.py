@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicdrift.evolution.discover.rivals import rival_topics
+from topicdrift.evolution.discover.replicates import replicate_topics
 from topicdrift.evolution.discover.runs import Run, loadings_of, purest
 
 SUBJECT, PURITY = np.arange(60) % 3, np.linspace(0.6, 1, 60)[:, None]
@@ -18,7 +18,7 @@ def shares_of(topic):
 def version(topic, exempt=()):
     own, other = shares_of(SUBJECT), shares_of(topic)
     run = Run(None, loadings_of(other), purest(other))
-    return rival_topics(own, loadings_of(own), [run], exempt)[0].toarray()
+    return replicate_topics(own, loadings_of(own), [run], exempt)[0].toarray()
 
 
 def test_a_run_with_the_same_topics_in_another_order_changes_nothing():

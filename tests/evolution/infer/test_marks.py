@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from topicdrift.evolution.infer.shard_files import count_documents, words_held
+from topicdrift.evolution.infer.marks import count_documents, words_held
 
 
 @given(st.integers(0, 999))

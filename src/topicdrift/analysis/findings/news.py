@@ -19,7 +19,7 @@ from topicdrift.analysis.findings.surges import (
     surging_topics,
     surging_words,
 )
-from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables.events import unlabelled_events
 from topicdrift.analysis.tables.frames import group_names
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.labels import topic_labels
@@ -91,7 +91,7 @@ _Events = dict[tuple[str, int, str], dict[str, Any]]  # rows, by period, topic a
 
 
 def _events(fitted: Fitted) -> _Events:
-    rows = frames.events(fitted).to_dicts()
+    rows = unlabelled_events(fitted).to_dicts()
     return {(row["period"], row["topic"], row["event"]): row for row in rows}
 
 

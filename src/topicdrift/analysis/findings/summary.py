@@ -10,8 +10,9 @@ import numpy as np
 from topicdrift.analysis.findings.advice import advice
 from topicdrift.analysis.findings.overview import LINE_WIDTH, UNKNOWN, Overview, stored_overview
 from topicdrift.analysis.findings.stories import rising
-from topicdrift.analysis.tables import frames, stories
-from topicdrift.analysis.tables.presence import unmeasured
+from topicdrift.analysis.tables import stories
+from topicdrift.analysis.tables.events import labelled_events
+from topicdrift.analysis.tables.presence import assumed
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
@@ -84,7 +85,7 @@ def _computed(fitted: Fitted) -> Overview:
         listed=fitted.listed.tolist(),
         named=sorted(fitted.labels),
         absent=fitted.absent,
-        events=frames.labelled_events(fitted).select(_EVENT).to_dicts(),
+        events=labelled_events(fitted).select(_EVENT).to_dicts(),
         n_stories=told.height,
         stories=told.head(_STORIES).to_dicts(),
         rising=rising(fitted, told, stories.members(fitted)).head(_STORIES).to_dicts(),
@@ -166,4 +167,4 @@ def _unknown(fitted: Fitted) -> np.ndarray | None:
     )
     thin = evidence.too_thin(usual) & ~evidence.long_absent(usual, active)
     seen = sum_rows(line.hits * fitted.active, column, n_columns) > 0
-    return np.asarray((thin & ~seen) | (sum_rows(1 * ~unmeasured(fitted), column, n_columns) == 0))
+    return np.asarray((thin & ~seen) | (sum_rows(1 * ~assumed(fitted), column, n_columns) == 0))

@@ -21,7 +21,7 @@ from scipy.sparse import csr_matrix
 
 from topicdrift.analysis.studies.estimates import shares_of
 from topicdrift.analysis.studies.variables import fitted_documents, period_starts
-from topicdrift.analysis.tables import frames
+from topicdrift.analysis.tables.events import unlabelled_events
 from topicdrift.analysis.tables.presence import measured
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.corpus.text.terms import without_hyphens
@@ -334,7 +334,7 @@ def _events(fitted: Fitted) -> list[Event]:
     bounds, listed = _bounds(fitted), set(fitted.listed.tolist())
     previous = dict(zip(fitted.periods[1:], fitted.periods, strict=False))
     events = []
-    for row in frames.events(fitted).iter_rows(named=True):
+    for row in unlabelled_events(fitted).iter_rows(named=True):
         period = row["period"]
         span = bounds[previous[period]][0], bounds[period][1]
         date_range = bounds[row["earliest"] or period][0], bounds[row["latest"] or period][1]

@@ -13,21 +13,18 @@ import numpy as np
 import polars as pl
 
 from topicdrift.analysis.tables.intervals import model_intervals, running_dispersion
-from topicdrift.analysis.tables.presence import unmeasured
+from topicdrift.analysis.tables.presence import assumed, lifetimes
 from topicdrift.analysis.tables.stories import main_stories
 from topicdrift.analysis.words.by_language import top_words_in
 from topicdrift.analysis.words.describe import describe_topics
-from topicdrift.analysis.words.event_labels import event_labels
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.kinds import topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.corpus.values import value_text
-from topicdrift.evolution.activity.events import events_from
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.stored.cell_sums import leading_topics
 from topicdrift.evolution.stored.evidence import usual_rates
-from topicdrift.evolution.stored.part_names import ALL_GROUPS
 from topicdrift.runtime.errors import TopicdriftError
 
 if TYPE_CHECKING:
@@ -35,16 +32,6 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted, Mixtures
 
 _GROUP_WORDS = 10
-_EVIDENCE = pl.Schema(
-    {
-        "confidence": pl.Float64,
-        "firm": pl.Boolean,
-        "earliest": pl.String,
-        "latest": pl.String,
-        "documents": pl.Int64,
-        "caveat": pl.String,
-    }
-)
 
 
 def topics(fitted: Fitted, language: str | None = None) -> pl.DataFrame:
@@ -54,11 +41,11 @@ def topics(fitted: Fitted, language: str | None = None) -> pl.DataFrame:
     `share` is the mean over all documents that count, and `leading` counts those whose largest
     topic it is.
     `words`, `phrases` and `distinctive` (by FREX) are joined by ", ". `first` and `last` are the
-    ends of its active periods.
+    ends of its `lifetimes`.
     """
     cells, descriptions = fitted.cells(), describe_topics(fitted, language)
     kinds = topic_kinds(fitted)
-    lives = [[fitted.periods[p] for p in np.flatnonzero(on)] for on in fitted.active.T]
+    lives = [[fitted.periods[p] for p in life] for life in lifetimes(fitted)]
     return pl.DataFrame(
         {
             "topic": np.arange(fitted.n_topics, dtype=np.int64),
@@ -106,7 +93,7 @@ def words(fitted: Fitted, by_group: bool = False, language: str | None = None) -
         named(fitted.catalog.vocabulary, "word"),
         pl.col("probability").cast(pl.Float64),
     )
-    return _with_names(top, fitted)
+    return with_names(top, fitted)
 
 
 def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
@@ -115,8 +102,8 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
 
     `documents` counts all of the period's (or the group's in it), and `leading` those whose
     largest topic this is. `unknown` is true where there is too little text to tell whether the
-    topic is present; `active` then follows the periods around. It is also true where the documents
-    were never read with the topic, whose interval there is 0 to 1. `unassigned` is the part of the
+    topic is present; `active` then follows the periods around. It is also true where its presence
+    is `assumed`. `unassigned` is the part of the
     average document that belongs to no topic; shares are of the rest.
     """
     cells, line, n_periods = fitted.cells(), fitted.timeline, len(fitted.periods)
@@ -147,7 +134,7 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
     unknown = evidence.too_thin(usual := usual_rates(line.hits, line.exposure))
     if not by_group:
         unknown &= ~evidence.long_absent(usual, fitted.active)
-    unknown |= unmeasured(fitted)[position]
+    unknown |= assumed(fitted)[position]
     n_rows, n_topics = share.shape
     table = pl.DataFrame(
         {
@@ -164,46 +151,9 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
         }
     )
     table = only_listed(table, fitted).sort("topic", *keys)
-    table = _with_names(_with_labels(table, fitted), fitted)
+    table = with_names(_with_labels(table, fitted), fitted)
     counted = pl.when(pl.lit(bool(line.exposure.any()))).then("unknown")  # Null with no evidence.
     return table.select(pl.exclude("unknown", "unassigned"), counted, "unassigned")
-
-
-def labelled_events(
-    fitted: Fitted, by_group: bool = False, topic: int | None = None
-) -> pl.DataFrame:
-    """The `events` of all topics or of one, and last the `label` of each."""
-    table = events(fitted, by_group)
-    table = table if topic is None else table.filter(topic=topic)
-    dates = table.select("period", pl.coalesce("earliest", "period")).to_numpy().T
-    places = {label: place for place, label in enumerate(fitted.periods)}
-    at, first = np.vectorize(places.get, [np.int64])(dates)
-    # A period that late documents have filled has no words.
-    worded = np.maximum.accumulate(fitted.timeline.masses.any(1) * np.arange(len(fitted.periods)))
-    sides = worded[[at, first - 1]]
-    period, without = np.where(table["event"].to_numpy() == "dormant", sides[::-1], sides)
-    wanted = table.select("topic", period=period, without=without)
-    return table.with_columns(label=pl.Series(event_labels(fitted, wanted), dtype=pl.String))
-
-
-def events(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
-    """Changes of activity: period, [group], topic, event (born, dormant, returned), provisional,
-    confidence, firm, earliest, latest, documents, caveat.
-
-    A group is followed through the periods in which it has documents.
-    """
-    if by_group:
-        require_groups(fitted)
-        cells = fitted.cells()
-        frames = []
-        for group in range(len(fitted.catalog.groups)):
-            in_group = np.flatnonzero(cells.judged & (cells.group == group))
-            switches = _events(fitted, cells.period[in_group], cells.active[in_group])
-            frames.append(switches.select("period", pl.lit(group).alias("group"), "topic", "event"))
-        table = pl.concat(frames).sort("period", "group", "topic")
-    else:
-        table = _events(fitted, np.arange(len(fitted.periods)), fitted.active)
-    return _with_names(table, fitted).hstack(_evidence(table, fitted))
 
 
 def documents(fitted: Fitted, mixtures: bool = False, counted: bool = False) -> pl.DataFrame:
@@ -306,32 +256,6 @@ def _words_by_group(fitted: Fitted) -> pl.DataFrame:
     return top.filter(active[top["period"], top["group"], top["topic"]])
 
 
-def _events(fitted: Fitted, positions: np.ndarray, active: np.ndarray) -> pl.DataFrame:
-    """Return the events, leaving out the births of topics that an update found late."""
-    active = active.copy()
-    for topic in fitted.found_late:
-        found = int(np.searchsorted(positions, fitted.active[:, topic].argmax()))
-        if found < len(positions):
-            active[:found, topic] = active[found, topic]
-    return events_from(positions, active)
-
-
-def _evidence(events: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
-    """Look up each event's stored evidence. A model without profiles has none."""
-    stored = fitted.event_evidence()
-    if stored is None:
-        return pl.DataFrame(schema=_EVIDENCE).clear(events.height)
-    wanted = events.select(
-        "topic",
-        key=pl.lit(pl.Series(fitted.period_keys)).gather("period").cast(pl.Int64),
-        group=pl.col("group").cast(pl.Int64) if "group" in events else pl.lit(ALL_GROUPS, pl.Int64),
-    )
-    found = wanted.join(stored, on=wanted.columns, how="left", maintain_order="left")
-    ends = pl.col("earliest", "latest")
-    labels = ends.replace_strict(fitted.period_keys, fitted.periods, default=None)
-    return found.with_columns(labels).select(*_EVIDENCE).cast(_EVIDENCE)
-
-
 def _with_kept(table: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
     """Append the kept columns. One whose name is taken gets `kept_` before it."""
     _, *kept = catalog.kept()
@@ -343,7 +267,7 @@ def _with_kept(table: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
     return table
 
 
-def _with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
+def with_names(table: pl.DataFrame, fitted: Fitted) -> pl.DataFrame:
     """Name the positions in `period` and `group`, and mark the latest period."""
     return table.with_columns(
         named(fitted.periods, "period"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,6 +28,7 @@ _TIED = 1.15
 # half will do for three words, since their count is an estimate that runs low.
 _PHRASE_COVER = 0.3
 _FRAGMENT = 0.7
+_PREFIX = 0.75  # of a word's uses; one that begins phrases so often, as "saint" does, is a stump
 # What is left of "per cent", "inter alia" and the like without their stop words.
 _BOUND = frozenset({"cent", "capita", "annum", "alia", "al", "se", "vis", "behalf", "spite"})
 
@@ -48,6 +50,7 @@ class Description:
     distinctive: list[str]
     phrases: list[Phrase]
     exclusivity: float
+    prefixes: frozenset[str] = frozenset()  # those of its words that seldom stand alone
 
     @property
     def frequent(self) -> list[str]:
@@ -60,7 +63,8 @@ class Description:
         such as "bed" once "sea" has gone into another phrase.
         """
         used: set[str] = set()
-        terms, forms = [], []
+        terms: list[str] = []
+        forms = []
         for word in words:
             if word in used or word in _BOUND:
                 continue
@@ -74,6 +78,7 @@ class Description:
             free = (phrase for phrase in fitting if used.isdisjoint(phrase.words))
             chosen = max(free, key=lambda phrase: len(phrase.words), default=None)
             is_stump = any(2 * phrase.count >= self.counts[word] for phrase in fitting)
+            is_stump |= bool(terms) and word in self.prefixes
             if chosen is None and (is_stump or any(same_stem(word, other) for other in used)):
                 forms.append(word)
                 continue
@@ -95,6 +100,8 @@ def describe(counts: csr_matrix, vocabulary: list[str], phrases: pl.DataFrame) -
     summed_probability = counts.T @ (1 / sizes)
     tops = top_columns(counts, _CANDIDATES)
     phrases_of = _phrases_by_topic(counts, sizes, tops, vocabulary, phrases)
+    begun = np.bincount(phrases["first"], phrases["count"], counts.shape[1])
+    is_prefix = begun > _PREFIX * np.asarray(counts.sum(0)).ravel()
     descriptions = []
     for topic, (columns, values) in enumerate(tops):
         exclusivity = values / sizes[topic] / summed_probability[columns]
@@ -105,6 +112,7 @@ def describe(counts: csr_matrix, vocabulary: list[str], phrases: pl.DataFrame) -
                 distinctive=[words[i] for i in _frex_order(exclusivity)],
                 phrases=phrases_of[topic],
                 exclusivity=float(exclusivity[:10].mean()) if words else 0.0,
+                prefixes=frozenset(compress(words, is_prefix[columns])),
             )
         )
     return descriptions

@@ -36,23 +36,19 @@ def pin_labels(fitted: Fitted) -> Snapshot:
 
     Its phrases are stored too, so that they do not rename its events.
     """
-    pinned = {"generated_labels": _generated(fitted), "phrases": fixed_phrases(fitted)}
-    return fitted.snapshot.changed(meta=pinned)
+    record = fitted.record
+    if len(record.generated_labels) == len(record.phrases) == fitted.n_topics:
+        return fitted.snapshot
+    descriptions = describe_topics(fitted)
+    labels, phrases = _generated(fitted, descriptions), _phrases(fitted, descriptions)
+    return fitted.snapshot.changed(meta={"generated_labels": labels, "phrases": phrases})
 
 
 def fixed_phrases(fitted: Fitted) -> dict[int, list[list[str]]]:
     """Each topic's phrases whose words seldom occur apart in it: the text, and then the words."""
     stored = fitted.uncurated
-    phrases = dict(stored.record.phrases)
-    for topic, description in enumerate(
-        describe_topics(stored) if len(phrases) < stored.n_topics else []
-    ):
-        fixed = [
-            [phrase.text, *phrase.words]
-            for phrase in description.phrases
-            if phrase.count >= _FIXED * min(description.counts[word] for word in phrase.words)
-        ]
-        phrases.setdefault(topic, fixed)
+    pinned = len(stored.record.phrases) == stored.n_topics
+    phrases = _phrases(stored, [] if pinned else describe_topics(stored))
     return {
         topic: [phrase for part in fitted.members(topic) for phrase in phrases[part]]
         for topic in range(fitted.n_topics)
@@ -106,30 +102,36 @@ def check_id(fitted: Fitted, topic: object) -> int:
     raise TopicdriftError(f"There is no topic {topic!r}. The model's {ids}.")
 
 
-def _generated(fitted: Fitted) -> dict[int, str]:
+def _is_fixed(phrase: Phrase, description: Description) -> bool:
+    return phrase.count >= _FIXED * min(description.counts[word] for word in phrase.words)
+
+
+def _phrases(fitted: Fitted, descriptions: list[Description]) -> dict[int, list[list[str]]]:
+    found = ([[p.text, *p.words] for p in of.phrases if _is_fixed(p, of)] for of in descriptions)
+    return dict(enumerate(found)) | fitted.record.phrases
+
+
+def _generated(fitted: Fitted, descriptions: list[Description] | None = None) -> dict[int, str]:
     labels = dict(fitted.record.generated_labels)
     missing = [topic for topic in range(fitted.n_topics) if topic not in labels]
-    descriptions = describe_topics(fitted) if missing else []
-    names = fitted.names() if missing else {}
+    if not missing:
+        return labels
+    descriptions, names = descriptions or describe_topics(fitted), fitted.names()
     if (weights := word_weights(fitted.catalog)) is not None:
         names = {topic: word for topic, word in names.items() if weights[word] > 0.5}
-    lasting = _lasting_words(fitted) if missing else {}
+    lasting = _lasting_words(fitted)
     for topic in missing:
         description, holds = descriptions[topic], lasting.get(topic, set())
         # A topic's events are judged by its name, so that leads the label.
         name = [fitted.catalog.vocabulary[names[topic]]] if topic in names else []
         words = [*name, *description.distinctive]
         words = [*(word for word in words[:_APT] if word in holds), *words]
-        phrases = [p for p in description.phrases if not _is_passing(p, description, holds)]
+        # A loose phrase with a word that is not the topic's own may be of one era: "south sudan".
+        apt = set(description.distinctive[:_APT])
+        phrases = [p for p in description.phrases if _is_fixed(p, description) or apt >= {*p.words}]
         terms = replace(description, phrases=phrases).terms(list(dict.fromkeys(words)))
         labels[topic] = _unlike(terms, topic, labels.values())
     return labels
-
-
-def _is_passing(phrase: Phrase, description: Description, holds: set[str]) -> bool:
-    """Whether it is one era's form of a lasting word that stands alone too, as "south sudan" is."""
-    lasting = [description.counts[word] for word in phrase.words if word in holds]
-    return 0 < len(lasting) < len(phrase.words) and phrase.count < _FIXED * max(lasting)
 
 
 def _lasting_words(fitted: Fitted) -> dict[int, set[str]]:

@@ -21,6 +21,7 @@ from topicdrift.analysis.findings.quotes import (
 from topicdrift.analysis.findings.stories import behind_peaks, matching
 from topicdrift.analysis.findings.summary import overview_of
 from topicdrift.analysis.tables import frames, stories
+from topicdrift.analysis.tables.events import labelled_events
 from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.words.by_language import languages_of
 from topicdrift.analysis.words.describe import describe_topics
@@ -88,7 +89,7 @@ def _print_heading(fitted: Fitted, topic: int) -> None:
 
 
 def _print_events(fitted: Fitted, topic: int) -> None:
-    events = sorted(frames.labelled_events(fitted, topic=topic).to_dicts(), key=is_tentative)
+    events = sorted(labelled_events(fitted, topic=topic).to_dicts(), key=is_tentative)
     if events:
         say()
     for event in events:

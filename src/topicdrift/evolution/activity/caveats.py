@@ -27,7 +27,7 @@ def source_caveat(
 ) -> str | None:
     """Doubt an event of which little is left in the groups that write on both sides of it."""
     with_it, without = ((period >= rows.start) & (period < rows.stop) for rows in _sides(switch))
-    shares, staying = cells.attested[with_it, switch.topic], np.isin(group[with_it], group[without])
+    shares, staying = cells.adjusted[with_it, switch.topic], np.isin(group[with_it], group[without])
     if 4 * shares[staying].sum() >= shares.sum():
         return None
     return f"its documents are from sources that {'join' if switch.appears else 'leave'} here"

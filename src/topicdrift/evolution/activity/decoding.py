@@ -7,7 +7,10 @@ import numpy as np
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.runtime.compile import kernel
 
-_TAIL = 0.05  # of the probability of an event's date, on either side of its range
+# How a rise is read, for confidence and for the range: the rows that it may reach beyond the
+# topic's own rise, and the part of it that is left out on either side.
+_SURE_REACH, _SURE_TAIL = 2, 0.05
+_DATE_REACH, _DATE_TAIL = 5, 0.09
 
 
 class Presence(NamedTuple):
@@ -15,6 +18,7 @@ class Presence(NamedTuple):
 
     own: np.ndarray  # by the topics' own shares
     pooled: np.ndarray  # with the runs' versions of them
+    joint: np.ndarray  # half by the top words, and half by the shares and the runs' versions alike
 
 
 class Switch(NamedTuple):
@@ -49,7 +53,8 @@ def switches(
     """List the events in rows that are not `closed`, by topic and row.
 
     Confidence is how far the new state's pooled probability rises in the time that the topic's own
-    shares allow, give or take a row. A run that puts the change elsewhere has another event.
+    shares allow, give or take a row. A run that puts the change elsewhere has another event. The
+    range is read from the joint probability, as a subject's words may outlast the topic's share.
     """
     edges = np.pad(active[1:] != active[:-1], ((1, 1), (0, 0)))
     edges[starts] = True
@@ -58,19 +63,27 @@ def switches(
     for at in np.flatnonzero(~np.isin(rows, [*starts, *np.flatnonzero(closed)])):
         topic, (before, row, end) = int(topics[at]), rows[at - 1 : at + 2].tolist()
         appears = bool(active[row, topic])
-        own, pooled = (chance[:, topic] if appears else -chance[:, topic] for chance in present)
-        first, last, _ = _rise(own, before, row, end)
-        rise = _rise(pooled, max(before, first - 2), row, min(end, last + 2))
-        found.append(Switch(topic, before, row, end, appears, *rise))
+        own, pooled, joint = (
+            chance[:, topic] if appears else -chance[:, topic] for chance in present
+        )
+        first, last, _ = _rise(own, before, row, end, _SURE_TAIL)
+        near, far = (
+            (max(before, first - n), row, min(end, last + n)) for n in (_SURE_REACH, _DATE_REACH)
+        )
+        *_, confidence = _rise(pooled, *near, _SURE_TAIL)
+        earliest, latest, _ = _rise(joint, *far, _DATE_TAIL)
+        found.append(Switch(topic, before, row, end, appears, earliest, latest, confidence))
     return found
 
 
-def _rise(chance: np.ndarray, first: int, row: int, end: int) -> tuple[int, int, float]:
+def _rise(
+    chance: np.ndarray, first: int, row: int, end: int, tail: float
+) -> tuple[int, int, float]:
     """Return the rows about `row` that hold all but the tails of a rise, and its height."""
     earlier, later = chance[first:row][::-1], chance[row:end]
     height = max(float(later.max() - earlier.min()), 0)
-    earliest = row - int(np.argmax(earlier <= earlier.min() + _TAIL * height))
-    return earliest, row + int(np.argmax(later >= later.max() - _TAIL * height)), height
+    earliest = row - int(np.argmax(earlier <= earlier.min() + tail * height))
+    return earliest, row + int(np.argmax(later >= later.max() - tail * height)), height
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Judge one step: its periods, then its groups, each with the evidence for their events."""
+"""Infer where each topic is present, by period and then by group, and weigh the events."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -49,35 +49,24 @@ class Series:
 
 
 def judge(
-    ledger: Ledger, closed: np.ndarray, since: np.ndarray, rivals: Sequence[sparse.csr_matrix]
+    ledger: Ledger, closed: np.ndarray, since: np.ndarray, replicates: Sequence[sparse.csr_matrix]
 ) -> Judged:
     """Decide the open periods, given the `closed` ones' states.
 
-    `since` is the first key whose documents were read with each topic. `rivals` are the runs'
-    versions of the topics, as `rival_topics` gives them.
+    `since` is the first key whose documents were read with each topic. `replicates` are the runs'
+    versions of the topics, as `replicate_topics` gives them.
     """
     whole, n_closed = ledger.evidence, ledger.n_closed
     recent = whole.rows(slice(-_REMEMBERED, None))
-    chain = Chain.learned(recent.attested / whole.units(), recent.weights)
+    chain = Chain.learned(recent.adjusted / whole.units(), recent.weights)
     evened = replace(whole, weights=chain.sizes(whole.weights))
     weighed = slice(max(n_closed - _REMEMBERED, 0), None)
     keys = ledger.keys[weighed]
     is_closed = ~np.isin(keys, ledger.keys[n_closed:])
     starts, group = np.array([0, len(keys)]), np.full(len(keys), ALL_GROUPS)
     periods = Series(whole.rows(weighed), starts, keys, group, is_closed)
-    present = presence(chain, evened.rows(weighed), starts, evened, rivals)
-
-    active = np.pad(widened(closed, len(since)), ((0, len(ledger.keys) - n_closed), (0, 0)))
-    seen = active.any(axis=0)
-    active[weighed] = _states(periods, present, active[weighed], np.outer(is_closed, seen))
-    brief = ~active.any(axis=0) & (present.own.max(axis=0) > 0.5)
-    active[weighed][present.own.argmax(axis=0)[brief], brief] = True
-    # A topic that was found late gives the closed periods no event.
-    active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
-    active[:, ~active.any(axis=0)] = True  # Every topic lives somewhere.
-    empty = ~active.any(axis=1) & (np.arange(len(active)) >= n_closed)
-    active[empty, whole.attested[empty].argmax(axis=1)] = True  # And every period has a topic.
-
+    present = presence(chain, evened.rows(weighed), starts, evened, replicates)
+    active = _period_states(ledger, closed, periods, present)
     found = switches(active[weighed], present, starts, is_closed)
     cells, states = ledger.cells, active[ledger.period]
     doubts: list[str | None] = [None] * len(found)
@@ -85,7 +74,7 @@ def judge(
     if ledger.has_groups:
         where = cell_evidence(cells), ledger.period - weighed.start, cells["group"]
         doubts = [source_caveat(switch, *where) for switch in found]
-        events = _judge_groups(ledger, chain, states, since, rivals)
+        events = _judge_groups(ledger, chain, states, since, replicates)
     events += [_event(periods, *pair) for pair in zip(found, doubts, strict=True)]
     is_open = ledger.period >= n_closed
     states = np.where(is_open[:, None], states, cells["active"])
@@ -98,9 +87,9 @@ def presence(
     evidence: Evidence,
     starts: np.ndarray,
     whole: Evidence,
-    rivals: Sequence[sparse.csr_matrix],
+    replicates: Sequence[sparse.csr_matrix],
 ) -> Presence:
-    """Run the chain on the topics' own shares, and on those of their `rivals`.
+    """Run the chain on the topics' own shares, on those of their `replicates`, and on their words.
 
     A series' usual share is at least that of the `whole` corpus, so that a group which has only
     strays is without the topic.
@@ -113,16 +102,39 @@ def presence(
         return chain.presence(counts, evidence.weights * usual.repeat(lengths, axis=0), starts)[0]
 
     has_any = np.logical_or.reduceat(evidence.hits > 0, firsts)
-    present = by(evidence.attested / units, whole.attested / units, has_any)
-    # Where the topic's own shares leave no doubt, its rivals cannot make an event.
+    present = by(evidence.adjusted / units, whole.adjusted / units, has_any)
+    # Where the topic's own shares leave no doubt, nothing else can make an event.
     varies = np.maximum.reduceat(present, firsts) - np.minimum.reduceat(present, firsts) > 0.1
-    others = []
-    for rival in rivals:
-        counts, overall = (own.attested @ rival * (own.weights > 0) for own in (evidence, whole))
-        scale = whole.attested.sum(axis=0) / units / np.maximum(overall.sum(axis=0), 1e-9)
-        others.append(by(counts * scale, overall * scale, varies))
-    pooled = present + ACTIVITY.rivals * (np.mean(others, axis=0) - present)
-    return Presence(present, np.where(varies.repeat(lengths, axis=0), pooled, present))
+
+    def by_another(counts: np.ndarray, overall: np.ndarray) -> np.ndarray:
+        scale = whole.adjusted.sum(axis=0) / units / np.maximum(overall.sum(axis=0), 1e-9)
+        counts, overall = counts * (evidence.weights > 0), overall * (whole.weights > 0)
+        found = by(counts * scale, overall * scale, varies)
+        return np.where(varies.repeat(lengths, axis=0), found, present)
+
+    each = [by_another(evidence.adjusted @ run, whole.adjusted @ run) for run in replicates]
+    by_runs, by_words = np.mean(each, axis=0), by_another(evidence.echoes, whole.echoes)
+    pooled = present + ACTIVITY.replicates * (by_runs - present)
+    return Presence(present, pooled, (present + by_runs) / 4 + by_words / 2)
+
+
+def _period_states(
+    ledger: Ledger, closed: np.ndarray, periods: Series, present: Presence
+) -> np.ndarray:
+    """Decode the latest `periods`, and return the states of all."""
+    n_closed, weighed = ledger.n_closed, slice(-len(periods.keys), None)
+    active = np.pad(widened(closed, ledger.n_topics), ((0, len(ledger.keys) - n_closed), (0, 0)))
+    seen = active.any(axis=0)
+    active[weighed] = _states(periods, present, active[weighed], np.outer(periods.closed, seen))
+    brief = ~active.any(axis=0) & (present.own.max(axis=0) > 0.5)
+    active[weighed][present.own.argmax(axis=0)[brief], brief] = True
+    # A topic that was found late gives the closed periods no event.
+    active[:n_closed, ~seen] = active[n_closed - 1, ~seen]
+    active[:, ~active.any(axis=0)] = True  # Every topic lives somewhere.
+    empty = ~active.any(axis=1) & (np.arange(len(active)) >= n_closed)
+    largest = ledger.evidence.adjusted[empty].argmax(axis=1)
+    active[empty, largest] = True  # And every period has a topic.
+    return active
 
 
 def _states(
@@ -138,7 +150,7 @@ def _judge_groups(
     chain: Chain,
     states: np.ndarray,
     since: np.ndarray,
-    rivals: Sequence[sparse.csr_matrix],
+    replicates: Sequence[sparse.csr_matrix],
 ) -> list[tuple[object, ...]]:
     """Narrow the cells' `states`, which are their periods', to each group's own. Returns events."""
     cells, is_open = ledger.cells, ledger.period >= ledger.n_closed
@@ -148,7 +160,7 @@ def _judge_groups(
     starts, read = np.flatnonzero(np.diff(group, prepend=-1, append=-1)), keys[:, None] >= since
     evidence = Evidence(*(own * read for own in vars(cell_evidence(cells).rows(rows)).values()))
     series = Series(evidence, starts, keys, group, closed)
-    found = presence(chain, evidence, starts, ledger.evidence, rivals)
+    found = presence(chain, evidence, starts, ledger.evidence, replicates)
     present = Presence(*(chance * states[rows] for chance in found))
     # Of a topic found late, nothing is known in a group until one of its cells is read with it.
     known = np.logical_or.reduceat(closed[:, None] & (read | ~states[rows]), starts[:-1])

@@ -12,7 +12,7 @@ from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.discover.consensus import agreed, consensus, new_topics, stability
 from topicdrift.evolution.discover.keywords import seeded, with_scarce_matches
 from topicdrift.evolution.discover.profile_fit import KnownTopics, fit_profiles
-from topicdrift.evolution.discover.rivals import rival_topics
+from topicdrift.evolution.discover.replicates import replicate_topics
 from topicdrift.evolution.discover.runs import ComparisonSample, Run, fit_runs, loadings_of
 from topicdrift.evolution.infer.inferencer import damped
 from topicdrift.evolution.plan.sampling import draw_sample
@@ -43,7 +43,7 @@ class Discovered:
     profiles: Path
     stability: np.ndarray
     asked: dict[int, KeywordTopic]  # the keyword topics, by id
-    rivals: list[sparse.csr_matrix]  # each run's version of all topics
+    replicates: list[sparse.csr_matrix]  # each run's version of all topics
 
 
 def discover_topics(
@@ -97,8 +97,8 @@ def discover_topics(
     stable = stability(loadings[n_known:], runs) if runs else np.full(len(by_wording), np.nan)
     # The runs know no keywords, so a topic that they lack is as stable as its passages agree.
     stable[: len(by_wording)] = np.maximum(stable[: len(by_wording)], by_wording.round(3))
-    rivals = rival_topics(shares, loadings, runs, asked)
-    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, asked, rivals)
+    replicates = replicate_topics(shares, loadings, runs, asked)
+    return Discovered(profiles.write(tasks.directory / "profiles.npz"), stable, asked, replicates)
 
 
 def _extended(

@@ -13,14 +13,14 @@ from scipy import sparse
 from topicdrift.evolution.discover.runs import Run, purest
 
 
-def rival_topics(
+def replicate_topics(
     shares: np.ndarray, loadings: np.ndarray, runs: Sequence[Run], exempt: Collection[int]
 ) -> list[sparse.csr_matrix]:
     """Return each run's weights, j x k, given the model's `shares` and `loadings` of the passages.
 
     The `exempt` topics, which the runs did not seek, stay as they are.
     """
-    n_topics, own, rivals = len(loadings), purest(shares), []
+    n_topics, own, replicates = len(loadings), purest(shares), []
     sizes = np.bincount(own[own >= 0], minlength=n_topics)
     stays = np.isin(np.arange(n_topics), list(exempt)) | (sizes == 0)
     for run in runs:
@@ -28,5 +28,5 @@ def rival_topics(
         entries = 1 / sizes[own[both]], (own[both], run.purest[both])
         overlap = sparse.csr_matrix(entries, (n_topics, len(run.loadings)))
         versions = overlap[:, (loadings @ run.loadings.T).argmax(axis=1)]
-        rivals.append((versions.multiply(~stays) + sparse.diags(1.0 * stays)).tocsr())
-    return rivals
+        replicates.append((versions.multiply(~stays) + sparse.diags(1.0 * stays)).tocsr())
+    return replicates

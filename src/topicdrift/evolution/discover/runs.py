@@ -106,8 +106,8 @@ def loadings_of(shares: np.ndarray) -> np.ndarray:
 
 def purest(shares: np.ndarray) -> np.ndarray:
     """Return each passage's leading topic if it is in the purer half of that topic's, else −1."""
-    leading, order = shares.argmax(axis=1), np.lexsort((shares.max(axis=1), shares.argmax(axis=1)))
-    sizes = np.bincount(leading)
+    leading = shares.argmax(axis=1)
+    order, sizes = np.lexsort((shares.max(axis=1), leading)), np.bincount(leading)
     middles = np.cumsum(sizes) - (sizes + 1) // 2
     return np.where(np.argsort(order) >= middles[leading], leading, -1)
 

@@ -12,11 +12,8 @@ import numpy as np
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
-from topicdrift.evolution.infer.shard_files import (
-    AssignedShard,
-    evidence_marks,
-    write_documents,
-)
+from topicdrift.evolution.infer.marks import evidence_marks
+from topicdrift.evolution.infer.shard_files import AssignedShard, write_documents
 from topicdrift.evolution.infer.shares import counted
 from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.plan.sampling import Slice, by_period, draw, thinned

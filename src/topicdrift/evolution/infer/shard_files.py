@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard, ShardData
-from topicdrift.evolution.infer.inferencer import Inferencer
+from topicdrift.evolution.infer.marks import Marks, count_documents, exposure, leading_marks
 from topicdrift.evolution.infer.shares import Counted
 from topicdrift.evolution.matrices import matrix_arrays, sum_rows, write_matrix
 from topicdrift.evolution.stored.cell_sums import UNCOUNTED, joined_cells
 from topicdrift.evolution.stored.part_names import COUNTED
-from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tuning import INFER
 from topicdrift.runtime.compile import kernel
 from topicdrift.static.kernels.draining import sparse_of
@@ -49,14 +48,6 @@ class AssignedShard:
         return self.directory / f"cells-{self.stem}.npz"
 
 
-class Marks(NamedTuple):
-    """What a shard's passages show of the topics' own words."""
-
-    named: np.ndarray  # passages x topics: it has the word that names the topic
-    worded: np.ndarray  # how many pairs of its wording, as one word may have another sense
-    likeness: np.ndarray | float = 1  # by topic, from `wording_likeness`
-
-
 def write_documents(
     output: AssignedShard,
     data: ShardData,
@@ -86,11 +77,11 @@ def write_documents(
     weights = np.where(unassigned < 1, 1, UNCOUNTED)
     sums, squares = np.zeros((2, *leading.shape))
     _add_shares(shares, weights, cell, sums, squares)
-    attested = sums
+    adjusted = sums
     if counted and counted.power < INFER.least_power:
         scale = (unassigned < 1) / np.bincount(data.document, lengths)
         major = _sharpened(counted) * (lengths * scale[data.document])[:, None]
-        attested = sum_rows(major, cell[data.document], len(groups))
+        adjusted = sum_rows(major, cell[data.document], len(groups))
     hits = leading_marks(*counted[:2]) if counted else leading_marks(passage_topic)
     named, worded, likeness = marks or Marks(hits, hits)
     part = (1 / np.bincount(data.document))[data.document]
@@ -108,7 +99,7 @@ def write_documents(
         hits=count_documents(hits, data.document, cell),
         mentions=count_documents(named, data.document, cell),
         echoes=by_cell @ worded.astype(np.float32),
-        attested=attested * likeness,
+        adjusted=adjusted * likeness,
         exposure=exposure(data.document, cell),
         active=np.zeros(leading.shape, bool),  # decided later, across periods
         judged=np.zeros(len(groups), bool),
@@ -148,87 +139,3 @@ def _add_shares(
             share = np.float64(mixture[topic])
             total[topic] += weights[document] * share
             squared[topic] += weights[document] * share * share
-
-
-def evidence_marks(
-    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
-) -> Marks:
-    """Mark damped `passages`, whose counts by topic are in `found`."""
-    named, held = (words_held(passages, of) for of in (profiles.names[:, None], profiles.wording))
-    pairs = held * (held - (held > 0)) // 2
-    # Vectors keep a subject together across wordings and languages.
-    if len(profiles.vectors):
-        return Marks(named > 0, pairs)
-    return Marks(named > 0, pairs, wording_likeness(passages, found, profiles, inferencer))
-
-
-def wording_likeness(
-    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
-) -> np.ndarray:
-    """Return 1 for each topic, or less if the passages that it leads lack most of its wording.
-
-    They are then on another subject that has some words in common with it.
-    """
-    leading, topics = found.argmax(axis=1), np.arange(inferencer.n_topics)[:, None]
-    seen = sum_rows(passages, leading, len(topics))[topics, profiles.wording].toarray()
-    tokens = np.bincount(leading, found.max(axis=1), len(topics))[:, None]
-    least = INFER.least_wording * tokens * inferencer.probabilities[profiles.wording, topics]
-    return np.asarray(np.median((seen + 0.5) / (least + 0.5), axis=1).clip(max=1))
-
-
-def leading_marks(passage_topic: np.ndarray, marked: np.ndarray | bool = True) -> np.ndarray:
-    """Mark each passage's leading topic, if the passage is `marked`."""
-    marks = np.zeros(passage_topic.shape, bool)
-    marks[np.arange(len(marks)), passage_topic.argmax(axis=1)] = marked
-    return marks
-
-
-def words_held(passages: sparse.csr_matrix, wording: np.ndarray) -> np.ndarray:
-    """Count the distinct words of each row of `wording` that each passage has."""
-    topics = np.repeat(np.arange(len(wording)), wording.shape[1])
-    entries = np.ones(len(topics), bool), (wording.ravel(), topics)
-    owners = sparse.csr_matrix(entries, (passages.shape[1], len(wording)))
-    held = np.zeros((passages.shape[0], len(wording)), np.uint8)
-    _tally(*_places(passages), *_places(owners), held)
-    return held
-
-
-def count_documents(marks: np.ndarray, document: np.ndarray, into: np.ndarray) -> np.ndarray:
-    """Count by topic the documents with a marked passage, adding document i to row into[i]."""
-    counts = np.zeros((into.max() + 1, marks.shape[1]), np.int32)
-    _count(np.ascontiguousarray(marks), document.astype(np.int64), into.astype(np.int64), counts)
-    return counts
-
-
-def exposure(document: np.ndarray, into: np.ndarray) -> np.ndarray:
-    """Add up the documents' chances of a hit. Passages are not independent, so m weigh √m."""
-    return np.bincount(into, np.sqrt(np.bincount(document)))
-
-
-def _places(matrix: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
-
-
-@kernel
-def _tally(
-    starts: np.ndarray,
-    words: np.ndarray,
-    owner_starts: np.ndarray,
-    owners: np.ndarray,
-    held: np.ndarray,
-) -> None:
-    for passage in range(len(held)):
-        for word in words[starts[passage] : starts[passage + 1]]:
-            for at in range(owner_starts[word], owner_starts[word + 1]):
-                held[passage, owners[at]] += 1
-
-
-@kernel
-def _count(marks: np.ndarray, document: np.ndarray, into: np.ndarray, counts: np.ndarray) -> None:
-    """A document's passages are consecutive."""
-    counted = np.full(marks.shape[1], -1)  # by topic: the last document that was counted for it
-    for passage, owner in enumerate(document):
-        row, marked = counts[into[owner]], marks[passage]
-        for topic in range(len(row)):
-            row[topic] += marked[topic] & (counted[topic] != owner)
-            counted[topic] = owner if marked[topic] else counted[topic]

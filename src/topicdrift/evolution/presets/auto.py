@@ -29,7 +29,7 @@ from topicdrift.evolution.stored.keyword_topics import KeywordTopic, found_befor
 from topicdrift.evolution.stored.ledger import Ledger
 from topicdrift.evolution.stored.metadata import Learned
 from topicdrift.evolution.stored.profiles import Profiles
-from topicdrift.evolution.stored.rivals import with_known_rivals, write_rivals
+from topicdrift.evolution.stored.replicates import with_known_replicates, write_replicates
 from topicdrift.evolution.stored.settings import MOST_TOPICS
 from topicdrift.evolution.tasks import Tasks, Timings, timed
 from topicdrift.evolution.tuning import DISCOVER, PRESETS
@@ -67,10 +67,13 @@ class AutoPreset(Preset):
 
         with timed(timings, "activity"):
             closed = history.closed.active if history else np.zeros((0, 0), bool)
-            rivals, parts = with_known_rivals(found.rivals, len(since), before), measure.new_parts
+            replicates, parts = (
+                with_known_replicates(found.replicates, len(since), before),
+                measure.new_parts,
+            )
             if len(found.stability):
-                parts[part_names.RIVALS] = write_rivals(rivals, tasks.directory)
-            judged = judge(ledger, closed, since, rivals)
+                parts[part_names.REPLICATES] = write_replicates(replicates, tasks.directory)
+            judged = judge(ledger, closed, since, replicates)
 
         with timed(timings, "refine"):
             spans, past = (

@@ -10,7 +10,7 @@ from topicdrift.evolution.matrices import sum_rows, widened
 _TELLING_HITS = 3
 _ORDINARY = 0.25  # of the mean exposure of the rows around
 
-COUNTS = ("hits", "mentions", "echoes", "attested", "squares")
+COUNTS = ("hits", "mentions", "echoes", "adjusted", "squares")
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Evidence:
     hits: np.ndarray  # documents with a passage that counts mostly for the topic
     mentions: np.ndarray  # documents with the word that names the topic
     echoes: np.ndarray  # the sum of their pairs of its ten top words in a passage
-    attested: np.ndarray  # the sum of their shares, lessened where they lack the topic's wording
+    adjusted: np.ndarray  # the sum of their shares, lessened where they lack the topic's wording
     squares: np.ndarray  # the sum of the shares' squares
     weights: np.ndarray  # the documents that count; 0 where none were read for this topic
     exposure: np.ndarray  # their chances of a hit; likewise
@@ -42,7 +42,7 @@ class Evidence:
 
     def units(self) -> np.ndarray:
         """Return the share in which each topic comes: sums in that unit vary as Poisson counts."""
-        return np.asarray((self.squares.sum(axis=0) + 1e-9) / (self.attested.sum(axis=0) + 1e-9))
+        return np.asarray((self.squares.sum(axis=0) + 1e-9) / (self.adjusted.sum(axis=0) + 1e-9))
 
     def too_thin(self, usual: np.ndarray) -> np.ndarray:
         """Mark where there is too little text to tell a topic at its `usual` rate from none."""

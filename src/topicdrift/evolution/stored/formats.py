@@ -66,10 +66,10 @@ def _from_format_2(snapshot: Snapshot) -> Snapshot:
     line = snapshot.arrays(part_names.TIMELINE)
     for arrays in cells.values():
         arrays |= {"weights": 1.0 * arrays["documents"], "unassigned": 0.0 * arrays["documents"]}
-        arrays |= {"attested": arrays["sums"], "echoes": arrays["echoes"].astype(np.float32)}
+        arrays |= {"adjusted": arrays["sums"], "echoes": arrays["echoes"].astype(np.float32)}
         del arrays["traces"]
     summed = period_evidence(joined_cells(cells.values(), line["active"].shape[1]), line["keys"])
-    for name in ("attested", "squares", "weights"):
+    for name in ("adjusted", "squares", "weights"):
         line[name] = getattr(summed, name) * (line["exposure"] > 0)
     del line["traces"]
     meta = {"has_profiles": part_names.PROFILES in snapshot}

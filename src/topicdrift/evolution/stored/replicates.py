@@ -1,4 +1,4 @@
-"""Keep each run's version of the topics, as `rival_topics` gives them, for later updates."""
+"""Keep each run's version of the topics, as `replicate_topics` gives them, for later updates."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -12,13 +12,13 @@ from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
 
 
-def write_rivals(rivals: Sequence[sparse.csr_matrix], directory: Path) -> Path:
+def write_replicates(replicates: Sequence[sparse.csr_matrix], directory: Path) -> Path:
     """Write them one beneath the other."""
-    write_matrix(path := directory / "rivals.npz", sparse.vstack(rivals, format="csr"))
+    write_matrix(path := directory / "replicates.npz", sparse.vstack(replicates, format="csr"))
     return path
 
 
-def with_known_rivals(
+def with_known_replicates(
     found: Sequence[sparse.csr_matrix], n_topics: int, earlier: Fitted | None
 ) -> list[sparse.csr_matrix]:
     """Give known topics their stored versions, as an update's runs see only recent documents.
@@ -26,8 +26,8 @@ def with_known_rivals(
     Where a run has no version of a topic, the topic stands for itself.
     """
     n_known, stored = earlier.n_topics if earlier else 0, []
-    if earlier and part_names.RIVALS in earlier.snapshot:
-        table = read_matrix(earlier.snapshot.path(part_names.RIVALS))
+    if earlier and part_names.REPLICATES in earlier.snapshot:
+        table = read_matrix(earlier.snapshot.path(part_names.REPLICATES))
         firsts = range(0, table.shape[0], n_known)
         stored = [grown(table[first : first + n_known], (n_topics, n_topics)) for first in firsts]
     is_known = sparse.diags(1.0 * (np.arange(n_topics) < n_known))

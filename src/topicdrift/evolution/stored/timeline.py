@@ -19,7 +19,7 @@ class Timeline:
     hits: np.ndarray  # this and the next six make the Evidence
     mentions: np.ndarray
     echoes: np.ndarray
-    attested: np.ndarray
+    adjusted: np.ndarray
     squares: np.ndarray
     weights: np.ndarray
     exposure: np.ndarray
