@@ -20,9 +20,11 @@ from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Reading
 from topicdrift.evolution.pipeline import choose_preset, extend, tuned_numbers
+from topicdrift.evolution.split.applying import with_splits
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.metadata import ModelRecord
 from topicdrift.evolution.stored.settings import Settings
+from topicdrift.evolution.stored.unsplit import unsplit
 from topicdrift.evolution.tasks import Tasks, Timings, bundles, timed
 from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.errors import TopicdriftError
@@ -104,13 +106,17 @@ class Fitting:
         if not batch.n_rows:
             return base
         record = structs.replace(record, settings=self.settings, tuning=tuned_numbers())
-        snapshot = batch.snapshot.changed(meta=structs.asdict(record))
+        snapshot = unsplit(batch.snapshot.changed(meta=structs.asdict(record)))
         preset = choose_preset(
             self.settings, self.local_model, Catalog(snapshot), self.reading.tokenizer
         )
         tasks = Tasks(available, directory, self.settings.seed)
         lookahead = self.settings.lookahead
         snapshot = extend(snapshot, batch.shards, batch.texts, preset, lookahead, tasks, timings)
+        if record.fitted_ids:
+            with timed(timings, "split"):
+                earlier, tokenizer = Fitted(base), self.reading.tokenizer
+                snapshot = with_splits(snapshot, record.splits, earlier, tokenizer, tasks)
         snapshot = pin_kinds(Fitted(pin_labels(Fitted(snapshot))))
         return snapshot.changed(meta={"timings": timings, "n_batches": record.n_batches + 1})
 

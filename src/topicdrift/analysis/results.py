@@ -29,6 +29,8 @@ class Results(SharesExecutor):
     """The methods of `TopicEvolution` that read or curate a fitted model."""
 
     if TYPE_CHECKING:
+        tokenizer: Any
+        n_jobs: int | None
 
         @property
         def _fitted(self) -> Fitted: ...
@@ -126,7 +128,7 @@ class Results(SharesExecutor):
         """
         from topicdrift.analysis.findings.search import search
 
-        return search(self._fitted, words, getattr(self, "tokenizer", None))
+        return search(self._fitted, words, self.tokenizer)
 
     @needs_polars
     def words(self, *, by_group: bool = False, language: str | None = None) -> pl.DataFrame:
@@ -320,8 +322,8 @@ class Results(SharesExecutor):
         return evaluate(
             self._fitted,
             None if data is None else source,
-            tokenizer=getattr(self, "tokenizer", None),
-            n_jobs=getattr(self, "n_jobs", -1),
+            tokenizer=self.tokenizer,
+            n_jobs=self.n_jobs,
         )
 
     @needs_polars
@@ -600,6 +602,36 @@ class Results(SharesExecutor):
 
     @in_turn
     @needs_polars
+    def split(self, topic: int, n: int | None = None) -> pl.DataFrame:
+        """Find finer topics within one, from the stored counts, and read those in its place.
+
+        The parts get new ids, and shares that add up to the topic's. Other topics keep theirs.
+        The change lasts through updates; `save` writes it to disk.
+
+        Parameters
+        ----------
+        topic : int
+            The topic's id.
+        n : int, optional
+            The number of parts. By default it is learned.
+
+        Returns
+        -------
+        polars.DataFrame
+            The topics table, as it now is.
+
+        Examples
+        --------
+        >>> one = td.TopicEvolution(n_topics=1).fit(texts)
+        >>> one.split(0, 3)["topic"].to_list()
+        [1, 2, 3]
+        """
+        from topicdrift.analysis.words.splits import split_topic
+
+        return self._curate(split_topic(self._fitted, topic, n, self.tokenizer, self.n_jobs))
+
+    @in_turn
+    @needs_polars
     def hide(self, topics: int | Iterable[int]) -> pl.DataFrame:
         """Leave topics out of every table, chart and report. The others' shares do not change.
 
@@ -625,14 +657,14 @@ class Results(SharesExecutor):
     @in_turn
     @needs_polars
     def restore(self, topics: int | Iterable[int]) -> pl.DataFrame:
-        """Undo `hide` or `merge`.
+        """Undo `hide`, `merge` or `split`.
 
         The change lasts through updates; `save` writes it to disk.
 
         Parameters
         ----------
         topics : int or list of int
-            Hidden topics, or any ids of the merges to part again.
+            Hidden topics, any ids of the merges to part again, or split topics or their parts.
 
         Returns
         -------
@@ -646,7 +678,7 @@ class Results(SharesExecutor):
         >>> model.restore([0]).equals(before)
         True
         """
-        return self._curate(curation.restored(self._fitted, topics))
+        return self._curate(curation.restored(self._fitted, topics, self.tokenizer, self.n_jobs))
 
     def _curate(self, snapshot: Snapshot) -> pl.DataFrame:
         self._replace(snapshot)

@@ -100,6 +100,12 @@ class Snapshot:
         kept = self.scratches if keep is None or keep in self.scratches else (*self.scratches, keep)
         return replace(self, meta=self.meta | plain, parts=parts, scratches=kept)
 
+    def renamed(self, names: Mapping[str, str]) -> "Snapshot":
+        """Give some parts other names. Their files stay as they are."""
+        return replace(
+            self, parts={names.get(name, name): part for name, part in self.parts.items()}
+        )
+
     def __deepcopy__(self, memo: object) -> "Snapshot":
         return self
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def advice(fitted: Fitted) -> str | None:
     """Say that there are no topics, or that most are unstable, and what would help."""
-    fitted = fitted.uncurated
+    fitted = fitted.as_fitted
     if not fitted.record.has_profiles:
         return None
     remedies = "More or longer texts would help"

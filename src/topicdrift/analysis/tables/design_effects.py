@@ -33,7 +33,7 @@ _TRACE = 1e-12
 
 
 def design_effects(cells: Cells, as_fitted: Cells) -> np.ndarray:
-    """Return periods x topics, at least 1. `as_fitted` are the same cells before any merge."""
+    """Return periods x topics, at least 1. `as_fitted` are the same cells before any curation."""
     size, n_periods = cells.weights, cells.period.max() + 1
     # The mean number of others that a document shares its cell with.
     mates = np.maximum(np.bincount(cells.period, size**2) / np.bincount(cells.period, size) - 1, 0)

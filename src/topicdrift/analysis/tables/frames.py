@@ -125,8 +125,8 @@ def prevalence(fitted: Fitted, by_group: bool = False) -> pl.DataFrame:
         keys, active = {"period": np.arange(n_periods)}, fitted.active
     weights, sums, squares, leading, documents, unassigned = measures if by_group else by_period
     share, position = np.clip(sums / weights[:, None], 0, 1), keys["period"]
-    # Pooled over the topics as fitted, so that a merge leaves the other topics' intervals alone.
-    whole = fitted.uncurated.cells()
+    # Pooled over the topics as fitted, so that curation leaves the other topics' intervals alone.
+    whole = fitted.as_fitted.cells()
     moments = (sum_rows(values, whole.period, n_periods) for values in (whole.sums, whole.squares))
     pooled = running_dispersion(by_period[0], *moments)[position, None]
     low, high = model_intervals(fitted, position, (weights, sums, squares, pooled), not by_group)

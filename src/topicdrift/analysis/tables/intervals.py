@@ -57,7 +57,7 @@ def model_intervals(
     """
     errors = _errors(fitted)
     if whole_periods and fitted.record.measured_alike:
-        errors = errors._replace(variance=design_effects(fitted.cells(), fitted.uncurated.cells()))
+        errors = errors._replace(variance=design_effects(fitted.cells(), fitted.as_fitted.cells()))
     ends = np.array(smoothed_intervals(*measures, _tokens(fitted)[position, None], errors))
     sampled = _sampled(fitted)[position, None]
     if sampled.any():

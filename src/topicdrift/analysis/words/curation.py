@@ -14,6 +14,7 @@ from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
 if TYPE_CHECKING:
+    from topicdrift.corpus.text.rules import Tokenizer
     from topicdrift.evolution.stored.fitted import Fitted
     from topicdrift.store.snapshot import Snapshot
 
@@ -24,11 +25,12 @@ def merged(fitted: Fitted, topics: Any, label: str | None) -> Snapshot:
     if len(chosen) < 2:
         raise TopicdriftError("Name at least two different topics to merge.")
     parts = sorted(part for topic in chosen for part in fitted.members(topic))
+    generated = label is None and not chosen <= fitted.labels.keys()
     label = merge_label(fitted, sorted(chosen)) if label is None else check_label(label)
     merges = {
         topic: merge for topic, merge in fitted.curation.merges.items() if topic not in chosen
     }
-    merges[parts[0]] = Merge(parts, label, _stability(fitted.uncurated, parts))
+    merges[parts[0]] = Merge(parts, label, _stability(fitted.uncurated, parts), generated)
     return replace(fitted.curation, merges=merges).stored_in(fitted.snapshot)
 
 
@@ -42,25 +44,37 @@ def hidden(fitted: Fitted, topics: Any) -> Snapshot:
     return replace(fitted.curation, hidden=before | chosen).stored_in(fitted.snapshot)
 
 
-def restored(fitted: Fitted, topics: Any) -> Snapshot:
-    """The model with `topics` shown again, or parted again.
+def restored(
+    fitted: Fitted, topics: Any, tokenizer: Tokenizer | None = None, n_jobs: int | None = -1
+) -> Snapshot:
+    """The model with `topics` shown again, or with the merge or else the split that has them undone.
 
     A hidden merge is only shown again, unless one of the ids merged into it is named.
     """
-    curation = fitted.curation
+    curation, splits = fitted.curation, fitted.record.splits
     chosen = {check_id(fitted, topic) for topic in _each(topics)}
-    owners = {curation.owner(topic) for topic in chosen}
-    parted = {curation.owner(topic) for topic in chosen - curation.hidden}
-    if untouched := sorted(owners - curation.hidden - set(curation.merges)):
+    curated = {*curation.hidden, *(k for merge in curation.merges.values() for k in merge.topics)}
+    # A part that has been split in turn stands for that later split.
+    places = {k: at for at, split in enumerate(splits) for k in split.parts if k not in curated}
+    places |= {k: at for at, split in enumerate(splits) for k in split.topics}
+    if untouched := sorted(chosen - curated - places.keys()):
         ids = ", ".join(map(str, untouched))
         fault = f"Topic {ids} is" if len(untouched) == 1 else f"Topics {ids} are"
-        if len(untouched) == len(owners):
+        if len(untouched) == len(chosen):
             raise TopicdriftError(
-                f"{fault} neither merged nor hidden: there is nothing to restore."
+                f"{fault} neither merged nor hidden nor split: there is nothing to restore."
             )
-        notice(f"{fault} neither merged nor hidden.")
+        notice(f"{fault} neither merged nor hidden nor split.")
+    undone, chosen = {places[topic] for topic in chosen & places.keys()}, chosen - places.keys()
+    owners = {curation.owner(topic) for topic in chosen}
+    parted = {curation.owner(topic) for topic in chosen - curation.hidden}
     merges = {topic: merge for topic, merge in curation.merges.items() if topic not in parted}
-    return Curation(merges, curation.hidden - owners).stored_in(fitted.snapshot)
+    snapshot = Curation(merges, curation.hidden - owners).stored_in(fitted.snapshot)
+    if not undone:
+        return snapshot
+    from topicdrift.analysis.words.splits import rejoined  # It loads the kernels.
+
+    return rejoined(snapshot, undone, tokenizer, n_jobs)
 
 
 def _each(topics: Any) -> list[Any]:

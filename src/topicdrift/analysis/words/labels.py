@@ -86,11 +86,23 @@ def check_label(text: object) -> str:
 def check_topic(fitted: Fitted, topic: object) -> int:
     """Return `topic` as the id of a topic that the tables list, or say why it is none."""
     topic = check_id(fitted, topic)
+    if topic in fitted.retired:
+        split = next((split for split in fitted.record.splits if topic in split.topics), None)
+        raise TopicdriftError(
+            f"Topic {topic} is split into {id_range(split.parts)}. `restore` brings it back."
+            if split
+            else f"There is no topic {topic}: it was a part of a split that has been undone."
+        )
     if topic not in fitted.listed:
         owner = fitted.curation.owner(topic)
         state = "hidden" if owner == topic else f"merged into topic {owner}"
         raise TopicdriftError(f"Topic {topic} is {state}. `restore` brings it back.")
     return topic
+
+
+def id_range(ids: list[int]) -> str:
+    """Name two or more consecutive topics."""
+    return f"topics {ids[0]} {'and' if len(ids) == 2 else 'to'} {ids[-1]}"
 
 
 def check_id(fitted: Fitted, topic: object) -> int:

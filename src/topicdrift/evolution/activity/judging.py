@@ -49,16 +49,20 @@ class Series:
 
 
 def judge(
-    ledger: Ledger, closed: np.ndarray, since: np.ndarray, replicates: Sequence[sparse.csr_matrix]
+    ledger: Ledger,
+    closed: np.ndarray,
+    since: np.ndarray,
+    replicates: Sequence[sparse.csr_matrix],
+    chain: Chain | None = None,
 ) -> Judged:
     """Decide the open periods, given the `closed` ones' states.
 
     `since` is the first key whose documents were read with each topic. `replicates` are the runs'
-    versions of the topics, as `replicate_topics` gives them.
+    versions of the topics, as `replicate_topics` gives them. Without a `chain`, one is learned.
     """
     whole, n_closed = ledger.evidence, ledger.n_closed
     recent = whole.rows(slice(-_REMEMBERED, None))
-    chain = Chain.learned(recent.adjusted / whole.units(), recent.weights)
+    chain = chain or Chain.learned(recent.adjusted / whole.units(), recent.weights)
     evened = replace(whole, weights=chain.sizes(whole.weights))
     weighed = slice(max(n_closed - _REMEMBERED, 0), None)
     keys = ledger.keys[weighed]

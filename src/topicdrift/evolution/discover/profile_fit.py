@@ -67,8 +67,7 @@ def fit_profiles(
     counts = table[:n_words]
     for path in (*parts, given):
         path.unlink()
-    names = _frex_words(counts, 1, 1)[:, 0]
-    wording = _frex_words(counts, 2, DISCOVER.n_top_words)
+    names, wording = leading_words(counts)
     for topic, keywords in asked.items():
         if keywords.words:
             names[topic] = keywords.words[counts[keywords.words, topic].argmax()]
@@ -77,6 +76,11 @@ def fit_profiles(
     confined = {topic: keywords for topic, keywords in asked.items() if keywords.confined}
     by_topic = names, wording, confined, table[n_words:].copy()
     return Profiles(sparse_of(counts), n_passages, alpha, *by_topic)
+
+
+def leading_words(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `names` and the `wording` of profiles with these `counts`."""
+    return _frex_words(counts, 1, 1)[:, 0], _frex_words(counts, 2, DISCOVER.n_top_words)
 
 
 def _write_parts(passages: sparse.csr_matrix, vectors: np.ndarray, directory: Path) -> list[Path]:

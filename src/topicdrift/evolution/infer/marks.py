@@ -24,12 +24,22 @@ def evidence_marks(
     passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
 ) -> Marks:
     """Mark damped `passages`, whose counts by topic are in `found`."""
+    likeness = wording_likeness(passages, found, profiles, inferencer)
+    return word_marks(passages, profiles)._replace(likeness=likeness)
+
+
+def word_marks(passages: sparse.csr_matrix, profiles: Profiles) -> Marks:
+    """Mark the topics' top words."""
     named, held = (words_held(passages, of) for of in (profiles.names[:, None], profiles.wording))
-    pairs = held * (held - (held > 0)) // 2
-    # Vectors keep a subject together across wordings and languages.
-    if len(profiles.vectors):
-        return Marks(named > 0, pairs)
-    return Marks(named > 0, pairs, wording_likeness(passages, found, profiles, inferencer))
+    return Marks(named > 0, held * (held - (held > 0)) // 2)
+
+
+def word_evidence(marks: Marks, document: np.ndarray, cell: np.ndarray) -> dict[str, np.ndarray]:
+    """Return `mentions` and `echoes` by cell, given each passage's document and each one's cell."""
+    part = (1 / np.bincount(document))[document]
+    by_cell = sparse.csr_matrix((part, (cell[document], np.arange(len(part)))), dtype="f4")
+    mentions = count_documents(marks.named, document, cell)
+    return {"mentions": mentions, "echoes": by_cell @ marks.worded.astype(np.float32)}
 
 
 def wording_likeness(
@@ -39,7 +49,9 @@ def wording_likeness(
 
     They are then on another subject that has some words in common with it.
     """
-    leading, topics = found.argmax(axis=1), np.arange(inferencer.n_topics)[:, None]
+    if len(profiles.vectors):  # They keep a subject together across wordings and languages.
+        return np.ones(profiles.n_topics)
+    leading, topics = found.argmax(axis=1), np.arange(profiles.n_topics)[:, None]
     seen = sum_rows(passages, leading, len(topics))[topics, profiles.wording].toarray()
     tokens = np.bincount(leading, found.max(axis=1), len(topics))[:, None]
     least = INFER.least_wording * tokens * inferencer.probabilities[profiles.wording, topics]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.reading import Tokenizer
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.infer.mixtures import assign_documents, fold_in_shard
+from topicdrift.evolution.infer.parts import Divider
 from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted, Mixtures
@@ -74,8 +75,21 @@ def assign(
             encoder=Encoder.of(reading),
         )
         placed = scratch.path / "placed"
-        assigned = fold_in_shards(fitted.uncurated, batch.shards, placed, available)
+        assigned = fold_in_shards(fitted.as_fitted, batch.shards, placed, available)
+        if fitted.record.fitted_ids:
+            # The new words of a small corpus with embeddings have columns too.
+            divider = replace(Divider.reading(fitted), n_words=Catalog(batch.snapshot).n_words)
+            alpha, position = fitted.as_fitted.timeline.alpha, fitted.position
+            jobs = [(done, divider, alpha[position(done.shard.period)]) for done in assigned]
+            list(available.map(_divide, jobs))
     return Assigned(Catalog(batch.snapshot), fitted, assigned, scratch)
+
+
+def _divide(done: AssignedShard, divider: Divider, alpha: np.ndarray) -> None:
+    stored = read_arrays(done.mixtures)
+    write_arrays(
+        done.mixtures, **divider.as_stored(divider.divide(done.shard, stored, alpha), stored)
+    )
 
 
 def fold_in_shards(

@@ -6,13 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard, ShardData
-from topicdrift.evolution.infer.marks import Marks, count_documents, exposure, leading_marks
+from topicdrift.evolution.infer.marks import (
+    Marks,
+    count_documents,
+    exposure,
+    leading_marks,
+    word_evidence,
+)
 from topicdrift.evolution.infer.shares import Counted
 from topicdrift.evolution.matrices import matrix_arrays, sum_rows, write_matrix
-from topicdrift.evolution.stored.cell_sums import UNCOUNTED, joined_cells
+from topicdrift.evolution.stored.cell_sums import MEASURES, UNCOUNTED, joined_cells
 from topicdrift.evolution.stored.part_names import COUNTED
 from topicdrift.evolution.tuning import INFER
 from topicdrift.runtime.compile import kernel
@@ -72,38 +77,39 @@ def write_documents(
     arrays |= {"key": output.shard.period, "rows": data.rows, "groups": data.groups}
     write_matrix(output.mixtures, sparse_of(mixtures), **arrays)
     groups, cell = np.unique(data.groups, return_inverse=True)
-    leading = np.zeros((len(groups), shares.shape[1]), np.int64)
-    np.add.at(leading, (cell, mixtures.argmax(axis=1)), 1)
-    weights = np.where(unassigned < 1, 1, UNCOUNTED)
-    sums, squares = np.zeros((2, *leading.shape))
-    _add_shares(shares, weights, cell, sums, squares)
-    adjusted = sums
+    cells = share_sums(shares, mixtures, unassigned, cell)
+    adjusted = cells["sums"]
     if counted and counted.power < INFER.least_power:
         scale = (unassigned < 1) / np.bincount(data.document, lengths)
         major = _sharpened(counted) * (lengths * scale[data.document])[:, None]
         adjusted = sum_rows(major, cell[data.document], len(groups))
     hits = leading_marks(*counted[:2]) if counted else leading_marks(passage_topic)
-    named, worded, likeness = marks or Marks(hits, hits)
-    part = (1 / np.bincount(data.document))[data.document]
-    by_cell = sparse.csr_matrix((part, (cell[data.document], np.arange(len(part)))), dtype="f4")
+    marks = marks or Marks(hits, hits)
     write_arrays(
         output.cells,
         key=np.full(len(groups), output.shard.period),
         group=groups,
-        documents=np.bincount(cell),
-        weights=np.bincount(cell, weights),
-        unassigned=np.bincount(cell, unassigned),
-        sums=sums,
-        squares=squares,
-        leading=leading,
+        **cells,
         hits=count_documents(hits, data.document, cell),
-        mentions=count_documents(named, data.document, cell),
-        echoes=by_cell @ worded.astype(np.float32),
-        adjusted=adjusted * likeness,
+        **word_evidence(marks, data.document, cell),
+        adjusted=adjusted * marks.likeness,
         exposure=exposure(data.document, cell),
-        active=np.zeros(leading.shape, bool),  # decided later, across periods
+        active=np.zeros(adjusted.shape, bool),  # decided later, across periods
         judged=np.zeros(len(groups), bool),
     )
+
+
+def share_sums(
+    shares: np.ndarray, mixtures: np.ndarray, unassigned: np.ndarray, cell: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Return the `MEASURES` of each cell, from what its documents count for and their mixtures."""
+    leading = np.zeros((cell.max() + 1, shares.shape[1]), np.int64)
+    np.add.at(leading, (cell, mixtures.argmax(axis=1)), 1)
+    weights = np.where(unassigned < 1, 1, UNCOUNTED)
+    sums, squares = np.zeros((2, *leading.shape))
+    _add_shares(shares, weights, cell, sums, squares)
+    sizes = (np.bincount(cell, values) for values in (None, weights, unassigned))
+    return dict(zip(MEASURES, (*sizes, sums, squares, leading), strict=True))
 
 
 def _sharpened(counted: Counted) -> np.ndarray:

@@ -41,6 +41,7 @@ from scipy import sparse
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.signatures import signatures
+from topicdrift.evolution.matrices import kernel_arrays
 from topicdrift.evolution.plan.sampling import Sample, draw_sample
 from topicdrift.evolution.stored.calibration import Calibration
 from topicdrift.evolution.stored.centroids import Vectors, joint
@@ -123,12 +124,19 @@ def burstiness(counts: sparse.csr_matrix, found: np.ndarray, inferencer: Inferen
     """
     lengths = np.asarray(counts.sum(axis=1), np.float32)
     tokens = found * (lengths / found.sum(axis=1, keepdims=True))
-    starts = counts.indptr.astype(np.int64)
-    expected = _expected(starts, counts.indices, tokens, inferencer.probabilities)
+    expected = expected_by_entry(counts, tokens, inferencer.probabilities)
     rare = expected < SHARES.rare_count
     repeats = np.count_nonzero(counts.data[rare] > 1), expected[rare].sum() / 2
     # A small sample shows little, and is taken to have no bursts.
     return float((repeats[0] + SHARES.prior_repeats) / (repeats[1] + SHARES.prior_repeats))
+
+
+def expected_by_entry(
+    counts: sparse.csr_matrix, tokens: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    """Return each entry's expected count. `tokens` is passages x topics, `table` words x topics."""
+    tokens, table = (np.ascontiguousarray(values, np.float32) for values in (tokens, table))
+    return np.asarray(_expected(*kernel_arrays(counts)[:2], tokens, table))
 
 
 def _yields(counts: sparse.csr_matrix, found: np.ndarray) -> np.ndarray:
@@ -206,7 +214,6 @@ def _shuffled(passages: sparse.csr_matrix, rng: np.random.Generator) -> sparse.c
 def _expected(
     starts: np.ndarray, words: np.ndarray, tokens: np.ndarray, probabilities: np.ndarray
 ) -> np.ndarray:
-    """Return each entry's expected count. `tokens` is passages x topics."""
     expected = np.zeros(len(words))
     for passage in range(len(tokens)):
         for at in range(starts[passage], starts[passage + 1]):

@@ -37,7 +37,7 @@ class Curated(Fitted):
         self._parts = Fitted(snapshot)
         merges, ids = self.curation.merges, np.arange(self.n_topics)
         self._into = np.array([self.curation.owner(topic) for topic in ids.tolist()])
-        self._shown = (self._into == ids) & ~np.isin(ids, list(self.curation.hidden))
+        self._shown = (self._into == ids) & ~np.isin(ids, [*self.curation.hidden, *self.retired])
         self.listed = np.flatnonzero(self._shown)
         self._backdate([topic for merge in merges.values() for topic in merge.topics])
         line = self._parts.timeline
@@ -55,13 +55,13 @@ class Curated(Fitted):
         return Fitted(self.snapshot)
 
     def members(self, topic: int) -> list[int]:
-        return np.flatnonzero(self._into == topic).tolist()
+        return [] if topic in self.retired else np.flatnonzero(self._into == topic).tolist()
 
     def relabelled(self, topic: int, text: str) -> Snapshot:
         merges = self.curation.merges
         if topic not in merges:
             return self.uncurated.relabelled(topic, text)
-        renamed = {**merges, topic: structs.replace(merges[topic], label=text)}
+        renamed = {**merges, topic: structs.replace(merges[topic], label=text, generated=False)}
         return replace(self.curation, merges=renamed).stored_in(self.snapshot)
 
     def pooled(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -163,7 +163,7 @@ class Curated(Fitted):
 
     def _weights(self, topic: int) -> np.ndarray:
         """Return periods x members: each one's share of the topic's tokens, or else equal ones."""
-        masses = self._parts.timeline.masses[:, self.members(topic)] + 1e-9
+        masses = self._parts.timeline.masses[:, self._into == topic] + 1e-9
         return np.asarray(masses / masses.sum(axis=1, keepdims=True))
 
     def _ranked(self, topic: int, stored: pl.DataFrame) -> Iterator[pl.DataFrame]:

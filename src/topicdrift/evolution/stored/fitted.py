@@ -13,9 +13,10 @@ from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.evolution.matrices import matrix_of, read_matrix, summed
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import MEASURES, Cells, cell_evidence, joined_cells
-from topicdrift.evolution.stored.metadata import Curation, ModelRecord
+from topicdrift.evolution.stored.metadata import Curation, ModelRecord, retired_ids
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.topic_words import MatchedWords, SmoothedWords
+from topicdrift.evolution.stored.unsplit import unsplit
 from topicdrift.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -45,7 +46,9 @@ class Fitted:
         self.period_keys, self.active = self.timeline.keys, self.timeline.active
         self.n_topics = self.timeline.n_topics
         # Only `Curated` applies the curation. It lists fewer ids, and keeps a column for each.
-        self.curation, self.listed = Curation.of(record), np.arange(self.n_topics)
+        self.curation = Curation.of(record)
+        self.retired = retired_ids(record.fitted_ids, record.splits)
+        self.listed = np.delete(np.arange(self.n_topics), self.retired)
         self.labels = {topic: name for name, topic in record.asked.items()} | record.labels
         self.found_late = record.found_late
         self.stability = np.array(record.stability or [None] * self.n_topics, np.float64)
@@ -61,6 +64,11 @@ class Fitted:
         return self
 
     @cached_property
+    def as_fitted(self) -> "Fitted":
+        """The model without splits too. Its topics need not have these ids."""
+        return Fitted(unsplit(self.snapshot)) if self.record.fitted_ids else self.uncurated
+
+    @cached_property
     def periods(self) -> list[str]:
         return [self.catalog.calendar.label(key) for key in self.period_keys.tolist()]
 
@@ -74,8 +82,8 @@ class Fitted:
         return self.timeline.position(key)
 
     def members(self, topic: int) -> list[int]:
-        """Return the stored ids that are read as `topic`: none if it was merged into another."""
-        return [topic]
+        """Return the stored ids that are read as `topic`: none if it was merged or split."""
+        return [] if topic in self.retired else [topic]
 
     def pooled(self, counts: "sparse.csr_matrix") -> "sparse.csr_matrix":
         """Add up the rows of stored topics x words as the topics are merged."""

@@ -3,9 +3,9 @@
 Quick to import, as `show` reads it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from msgspec import Struct, field
 
@@ -42,6 +42,38 @@ class Merge(Struct, frozen=True):
     topics: list[int]  # ascending
     label: str
     stability: float | None
+    generated: bool = False  # whether the label is, and so may give way to a model's name
+
+
+class Split(Struct, frozen=True):
+    """A topic, or the topics of a merge, and the parts that are read in its place."""
+
+    topics: list[int]
+    parts: list[int]  # consecutive
+    stability: list[float | None]  # by part
+
+
+class Name(Struct, frozen=True):
+    """A label that a language model wrote."""
+
+    of: Literal["topic", "theme", "story"]
+    ids: list[int]  # a story's, or those of all topics in the topic or theme
+    text: str
+    by: str
+
+
+class Validation(Struct, frozen=True):
+    """What the coders of a sheet found, over all its topics."""
+
+    n_coders: int
+    n_topics: int
+    source: str  # what was coded: "passage", "opening" or "quotation"
+    n_passages: int
+    precision: list[float]  # with the ends of its interval; empty if no passage was coded
+    decoys: float | None  # the share of them that was accepted
+    n_intrusions: int
+    intruders: float | None  # the share of them that was found
+    alpha: float | None  # of the passages' codes
 
 
 class StoredOverview(Struct, frozen=True):
@@ -85,6 +117,10 @@ class ModelRecord(Struct, frozen=True):
     found_late: list[int] = field(default_factory=list)
     merged: list[Merge] = field(default_factory=list)
     hidden: list[int] = field(default_factory=list)
+    splits: list[Split] = field(default_factory=list)  # in the order in which they were made
+    fitted_ids: list[int] = field(default_factory=list)  # see `unsplit`; empty if there is no need
+    names: list[Name] = field(default_factory=list)
+    validation: Validation | None = None
 
     n_batches: int = 0
     timings: dict[str, float] = field(default_factory=dict)
@@ -108,6 +144,19 @@ class ModelRecord(Struct, frozen=True):
     @property
     def has_periods(self) -> bool:
         return self.latest is not None
+
+
+def id_count(fitted_ids: Sequence[int], splits: Sequence[Split]) -> int:
+    """Return how many ids a split model has."""
+    return 1 + max([*fitted_ids, *(split.parts[-1] for split in splits)], default=-1)
+
+
+def retired_ids(fitted_ids: Sequence[int], splits: Sequence[Split]) -> list[int]:
+    """Return the ids that are no topic: those that are split, and the parts of an undone split."""
+    live = set(fitted_ids)
+    for split in splits:
+        live = live.difference(split.topics).union(split.parts)
+    return sorted(set(range(id_count(fitted_ids, splits))) - live)
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,19 @@ MIXTURES = "topics/mixtures/"
 COUNTED = "counted_"  # the prefix, in those parts, of the matrix that counts in prevalence
 GROUP_COUNTS = "topics/groups/"
 QUOTES = "quotes/"
+UNSPLIT = "unsplit/"  # before the names of a split model's parts, as they were fitted
 
 
 def quotes_of(key: int) -> str:
     """Name the part with the quotations of the period `key`."""
     return f"{QUOTES}{key}.parquet"
+
+
+def split_profiles(first: int) -> str:
+    """Name the part with the profiles of a split, by the `first` of its parts' ids."""
+    return f"splits/{first}/profiles.npz"
+
+
+def split_replicates(first: int) -> str:
+    """Name the part with the runs' versions of its parts."""
+    return f"splits/{first}/replicates.npz"

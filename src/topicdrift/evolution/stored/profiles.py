@@ -3,7 +3,7 @@ fall can come only from the documents and never from the fit.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -57,6 +57,13 @@ class Profiles:
         by_topic = held["names"], held["wording"]
         profiles = cls(matrix_of(held), *sizes, *by_topic, confined)
         return replace(profiles, vectors=held.get("vectors", profiles.vectors))
+
+    def only(self, topics: Iterable[int]) -> "Profiles":
+        """Keep these topics and the background. None stays confined."""
+        kept = list(topics)
+        vectors = self.vectors[:, [*kept, -1]] if len(self.vectors) else self.vectors
+        by_topic = self.names[kept], self.wording[kept], dict[int, KeywordTopic](), vectors
+        return Profiles(self.counts[:, [*kept, -1]], self.n_passages, self.alpha, *by_topic)
 
     def with_words(self, n_words: int) -> "Profiles":
         """Make room for a vocabulary that has grown."""

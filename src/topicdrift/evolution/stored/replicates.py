@@ -18,6 +18,13 @@ def write_replicates(replicates: Sequence[sparse.csr_matrix], directory: Path) -
     return path
 
 
+def read_replicates(path: Path) -> list[sparse.csr_matrix]:
+    """Read what `write_replicates` wrote."""
+    table = read_matrix(path)
+    n_rows, n_topics = table.shape
+    return [table[first : first + n_topics] for first in range(0, n_rows, n_topics)]
+
+
 def with_known_replicates(
     found: Sequence[sparse.csr_matrix], n_topics: int, earlier: Fitted | None
 ) -> list[sparse.csr_matrix]:
@@ -27,9 +34,8 @@ def with_known_replicates(
     """
     n_known, stored = earlier.n_topics if earlier else 0, []
     if earlier and part_names.REPLICATES in earlier.snapshot:
-        table = read_matrix(earlier.snapshot.path(part_names.REPLICATES))
-        firsts = range(0, table.shape[0], n_known)
-        stored = [grown(table[first : first + n_known], (n_topics, n_topics)) for first in firsts]
+        runs = read_replicates(earlier.snapshot.path(part_names.REPLICATES))
+        stored = [grown(run, (n_topics, n_topics)) for run in runs]
     is_known = sparse.diags(1.0 * (np.arange(n_topics) < n_known))
     same = sparse.identity(n_topics, format="csr")
     pairs = zip_longest(stored, found, fillvalue=same)

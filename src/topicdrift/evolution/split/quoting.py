@@ -1,0 +1,109 @@
+"""Give the parts quotations and stories, from the text that the model holds.
+
+That is the split topics' quotations, and the openings of the documents that each part has most of.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from topicdrift.corpus.stored.catalog import VOCABULARY
+from topicdrift.corpus.text.packed_texts import Packed
+from topicdrift.corpus.text.rules import Tokenizer
+from topicdrift.evolution.infer.parts import Divider
+from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.quote.cues import topic_cues
+from topicdrift.evolution.quote.passages import find_passages
+from topicdrift.evolution.quote.selection import PER_PERIOD, Leaders
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.store.files import write_table
+
+_QUOTES = pl.Schema(
+    {"key": pl.Int64, "row": pl.Int64, "group": pl.Int32, "topic": pl.Int32}
+    | {"share": pl.Float32, "text": pl.String}
+)
+_OPENINGS = 2 * PER_PERIOD  # read for each part in each shard, as many show no topic
+
+
+def quotes_and_stories(
+    divided: Fitted, fitted: Fitted, divider: Divider, tokenizer: Tokenizer | None, directory: Path
+) -> dict[str, Path]:
+    """Write the parts that `divided` still lacks, from those of the model as it was `fitted`."""
+    read = list(divided.mixtures())
+    rows = np.concatenate([part.rows for part in read])
+    stacked = sparse.vstack([part.shares for part in read], format="csr")
+    mixtures = sum_rows(stacked, rows, divided.catalog.n_rows).tocsr()
+    parts = np.setdiff1d(np.flatnonzero(divider.live), divider.ids)
+    tables = {}
+    if part_names.STORY_TABLE in fitted.snapshot:
+        tables[part_names.STORY_TABLE] = _stories(fitted, divider, mixtures)
+    quotes = _stored_quotes(fitted, divider)
+    is_split = ~pl.col("topic").is_in(np.flatnonzero(divider.live))
+    if fitted.record.quoted_from is not None and len(parts):
+        best = [part.rows[_largest(part.shares[:, parts].toarray())] for part in read]
+        texts = pl.concat([quotes.filter(is_split).drop("topic", "share"), _openings(fitted, best)])
+        found = _passages(divided, texts, mixtures, tokenizer).filter(pl.col("topic").is_in(parts))
+        for of_period in found.partition_by("key"):
+            (leaders := Leaders("text")).add(of_period)
+            quotes = quotes.vstack(leaders.best())
+    for (key,), table in quotes.filter(~is_split).partition_by("key", as_dict=True).items():
+        tables[part_names.quotes_of(key)] = table.drop("key").sort("topic", "row")
+    paths = {name: directory / name for name in tables}
+    for name, table in tables.items():
+        write_table(paths[name], table)
+    return paths
+
+
+def _stories(fitted: Fitted, divider: Divider, mixtures: sparse.csr_matrix) -> pl.DataFrame:
+    """A split topic's story goes to the part that has most of its documents' mixtures."""
+    table = fitted.snapshot.table(part_names.STORY_TABLE)
+    story, row = fitted.snapshot.table(part_names.STORY_MEMBERS, ["story", "row"]).to_numpy().T
+    sums = sum_rows(mixtures[row], story, table.height).toarray()[table["story"].to_numpy()]
+    for split in reversed(divider.splits):
+        sums[:, split.topics] = sums[:, split.parts].sum(axis=1, keepdims=True)
+    topic = np.append(divider.ids, -1)[table["topic"].fill_null(-1).to_numpy()]
+    for split in divider.splits:
+        largest = np.array(split.parts)[sums[:, split.parts].argmax(axis=1)]
+        topic = np.where(np.isin(topic, split.topics), largest, topic)
+    return table.with_columns(topic=pl.Series(topic).replace(-1, None))
+
+
+def _stored_quotes(fitted: Fitted, divider: Divider) -> pl.DataFrame:
+    names = {key: part_names.quotes_of(key) for key in fitted.period_keys.tolist()}
+    tables = (
+        fitted.snapshot.table(name).with_columns(key=key).select(*_QUOTES).cast(_QUOTES)
+        for key, name in names.items()
+        if name in fitted.snapshot
+    )
+    quotes = pl.concat([_QUOTES.to_frame(), *tables], rechunk=True)
+    return quotes.with_columns(topic=pl.Series(divider.ids, dtype=pl.Int32).gather(quotes["topic"]))
+
+
+def _largest(shares: np.ndarray) -> np.ndarray:
+    """Return the rows that are among the largest in some column."""
+    order = np.argsort(-shares, axis=0, kind="stable")[:_OPENINGS]
+    return np.unique(order[np.take_along_axis(shares, order, axis=0) > 0])
+
+
+def _openings(fitted: Fitted, rows: list[np.ndarray]) -> pl.DataFrame:
+    """Return key, row, group and text. A sentence that the opening cuts short is left out."""
+    text = pl.col("excerpt").str.replace(r"[^.!?。！？]*…$", "")
+    documents = fitted.catalog.documents().filter(pl.col("row").is_in(np.concatenate(rows)))
+    found = documents.select("row", pl.col("group").fill_null(0), key="period", text=text)
+    schema = {name: _QUOTES[name] for name in ("key", "row", "group", "text")}
+    return found.drop_nulls().select(*schema).collect().cast(pl.Schema(schema))
+
+
+def _passages(
+    divided: Fitted, texts: pl.DataFrame, mixtures: sparse.csr_matrix, tokenizer: Tokenizer | None
+) -> pl.DataFrame:
+    if texts.is_empty():
+        return _QUOTES.to_frame()
+    keys, rules = divided.snapshot.table(VOCABULARY)["key"], divided.catalog.record.rules(tokenizer)
+    read = Packed.of(texts["text"]), mixtures[texts["row"].to_numpy()]
+    found = find_passages(*read, topic_cues(divided.snapshot), keys, rules)
+    found = texts.drop("text")[found["document"]].hstack(found.drop("document"))
+    return found.select(*_QUOTES).cast(_QUOTES)

@@ -1,0 +1,104 @@
+"""The pass over all shards: the parts' mixtures, their sums by cell, and their uses of words."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.infer.marks import (
+    count_documents,
+    leading_marks,
+    word_evidence,
+    word_marks,
+    wording_likeness,
+)
+from topicdrift.evolution.infer.parts import Divider, Division
+from topicdrift.evolution.infer.shard_files import AssignedShard, share_sums
+from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.split.words import divided_group_counts, part_uses
+from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.evolution.tasks import bundles
+from topicdrift.evolution.tuning import INFER
+from topicdrift.store.files import read_arrays, write_arrays, write_table
+
+OF_PARTS = ("sums", "squares", "hits", "mentions", "echoes", "adjusted")
+
+
+class Stored(NamedTuple):
+    """A shard, and what the fitted model holds of it."""
+
+    shard: Shard
+    stem: str
+    mixtures: Path
+    group_counts: Path | None
+    alpha: np.ndarray
+
+
+class Divided(NamedTuple):
+    """What the splits make of one shard."""
+
+    key: int
+    files: dict[str, Path]  # by the name of the model's part
+    cells: dict[str, np.ndarray]  # `leading`, and the parts' columns of `OF_PARTS`
+    uses: list[sparse.csr_matrix]  # for each split, as `part_uses` gives them
+
+
+def shard_jobs(fitted: Fitted) -> list[list[Stored]]:
+    """Share out the shards of the model as it was fitted among tasks, in order of time."""
+    snapshot, listed = fitted.snapshot, []
+    for shard in fitted.catalog.shards():
+        stem = AssignedShard(shard, Path()).stem
+        groups = f"{part_names.GROUP_COUNTS}{stem}.parquet"
+        mixtures = snapshot.path(f"{part_names.MIXTURES}{stem}.npz")
+        files = mixtures, snapshot.path(groups) if groups in snapshot else None
+        listed.append(
+            Stored(shard, stem, *files, fitted.timeline.alpha[fitted.position(shard.period)])
+        )
+    sizes = {at: stored.shard.n_tokens for at, stored in enumerate(listed)}
+    return [[listed[at] for at in bundle] for bundle in bundles(sizes, INFER.task_tokens)]
+
+
+def divide_shards(shards: Sequence[Stored], divider: Divider, directory: Path) -> list[Divided]:
+    """Write the shards' mixtures and groups' counts by id."""
+    done = []
+    for stored in shards:
+        arrays, output = read_arrays(stored.mixtures), AssignedShard(stored.shard, directory)
+        division = divider.divide(stored.shard, arrays, stored.alpha)
+        write_arrays(output.mixtures, **divider.as_stored(division, arrays))
+        files = {f"{part_names.MIXTURES}{stored.stem}.npz": output.mixtures}
+        uses = part_uses(division, divider, ~stored.shard.copied())
+        if stored.group_counts:
+            held = pl.read_parquet(stored.group_counts, glob=False, hive_partitioning=False)
+            write_table(output.group_counts, divided_group_counts(held, division, divider, uses))
+            files[f"{part_names.GROUP_COUNTS}{stored.stem}.parquet"] = output.group_counts
+        unassigned = arrays.get("unassigned", np.zeros(len(division.mixtures)))
+        cells = _cells(stored.shard.period, division, divider, unassigned)
+        done.append(Divided(stored.shard.period, files, cells, uses))
+    return done
+
+
+def _cells(
+    key: int, division: Division, divider: Divider, unassigned: np.ndarray
+) -> dict[str, np.ndarray]:
+    document, passages = division.data.document, division.passages
+    groups, cell = np.unique(division.data.groups, return_inverse=True)
+    cells = share_sums(division.counted, division.mixtures * divider.live, unassigned, cell)
+    hits = leading_marks(division.passage_counted * divider.live, division.assigned)
+    cells["hits"] = count_documents(hits, document, cell)
+    cells |= {name: np.zeros(cells["hits"].shape) for name in ("mentions", "echoes", "adjusted")}
+    for split, reader, found in zip(divider.splits, divider.readers, division.found, strict=True):
+        for name, values in word_evidence(word_marks(passages, reader[0]), document, cell).items():
+            cells[name][:, split.parts] = values
+        led = hits[:, split.parts].any(axis=1)
+        likeness = wording_likeness(passages[led], found[led], *reader)
+        # The minor fractions of a part that is absent would hide that.
+        shares = division.counted[:, split.parts] * (unassigned < 1)[:, None]
+        major = shares**2 / np.maximum(shares.max(axis=1, keepdims=True), 1e-9)
+        cells["adjusted"][:, split.parts] = likeness * sum_rows(major, cell, len(groups))
+    kept = {name: cells[name] for name in (*OF_PARTS, "leading")}
+    return {"key": np.full(len(groups), key), "group": groups, **kept}
