@@ -167,3 +167,19 @@ def test_degenerate_counts_work_or_are_refused_plainly(name, preset, n_topics):
     assert model.documents().height == len(counts)
     assert np.isfinite(model.prevalence()["share"].to_numpy()).all()
     assert n_topics in (None, model.active_.shape[1])
+
+
+@pytest.mark.parametrize("output", ["pandas", "polars"])
+def test_a_pipeline_gives_a_frame_with_a_named_column_for_each_topic(output):
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    texts = ["tax budget deficit debt", "wheat farm soil crop", ""] * 30
+    assert td.TopicEvolution(2).fit(data=texts).transform(data=texts).shape == (90, 2)
+    for steps in ([], [StandardScaler(with_std=False)]):
+        pipeline = make_pipeline(td.TopicEvolution(2), *steps).set_output(transform=output)
+        found, again = pipeline.fit_transform(texts), pipeline.transform(texts)
+        assert type(found).__module__.startswith(output)
+        assert list(found.columns) == list(again.columns) == ["topic_0", "topic_1"]
+        assert np.allclose(found, again, atol=1e-3, equal_nan=True)
+        assert np.isnan(np.asarray(found)[2]).all()

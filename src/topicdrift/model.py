@@ -1,5 +1,6 @@
 """The public estimator, `TopicEvolution`, and `load`."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import asdict, fields
@@ -7,25 +8,25 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 
+from topicdrift.analysis.curating import Curating
 from topicdrift.analysis.findings.advice import advice
 from topicdrift.analysis.findings.news import announce_keywords, announce_withdrawals
 from topicdrift.analysis.findings.summary import with_overview
-from topicdrift.analysis.results import Results
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.stored.reading import Reading, Tokenizer
 from topicdrift.evolution.infer.new_documents import assign
 from topicdrift.evolution.stored.arguments import announce_unused, check_local_model, check_target
 from topicdrift.evolution.stored.curated import as_curated
-from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.evolution.stored.fitted import Fitted, Mixtures
 from topicdrift.evolution.stored.formats import open_snapshot
 from topicdrift.evolution.stored.metadata import KIND
 from topicdrift.evolution.stored.settings import LOCAL_MODELS, Settings, local_model_name
 from topicdrift.fitting import Fitting
 from topicdrift.report.display import Display
 from topicdrift.runtime.errors import NotFittedError
-from topicdrift.runtime.estimators import in_turn
+from topicdrift.runtime.estimators import in_turn, takes_data_by_name
 from topicdrift.runtime.forks import ForkError
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import root_seed
@@ -34,7 +35,8 @@ from topicdrift.store.folder import check_writable, commit
 from topicdrift.store.snapshot import Snapshot
 
 
-class TopicEvolution(Results, Display, BaseEstimator):
+@takes_data_by_name
+class TopicEvolution(Curating, Display, TransformerMixin, BaseEstimator):
     """Find the topics in dated documents, and follow them through time and across groups.
 
     Parameters
@@ -450,11 +452,55 @@ class TopicEvolution(Results, Display, BaseEstimator):
             n_jobs=self.n_jobs,
             executor=self.executor,
         )
-        mixtures = np.full((assigned.catalog.n_rows, fitted.n_topics), np.nan)
-        for part in assigned.mixtures():
-            shares = part.shares.toarray().astype(np.float64)
-            mixtures[part.rows] = shares / shares.sum(axis=1, keepdims=True)
+        return _dense(assigned.mixtures(), assigned.catalog.n_rows, fitted.n_topics)
+
+    def fit_transform(self, data: Any, y: Any = None, **options: Any) -> np.ndarray:
+        """Find the topics of `data`, and give each of its documents its mixture of them.
+
+        Parameters
+        ----------
+        data : path, list of paths, data frame, list of texts or token lists, or count matrix
+            The documents. They are read once.
+        y : array-like, optional
+            Not used.
+        **options
+            As for `fit`.
+
+        Returns
+        -------
+        ndarray of shape (rows, topics)
+            As from `transform`, with a row for each row of `documents`.
+
+        Examples
+        --------
+        >>> td.TopicEvolution().fit_transform(texts, time=years).shape
+        (120, 3)
+        """
+        fitted = self.fit(data, y, **options)._fitted
+        mixtures = _dense(fitted.mixtures(), fitted.catalog.n_rows, fitted.n_topics)
+        copies, originals = fitted.catalog.copies().to_numpy().T
+        mixtures[copies] = mixtures[originals]
         return mixtures
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the columns of `transform`, which lets `set_output` give a data frame.
+
+        Parameters
+        ----------
+        input_features : array-like, optional
+            Not used.
+
+        Returns
+        -------
+        ndarray of str
+            One name for every id, as in `documents(mixtures=True)`.
+
+        Examples
+        --------
+        >>> model.get_feature_names_out().tolist()
+        ['topic_0', 'topic_1', 'topic_2']
+        """
+        return np.array([f"topic_{topic}" for topic in range(self._fitted.n_topics)], object)
 
     @in_turn
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
@@ -496,6 +542,14 @@ class TopicEvolution(Results, Display, BaseEstimator):
 
     def _fitting(self, source: Source, reading: Reading, settings: Settings) -> Fitting:
         return Fitting(source, reading, settings, self.local_model, self.n_jobs, self.executor)
+
+
+def _dense(parts: Iterable[Mixtures], n_rows: int, n_topics: int) -> np.ndarray:
+    mixtures = np.full((n_rows, n_topics), np.nan)
+    for part in parts:
+        shares = part.shares.toarray().astype(np.float64)
+        mixtures[part.rows] = shares / shares.sum(axis=1, keepdims=True)
+    return mixtures
 
 
 def load(

@@ -84,3 +84,17 @@ def overflow(page):
         """Math.max(...[document.documentElement, ...document.querySelectorAll(".plot")]
         .map((element) => element.scrollWidth - element.clientWidth))"""
     )
+
+
+def name_at_the_ring(drawing):
+    """The text that is nearest to the ring round a node that was looked up."""
+    ring = drawing.locator(".mark-symbol.role-mark path").last.bounding_box()
+
+    def gap(text):
+        box = text.bounding_box()
+        across = max(box["x"] - ring["x"] - ring["width"], ring["x"] - box["x"] - box["width"], 0)
+        return round(across + abs(box["y"] + box["height"] / 2 - ring["y"] - ring["height"] / 2))
+
+    names = drawing.locator(".plot text[font-size='13px']").all()
+    assert max(map(gap, names)) < 12
+    return names[-1].text_content()

@@ -56,9 +56,9 @@ def successive():
         return [stem + ending for stem in stems for ending in endings]
 
     steady = [words(f"own{pair}{side}", f"pair{pair}") for pair in "abcdefghijkl" for side in "xy"]
-    rows = []
+    rows, shared = [], words("kin", "kith")[:16]
     for year in range(2000, 2016):
-        turning = words("old", "gone", "kin") if year < 2008 else words("new", "come", "kin")
+        turning = (words("old", "gone") if year < 2008 else words("new", "come")) + shared
         subjects = [*steady, turning, turning, *[words("brief", "short")] * 6 * (year == 2014)]
         rows += [
             (" ".join(rng.choice(subject, 30)), year) for subject in subjects for _ in range(5)

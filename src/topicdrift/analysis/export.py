@@ -149,9 +149,6 @@ def csv_chunks(table: pl.DataFrame, separator: str = ",") -> Iterator[str]:
 
 
 def _workbook(table: pl.DataFrame) -> BytesIO:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     lengths = (
         table[name].str.len_chars().max() for name in table.select(pl.col(pl.String)).columns
     )
@@ -165,19 +162,34 @@ def _workbook(table: pl.DataFrame) -> BytesIO:
             raise TopicdriftError(
                 f"The table has {size:,} {unit}, and a sheet takes {limit:,}. Use .csv or .parquet."
             )
-    encoded = BytesIO()
-    try:
-        with Workbook(encoded, {"constant_memory": True, "use_zip64": True}) as book:
-            # With a fixed date, equal tables give equal files.
-            book.set_properties({"created": datetime(2000, 1, 1)})
-            _fill(book.add_worksheet(), table, book.add_format({"bold": True}))
-    except FileCreateError as error:  # It wraps the OSError of a temporary file.
-        raise error.args[0] from None
+    with new_workbook(encoded := BytesIO()) as book:
+        _fill(new_sheet(book), table, book.add_format({"bold": True}))
     return encoded
 
 
-def _fill(sheet: Any, table: pl.DataFrame, bold: Any) -> None:
+@contextmanager
+def new_workbook(file: BinaryIO) -> Iterator[Any]:
+    """Yield a workbook that is written to `file`. Its sheets must be filled row by row."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+            # With a fixed date, equal tables give equal files.
+            book.set_properties({"created": datetime(2000, 1, 1)})
+            yield book
+    except FileCreateError as error:  # It wraps the OSError of a temporary file.
+        raise error.args[0] from None
+
+
+def new_sheet(book: Any, name: str | None = None) -> Any:
+    """Add a sheet in which all text stays text."""
+    sheet = book.add_worksheet(name)
     sheet.add_write_handler(str, _write_text)
+    return sheet
+
+
+def _fill(sheet: Any, table: pl.DataFrame, bold: Any) -> None:
     sheet.freeze_panes(1, 0)
     for column, series in enumerate(table.head(200)):
         widest = max(len(str(value)) for value in [series.name, *series])

@@ -1,4 +1,4 @@
-"""The methods of a fitted `TopicEvolution`: tables, scores, studies and curation."""
+"""The methods of a fitted `TopicEvolution`: tables, scores and studies."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
+from topicdrift.analysis.findings.documents import chosen_rows, with_texts
 from topicdrift.analysis.findings.quotes import quotes
 from topicdrift.analysis.tables import frames, stories
 from topicdrift.analysis.tables.events import labelled_events
-from topicdrift.analysis.words import curation, labels
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.runtime.estimators import SharesExecutor, in_turn
+from topicdrift.runtime.estimators import SharesExecutor
 from topicdrift.runtime.forks import needs_polars
 
 if TYPE_CHECKING:
@@ -22,11 +22,10 @@ if TYPE_CHECKING:
 
     from topicdrift.analysis.studies.changes import Window
     from topicdrift.evolution.stored.fitted import Fitted
-    from topicdrift.store.snapshot import Snapshot
 
 
 class Results(SharesExecutor):
-    """The methods of `TopicEvolution` that read or curate a fitted model."""
+    """The methods of `TopicEvolution` that read a fitted model."""
 
     if TYPE_CHECKING:
         tokenizer: Any
@@ -35,7 +34,7 @@ class Results(SharesExecutor):
         @property
         def _fitted(self) -> Fitted: ...
 
-        def _replace(self, snapshot: Snapshot) -> object: ...
+        def _draw_frequency(self, path: Path, table: pl.DataFrame) -> None: ...
 
         def _draw_effects(
             self, path: Path, table: pl.DataFrame, formula: str, cluster: str | None, whole: bool
@@ -216,11 +215,30 @@ class Results(SharesExecutor):
         return stories.stories(self._fitted)
 
     @needs_polars
-    def documents(self, *, mixtures: bool = False, counted: bool = False) -> pl.DataFrame:
-        """List the documents, each with its largest topic.
+    def documents(
+        self,
+        *,
+        topic: int | None = None,
+        story: int | None = None,
+        period: str | int | None = None,
+        group: str | int | None = None,
+        texts: Any = None,
+        mixtures: bool = False,
+        counted: bool = False,
+    ) -> pl.DataFrame:
+        """List the documents, each with its largest topic: all, or those behind some number.
 
         Parameters
         ----------
+        topic : int, optional
+            Only those that this topic leads, as `leading` counts them.
+        story : int, optional
+            Only those of this story.
+        period, group : str or int, optional
+            Only those of one of `periods_`, or of a group.
+        texts : path, list of paths, data frame or list of texts, optional
+            The input again, from which each document's whole `text` is added. Documents are matched
+            by id, and a text that is not the one that the model read is refused.
         mixtures : bool, default False
             Whether to add a column for every topic's share.
         counted : bool, default False
@@ -234,14 +252,59 @@ class Results(SharesExecutor):
             One row per row of the input, in order, with its `id`, `period`, `group` and `status`,
             its largest `topic` and that topic's `share`, its `length`, and any kept columns.
             Its `story` comes last, and is null for none. A long document's passages may be in
-            several, and it has the one with most of them.
+            several, and it has the one with most of them. A selection has the best first: by the
+            story's key words, or else by `share`.
 
         Examples
         --------
         >>> model.documents().height
         120
+        >>> model.documents(topic=0, period=2021, texts=texts)["text"].is_in(texts).sum()
+        20
         """
-        return frames.documents(self._fitted, mixtures, counted)
+        chosen = {"topic": topic, "story": story, "period": period, "group": group}
+        table, rows = chosen_rows(self._fitted, **chosen, mixtures=mixtures, counted=counted)
+        return with_texts(self._fitted, table, rows, texts)
+
+    @needs_polars
+    def frequency(
+        self,
+        words: str | Iterable[str],
+        *,
+        by_group: bool = False,
+        figure: str | PathLike[str] | None = None,
+    ) -> pl.DataFrame:
+        """Count the documents that hold a word or a phrase, whatever their topics.
+
+        Parameters
+        ----------
+        words : str or list of str
+            A word or a phrase, or several. They are read as the model's documents were.
+        by_group : bool, default False
+            Whether to give each group its own rows.
+        figure : path, optional
+            An .svg, .png or .pdf file that gets a chart.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row per `word` and `period`: the `documents` that hold it, and their `share` of
+            all, with a 95% interval. A phrase that the model did not keep is counted by its words
+            in one passage, and named with + between them.
+
+        Examples
+        --------
+        >>> model.frequency(["tax", "wheat farm"])["documents"].to_list()
+        [20, 20, 20, 20]
+        """
+        from topicdrift.analysis.export import check_figure_file
+        from topicdrift.analysis.findings.frequency import frequency
+
+        path = check_figure_file(figure)
+        table = frequency(self._fitted, words, by_group, self.tokenizer)
+        if path is not None:
+            self._draw_frequency(path, table)
+        return table
 
     def topic_word(self, period: str | int | None = None) -> np.ndarray:
         """Give each topic's distribution over `vocabulary_` in one period.
@@ -553,133 +616,3 @@ class Results(SharesExecutor):
         raise TopicdriftError(
             f"other must be a TopicEvolution or its folder, not {type(other).__name__}."
         )
-
-    @in_turn
-    def label(self, topic: int, text: str) -> None:
-        """Rename a topic. The name lasts through updates; `save` writes it to disk.
-
-        Parameters
-        ----------
-        topic : int
-            The topic's id.
-        text : str
-            Its new label.
-
-        Examples
-        --------
-        >>> model.label(0, "Economy")
-        >>> model.topics().filter(topic=0)["label"].item()
-        'Economy'
-        """
-        self._replace(labels.relabelled(self._fitted, topic, text))
-
-    @in_turn
-    @needs_polars
-    def merge(self, topics: Iterable[int], label: str | None = None) -> pl.DataFrame:
-        """Read several topics as one, under the lowest of their ids. Other ids stay.
-
-        Their shares add up, and the merge is present wherever one of them is.
-        The change lasts through updates; `save` writes it to disk.
-
-        Parameters
-        ----------
-        topics : list of int
-            Two or more ids.
-        label : str, optional
-            Its name. By default, your names for the topics, or else one made from its words.
-
-        Returns
-        -------
-        polars.DataFrame
-            The topics table, as it now is.
-
-        Examples
-        --------
-        >>> model.merge([0, 1], "Both").filter(label="Both")["topic"].item()
-        0
-        """
-        return self._curate(curation.merged(self._fitted, topics, label))
-
-    @in_turn
-    @needs_polars
-    def split(self, topic: int, n: int | None = None) -> pl.DataFrame:
-        """Find finer topics within one, from the stored counts, and read those in its place.
-
-        The parts get new ids, and shares that add up to the topic's. Other topics keep theirs.
-        The change lasts through updates; `save` writes it to disk.
-
-        Parameters
-        ----------
-        topic : int
-            The topic's id.
-        n : int, optional
-            The number of parts. By default it is learned.
-
-        Returns
-        -------
-        polars.DataFrame
-            The topics table, as it now is.
-
-        Examples
-        --------
-        >>> one = td.TopicEvolution(n_topics=1).fit(texts)
-        >>> one.split(0, 3)["topic"].to_list()
-        [1, 2, 3]
-        """
-        from topicdrift.analysis.words.splits import split_topic
-
-        return self._curate(split_topic(self._fitted, topic, n, self.tokenizer, self.n_jobs))
-
-    @in_turn
-    @needs_polars
-    def hide(self, topics: int | Iterable[int]) -> pl.DataFrame:
-        """Leave topics out of every table, chart and report. The others' shares do not change.
-
-        The change lasts through updates; `save` writes it to disk.
-
-        Parameters
-        ----------
-        topics : int or list of int
-            Their ids.
-
-        Returns
-        -------
-        polars.DataFrame
-            The topics table, as it now is.
-
-        Examples
-        --------
-        >>> 1 in model.hide([1])["topic"]
-        False
-        """
-        return self._curate(curation.hidden(self._fitted, topics))
-
-    @in_turn
-    @needs_polars
-    def restore(self, topics: int | Iterable[int]) -> pl.DataFrame:
-        """Undo `hide`, `merge` or `split`.
-
-        The change lasts through updates; `save` writes it to disk.
-
-        Parameters
-        ----------
-        topics : int or list of int
-            Hidden topics, any ids of the merges to part again, or split topics or their parts.
-
-        Returns
-        -------
-        polars.DataFrame
-            The topics table, as it now is.
-
-        Examples
-        --------
-        >>> before = model.topics()
-        >>> fewer = model.merge([0, 1])
-        >>> model.restore([0]).equals(before)
-        True
-        """
-        return self._curate(curation.restored(self._fitted, topics, self.tokenizer, self.n_jobs))
-
-    def _curate(self, snapshot: Snapshot) -> pl.DataFrame:
-        self._replace(snapshot)
-        return frames.topics(self._fitted)

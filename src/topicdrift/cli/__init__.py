@@ -27,8 +27,10 @@ COMMANDS = {
     "fit": "fit",
     "update": "update",
     **dict.fromkeys(["show", "stories", "quotes"], "show"),
+    **dict.fromkeys(["documents", "frequency"], "reading"),
     **dict.fromkeys(["effect", "trends", "compare"], "studies"),
-    **dict.fromkeys(["label", "merge", "hide", "restore"], "curation"),
+    **dict.fromkeys(["label", "name", "merge", "split", "hide", "restore"], "curation"),
+    **dict.fromkeys(["coding-sheet", "validate"], "validation"),
     **dict.fromkeys(["export", "assign"], "export"),
     "evaluate": "evaluate",
     "report": "report",
@@ -42,6 +44,9 @@ _USAGE = {
     "assign": "MODEL INPUT...",
     "show": "MODEL [TOPIC | WORDS...]",
     "stories": "MODEL [STORY | WORDS...]",
+    "frequency": "MODEL WORD...",
+    "label": "MODEL (TOPIC TEXT | --from FILE)",
+    "validate": "MODEL SHEET...",
     "merge": "MODEL TOPIC TOPIC...",
     "hide": "MODEL TOPIC...",
     "restore": "MODEL TOPIC...",
@@ -112,7 +117,7 @@ def application(commands: Iterable[str]) -> "App":
     for place, name in enumerate(commands):
         usage = f"Usage: topicdrift {name} {_USAGE[name]} [OPTIONS]" if name in _USAGE else None
         module = import_module(f"{__name__}.commands.{COMMANDS[name]}")
-        app.command(getattr(module, name), sort_key=place, usage=usage)
+        app.command(getattr(module, name.replace("-", "_")), sort_key=place, usage=usage)
     return app
 
 

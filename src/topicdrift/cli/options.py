@@ -16,6 +16,8 @@ from topicdrift.runtime.errors import TopicdriftError
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from topicdrift.corpus.readers.source import Source
+
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
 Count = Annotated[int | None, Parameter(metavar="N")]
 File = Annotated[Path | None, Parameter(metavar="FILE")]
@@ -44,6 +46,15 @@ Scheduler = Annotated[
     str | None,
     Parameter(help="A Dask scheduler whose workers see the same files.", metavar="URL"),
 ]
+Texts = Annotated[
+    list[Path] | None,
+    Parameter(
+        help="The input again, for the documents' whole texts.",
+        metavar="INPUT",
+        consume_multiple=True,
+    ),
+]
+TopicIds = Annotated[list[str] | None, Parameter(consume_multiple=True, metavar="ID")]
 _READING = Group("Reading the input", sort_key=1)
 Keep = Annotated[Columns, Parameter(group=_READING, negative=())]
 Vectors = Annotated[
@@ -147,6 +158,23 @@ def some_inputs(inputs: tuple[Path, ...]) -> list[Path]:
     if not inputs:
         raise TopicdriftError("Name at least one input: a table, or a folder of .txt files.")
     return list(inputs)
+
+
+def texts_source(paths: list[Path] | None, flags: Input) -> Source | None:
+    """The input of --texts, if it was given."""
+    from topicdrift.corpus.readers.source import Source
+
+    return Source(paths, **flags.keywords()) if paths else None
+
+
+def topic_ids(typed: list[str] | None) -> list[int] | None:
+    """The ids of --topics, if it was given."""
+    if typed is None:
+        return None
+    try:
+        return [int(one) for one in " ".join(typed).replace(",", " ").split()]
+    except ValueError:
+        raise TopicdriftError(f"--topics takes ids such as 3 5, not {' '.join(typed)!r}.") from None
 
 
 def table_file(out: Path | None, *inputs: Path | None) -> Path | None:

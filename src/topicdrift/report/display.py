@@ -104,6 +104,11 @@ class Display:
 
         effects_figure(self._fitted, table, formula, cluster, whole=whole).save(path)
 
+    def _draw_frequency(self, path: Path, table: pl.DataFrame) -> None:
+        from topicdrift.report.gallery import frequency_figure
+
+        frequency_figure(self._fitted, table).save(path)
+
     def _draw_changes(self, path: Path, table: pl.DataFrame, *windows: Window) -> None:
         from topicdrift.report.gallery import changes_figure
 

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from topicdrift.analysis.findings.frequency import over_all_periods
 from topicdrift.analysis.tables.stories import check_story, why_none
 from topicdrift.analysis.words.labels import check_topic
 from topicdrift.report.charts import (
+    frequency_charts,
     group_charts,
     share_charts,
     story_charts,
@@ -214,6 +216,24 @@ def effects_figure(
     if len(terms) > _TERMS:
         note += f" {_TERMS} of {len(terms):,} terms are shown."
     return study_charts.effects(rows, f"Effects on topics' shares: {formula}", note)
+
+
+def frequency_figure(fitted: Fitted, table: pl.DataFrame) -> Chart:
+    """A table of `frequency` as curves; or as bars, if it is by group or of one period."""
+    findings = Findings(fitted)
+    if "group" in table.columns:
+        pooled = over_all_periods(fitted, table)
+        rows = pooled.filter(pl.int_range(pl.len()).over("word") < _ROWS)
+        cut = f": the {_ROWS} groups with the largest share" * (rows.height < pooled.height)
+        return frequency_charts.bars(
+            rows.with_columns(label=pl.format("{}: {}", "word", "group")), cut
+        )
+    if not findings.timed:
+        return frequency_charts.bars(table.with_columns(label="word"))
+    periods = findings.periods.select("period", "position", "thin")
+    return frequency_charts.curves(
+        table.join(periods, on="period", maintain_order="left"), findings.timeline
+    )
 
 
 def _labelled(fitted: Fitted, table: pl.DataFrame) -> pl.DataFrame:

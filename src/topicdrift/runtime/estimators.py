@@ -1,4 +1,4 @@
-"""What an estimator needs in order to hold an executor, and to be changed from several threads."""
+"""What an estimator needs to hold an executor, to be changed from threads, and to be a step."""
 
 import os
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from threading import RLock
 from typing import Any, Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
+_Class = TypeVar("_Class", bound=type)
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 # Not kept on the models, which must stay fit to copy and to pickle.
 _LOCKS: WeakKeyDictionary[object, RLock] = WeakKeyDictionary()
@@ -31,6 +32,21 @@ class SharesExecutor:
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
         return dict(state) | ({"executor": None} if "executor" in state else {})
+
+
+def takes_data_by_name(estimator: _Class) -> _Class:
+    """scikit-learn's wrapper for `set_output` calls the first argument X, whatever its name."""
+
+    def renaming(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def call(self: object, data: Any, *arguments: Any, **keywords: Any) -> Any:
+            return method(self, data, *arguments, **keywords)
+
+        return call
+
+    for name in ("transform", "fit_transform"):
+        setattr(estimator, name, renaming(getattr(estimator, name)))
+    return estimator
 
 
 def in_turn(method: _Method) -> _Method:

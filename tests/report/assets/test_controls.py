@@ -116,7 +116,7 @@ def test_groups_are_chosen_one_at_a_time(browser, five_groups):
             chips.first.click()
         settle(page)
         assert "No group is chosen" in compare.inner_text()
-        compare.get_by_label("Group to add").fill("SE")
+        compare.get_by_label("Group to add").fill("SEA")
         compare.get_by_role("button", name="Add").dblclick()
         compare.locator(".plot text", has_text="sea").wait_for()
         assert {row["group"] for row in saved_rows(page, compare)} == {"sea"}

@@ -1,5 +1,6 @@
 """The page's charts: by touch, by keyboard, as tables and as files."""
 
+import re
 from codecs import BOM_UTF8
 from copy import copy
 from xml.etree import ElementTree
@@ -42,7 +43,14 @@ def test_every_chart_has_its_numbers_as_a_table(browser, report):
             shown = figure.locator(".numbers tbody tr").last.locator("td").all_inner_texts()
             last = saved_rows(page, figure)[:200][-1]
             assert len(names) > 1
-            assert shown == [last[name.replace(" ", "_")] for name in names]
+            for name, cell in zip(names, shown, strict=True):
+                value = last[name.replace(" ", "_")]
+                if cell.endswith("%") or (name == "share" and value):
+                    assert cell.endswith("%")
+                    assert float(cell.strip("<%")) == pytest.approx(100 * float(value), 0.006, 1e-3)
+                else:
+                    assert cell == value or float(cell) == pytest.approx(float(value), 0.05, 1e-3)
+                    assert not re.search(r"\de-\d", cell)
 
 
 def test_a_saved_figure_stands_alone_and_is_named_after_its_topic(browser, tmp_path):

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tests.report.browser import overflow, saved_rows, section, settle, tab
+from tests.report.browser import name_at_the_ring, overflow, saved_rows, section, settle, tab
 
 
 def test_a_node_is_looked_up_and_any_period_is_drawn_on_a_phone(browser, graph_page):
@@ -20,13 +20,16 @@ def test_a_node_is_looked_up_and_any_period_is_drawn_on_a_phone(browser, graph_p
             rows = section(page, "Look up").locator("tbody tr").all_inner_texts()
             told = [tuple(row.split("\t")[:2]) for row in rows if "no edge" not in row]
             assert told == nodes.filter(node=name)["period", "block"].rows()
-            drawn = [row for row in saved_rows(page, drawing) if row["node"]]
+            drawn = saved_rows(page, drawing)
             of_period = nodes.filter(period="1")
             assert [(row["node"], row["block"]) for row in drawn] == of_period[
                 "node", "block"
             ].rows()
-            assert [row["node"] for row in drawn if row["chosen"] == "true"] == [name]
-            assert len({row["colour"] for row in drawn}) == of_period["block"].n_unique()
+            assert list(drawn[0]) == ["node", "block", "degree"]
+            assert name_at_the_ring(drawing) == name
+            marks = drawing.locator(".mark-symbol.role-mark path")
+            fills = marks.evaluate_all("all => all.map((one) => one.getAttribute('fill'))")
+            assert len(set(fills[:-1])) == of_period["block"].n_unique()
             page.reload()
         settle(page)
         assert overflow(page) <= 0

@@ -1,9 +1,11 @@
 """The page of a latent space."""
 
+import re
+
 import numpy as np
 import polars as pl
 
-from tests.report.browser import overflow, saved_rows, section, settle, tab
+from tests.report.browser import name_at_the_ring, overflow, saved_rows, section, settle, tab
 from tests.report.models import MARKUP
 
 
@@ -23,9 +25,17 @@ def test_a_node_is_ringed_and_listed_with_its_nearest_on_a_phone(browser, latent
         assert rows[0][0] == MARKUP
         assert np.allclose([float(row[1]) for row in rows], distances, atol=0.01)
         drawn = saved_rows(page, section(page, "Latent positions"))
-        assert [row["node"] for row in drawn if row["node"]] == nodes["node"].to_list()
-        ring = [(float(row["x"]), float(row["y"])) for row in drawn if row["x"]][-1]
-        assert np.allclose(ring, position[:2], atol=1e-3)
+        assert [row["node"] for row in drawn] == nodes["node"].to_list()
+        assert np.allclose(
+            [[float(row[axis]) for axis in "xy"] for row in drawn], points[:, :2], atol=1e-2
+        )
+        assert MARKUP.startswith(name_at_the_ring(page).removesuffix("…"))
+        marks = page.locator(".mark-symbol.role-mark path")
+        ring, node = (
+            marks.nth(at).get_attribute("transform") for at in (-1, nodes["node"].index_of(MARKUP))
+        )
+        places = [list(map(float, re.findall(r"[\d.]+", mark))) for mark in (ring, node)]
+        assert np.allclose(*places, atol=1)
         assert page.locator(".mark-symbol.role-mark path").count() == nodes.height + 1
         assert page.locator("img").count() == 0
         assert overflow(page) <= 0

@@ -293,6 +293,7 @@ def test_a_group_is_found_by_typing_and_its_page_agrees_with_the_headline(browse
         assert first.locator("a").all_inner_texts() == headline[::-1]
         page.get_by_label("Find a group").fill("coa")
         page.keyboard.press("Enter")
+        page.get_by_role("status").get_by_role("button", name="Coast").click()
         settle(page, "Coast")
         assert page.locator(".lede a").inner_text() == headline[1]
         eras = section(page, "How that changed").locator(".ages > div")

@@ -49,14 +49,15 @@ def test_a_model_without_excerpts_still_lists_ids(tmp_path):
     assert documents["excerpt"].count() == 0
 
 
-def test_text_keeps_to_its_budget_while_every_active_period_keeps_an_id(monkeypatch):
+def test_text_keeps_to_its_budget_and_no_example_is_a_bare_id(monkeypatch):
     monkeypatch.setattr(examples, "_TEXT_BYTES", 8_000)
     model = fitted_model()
     by_topic = list(examples.examples(model._fitted, excerpts=True).values())
     spent = (pl.concat(by_topic)["excerpt"].str.len_bytes() + examples._ROW_BYTES).sum()
     assert 7_000 < spent <= 8_000
-    assert [rows["period"].n_unique() for rows in by_topic] == model.active_.sum(0).tolist()
-    assert all(rows["excerpt"][0] for rows in by_topic)
+    assert all(rows.height and not rows["excerpt"].has_nulls() for rows in by_topic)
+    ids = examples.examples(model._fitted, excerpts=False).values()
+    assert [rows["period"].n_unique() for rows in ids] == model.active_.sum(0).tolist()
 
 
 def test_with_too_many_groups_the_page_holds_the_largest(monkeypatch):

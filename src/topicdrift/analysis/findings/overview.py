@@ -14,7 +14,7 @@ from topicdrift.store.snapshot import Snapshot
 
 LINE_WIDTH, UNKNOWN = 24, "?"
 # All other metadata counts, and every fit, update, merge and hiding changes some.
-_NO_BEARING = ("overview", "labels", "timings", "n_batches")
+_NO_BEARING = ("overview", "labels", "timings", "n_batches", "validation")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Overview:
     advice: str | None  # if there are no topics, or most are unstable
     span: list[str]  # the first and the last period
     listed: list[int]
-    named: list[int]  # the topics whose label is the user's
+    named: list[int]  # the topics whose label is the user's or a model's
     absent: list[str]
     events: list[dict[str, Any]]  # some columns of that table
     n_stories: int

@@ -13,6 +13,7 @@ from topicdrift.analysis.tables.presence import observed
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.labels import check_topic
 from topicdrift.corpus.build.groups import group_key
+from topicdrift.corpus.text.entities import unescaped
 from topicdrift.corpus.values import value_text
 from topicdrift.evolution.quote.selection import PER_CELL, PER_PERIOD
 from topicdrift.evolution.stored import part_names
@@ -105,13 +106,14 @@ def passages(fitted: Fitted, topics: Sequence[int], position: int | None = None)
             )
             stored = stored.filter(pl.col("topic").is_in(present)).with_columns(period=at)
             tables.append(stored.select(*_SCHEMA).cast(_SCHEMA))
-    return (
+    found = (
         pl.concat(tables)
         .with_columns(pl.col("topic").replace(listed), member="topic")
         .sort("share", "row", "topic", "text", descending=[True, False, False, False])
         .unique(["topic", "row"], keep="first", maintain_order=True)
         .collect()
     )
+    return found.with_columns(unescaped(found["text"]))
 
 
 def distinct(found: pl.DataFrame, *within: str) -> pl.DataFrame:

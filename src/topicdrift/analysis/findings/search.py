@@ -10,6 +10,7 @@ import polars as pl
 
 from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.words.model_names import topic_names
 from topicdrift.corpus.stored.lookup import look_up
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
@@ -27,7 +28,7 @@ _SCHEMA = pl.Schema(
 
 
 def search(fitted: Fitted, text: str, tokenizer: Tokenizer | None = None) -> pl.DataFrame:
-    """Return topic, label, score and matched. Topics that the user named so come first.
+    """Return topic, label, score and matched. Topics that were named so come first.
 
     `score` is the topic's share of a word's uses, averaged over the known words of `text`.
     """
@@ -51,7 +52,8 @@ def search(fitted: Fitted, text: str, tokenizer: Tokenizer | None = None) -> pl.
     if fragment.any():
         matches[:, fragment] &= matches.all(axis=1, keepdims=True) & (not term.unknown)
     typed = set(text.casefold().split())
-    named = {k for k, label in fitted.labels.items() if typed <= set(label.casefold().split())}
+    given = fitted.labels.keys() | topic_names(fitted).keys()
+    named = {topic for topic in given if typed <= set(labels[topic].casefold().split())}
     scores = shares.sum(axis=1) / max(len(words), 1)
     found = [topic for topic in fitted.listed.tolist() if topic in named or matches[topic].any()]
     found.sort(key=lambda topic: (topic not in named, -scores[topic]))

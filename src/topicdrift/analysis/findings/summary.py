@@ -16,6 +16,7 @@ from topicdrift.analysis.tables.presence import assumed
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import SUBJECT, topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.words.model_names import topic_names
 from topicdrift.analysis.words.themes import theme_terms, topic_themes
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.stored.evidence import usual_rates
@@ -83,7 +84,7 @@ def _computed(fitted: Fitted) -> Overview:
         advice=advice(fitted),
         span=[fitted.periods[0], fitted.periods[-1]],
         listed=fitted.listed.tolist(),
-        named=sorted(fitted.labels),
+        named=sorted({*fitted.labels, *topic_names(fitted)}),
         absent=fitted.absent,
         events=labelled_events(fitted).select(_EVENT).to_dicts(),
         n_stories=told.height,

@@ -20,6 +20,7 @@ from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.group_words import top_group_words
 from topicdrift.analysis.words.kinds import topic_kinds
 from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.words.model_names import names_of_themes, topic_names, with_namers
 from topicdrift.analysis.words.themes import theme_labels, topic_themes
 from topicdrift.corpus.values import value_text
 from topicdrift.evolution.matrices import sum_rows
@@ -46,7 +47,7 @@ def topics(fitted: Fitted, language: str | None = None) -> pl.DataFrame:
     cells, descriptions = fitted.cells(), describe_topics(fitted, language)
     kinds = topic_kinds(fitted)
     lives = [[fitted.periods[p] for p in life] for life in lifetimes(fitted)]
-    return pl.DataFrame(
+    table = pl.DataFrame(
         {
             "topic": np.arange(fitted.n_topics, dtype=np.int64),
             "label": topic_labels(fitted),
@@ -62,6 +63,7 @@ def topics(fitted: Fitted, language: str | None = None) -> pl.DataFrame:
             "theme": topic_themes(fitted),
         }
     )[fitted.listed]
+    return with_namers(table, "topic", topic_names(fitted))
 
 
 def themes(fitted: Fitted, n: int | None = None) -> pl.DataFrame:
@@ -69,13 +71,20 @@ def themes(fitted: Fitted, n: int | None = None) -> pl.DataFrame:
     kinds = topic_kinds(fitted)
     theme = topic_themes(fitted, n)
     labels = theme_labels(fitted, theme, kinds, topic_labels(fitted))
-    return pl.DataFrame(
+    table = pl.DataFrame(
         {
             "topic": fitted.listed.astype(np.int64),
             "theme": theme[fitted.listed],
             "label": [labels[number] for number in theme[fitted.listed]],
         }
     )
+    # A theme of one topic has that topic's label.
+    names = {
+        int(theme[k]): name
+        for k, name in topic_names(fitted).items()
+        if theme[k] >= 0 and labels[theme[k]] == name.text
+    }
+    return with_namers(table, "theme", names | names_of_themes(fitted, theme))
 
 
 def words(fitted: Fitted, by_group: bool = False, language: str | None = None) -> pl.DataFrame:

@@ -138,6 +138,11 @@ def share_intervals(
     return _wilson(documents, sums, np.minimum(1.0, dispersion))
 
 
+def count_intervals(documents: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's interval for the share of `documents` [C] that each of `counts` [C, K] is."""
+    return _wilson(documents, counts, np.ones(counts.shape))
+
+
 def smoothed_intervals(
     documents: np.ndarray,
     sums: np.ndarray,

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from topicdrift.analysis.words.model_names import story_names, with_namers
+from topicdrift.corpus.text.entities import unescaped
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.stories import MEMBERS, QUOTATIONS, TABLE
 from topicdrift.runtime.errors import TopicdriftError
@@ -22,7 +24,7 @@ def stories(fitted: Fitted) -> pl.DataFrame:
     strength, headline."""
     if reason := why_none(fitted):
         notice(reason)
-    return described(fitted).drop("words")
+    return with_namers(described(fitted).drop("words"), "story", story_names(fitted))
 
 
 def why_none(fitted: Fitted) -> str | None:
@@ -42,10 +44,16 @@ def why_none(fitted: Fitted) -> str | None:
 def described(fitted: Fitted) -> pl.DataFrame:
     """The stories table with each one's `words`. A hidden topic's stories have no topic."""
     owners = {part: topic for topic in fitted.listed.tolist() for part in fitted.members(topic)}
-    best = _stored(fitted, part_names.STORY_QUOTATIONS, QUOTATIONS).unique("story", keep="first")
+    names = {story: name.text for story, name in story_names(fitted).items()}
+    best = _quoted(fitted).unique("story", keep="first")
     return (
         _stored(fitted, part_names.STORY_TABLE, TABLE)
         .with_columns(pl.col("topic").replace_strict(owners, default=None, return_dtype=pl.Int64))
+        .with_columns(
+            label=pl.col("story").replace_strict(
+                names, default=pl.col("label"), return_dtype=pl.String
+            )
+        )
         .join(best.select("story", headline="text"), on="story", how="left")
         .sort("strength", "story", descending=[True, False])
     )
@@ -84,13 +92,18 @@ def members(fitted: Fitted) -> pl.DataFrame:
 
 def quotations(fitted: Fitted) -> pl.DataFrame:
     """Each story's quotations, best first: story, id, date, group and text."""
-    catalog, quoted = fitted.catalog, _stored(fitted, part_names.STORY_QUOTATIONS, QUOTATIONS)
+    catalog, quoted = fitted.catalog, _quoted(fitted)
     ids, groups = catalog.documents().select("id", "group").collect()[quoted["row"]]
     dates = pl.Series([None] * quoted.height, dtype=pl.String)
     if catalog.has_time and quoted.height:
         dates = catalog.dates().select("date").collect().to_series()[quoted["row"]]
     names = pl.Series(catalog.groups, dtype=pl.String).gather(groups)
     return quoted.select("story", id=ids, date=dates, group=names, text="text")
+
+
+def _quoted(fitted: Fitted) -> pl.DataFrame:
+    table = _stored(fitted, part_names.STORY_QUOTATIONS, QUOTATIONS)
+    return table.with_columns(unescaped(table["text"]))
 
 
 def _stored(fitted: Fitted, name: str, schema: pl.Schema) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from topicdrift.analysis.words.labels import check_id, check_label, check_topic, merge_label
+from topicdrift.analysis.words.model_names import named_by_user
 from topicdrift.evolution.stored.metadata import Curation, Merge
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
@@ -25,7 +26,7 @@ def merged(fitted: Fitted, topics: Any, label: str | None) -> Snapshot:
     if len(chosen) < 2:
         raise TopicdriftError("Name at least two different topics to merge.")
     parts = sorted(part for topic in chosen for part in fitted.members(topic))
-    generated = label is None and not chosen <= fitted.labels.keys()
+    generated = label is None and not chosen <= named_by_user(fitted)
     label = merge_label(fitted, sorted(chosen)) if label is None else check_label(label)
     merges = {
         topic: merge for topic, merge in fitted.curation.merges.items() if topic not in chosen
@@ -47,7 +48,7 @@ def hidden(fitted: Fitted, topics: Any) -> Snapshot:
 def restored(
     fitted: Fitted, topics: Any, tokenizer: Tokenizer | None = None, n_jobs: int | None = -1
 ) -> Snapshot:
-    """The model with `topics` shown again, or with the merge or else the split that has them undone.
+    """The model with `topics` shown again, or with their merge or else their split undone.
 
     A hidden merge is only shown again, unless one of the ids merged into it is named.
     """

@@ -12,6 +12,7 @@ import polars as pl
 
 from topicdrift.analysis.words.by_language import in_language, word_weights
 from topicdrift.analysis.words.describe import Description, Phrase, describe, describe_topics
+from topicdrift.analysis.words.model_names import topic_names
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.runtime.errors import TopicdriftError
 
@@ -27,8 +28,14 @@ _FIXED = 0.5  # of its rarest word's uses in a topic, from which a phrase is tak
 
 def topic_labels(fitted: Fitted) -> list[str]:
     """Every topic's label, in the order of their ids."""
-    labels = _generated(fitted.uncurated) | fitted.labels
+    names = {topic: name.text for topic, name in topic_names(fitted).items()}
+    labels = generated_labels(fitted) | fitted.labels | names
     return [labels[topic] for topic in range(fitted.n_topics)]
+
+
+def generated_labels(fitted: Fitted) -> dict[int, str]:
+    """The labels that the topics have from their words, whatever they have been named since."""
+    return _generated(fitted.uncurated)
 
 
 def pin_labels(fitted: Fitted) -> Snapshot:

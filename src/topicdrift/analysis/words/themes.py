@@ -21,6 +21,7 @@ from scipy.sparse import csr_matrix
 from topicdrift.analysis.words.by_language import in_language
 from topicdrift.analysis.words.describe import describe, specific_counts
 from topicdrift.analysis.words.kinds import SUBJECT
+from topicdrift.analysis.words.model_names import names_of_themes
 from topicdrift.analysis.words.related import similarities
 from topicdrift.analysis.words.samples import sampled_mixtures
 from topicdrift.analysis.words.theme_names import theme_names
@@ -114,7 +115,7 @@ def theme_labels(
 
 
 def theme_terms(fitted: Fitted, themes: np.ndarray, kinds: list[str]) -> list[str | int]:
-    """Each theme's leading terms, or the id of the one topic that names it."""
+    """Each theme's name or leading terms, or the id of the one topic that names it."""
     subject, theme_of = (np.array(kinds) == SUBJECT)[fitted.listed], themes[fitted.listed]
     naming = fitted.listed[subject | (np.bincount(theme_of, subject) == 0)[theme_of]]
     shape = (themes.max() + 1, fitted.n_topics)
@@ -132,4 +133,6 @@ def theme_terms(fitted: Fitted, themes: np.ndarray, kinds: list[str]) -> list[st
         ids = members[theme].indices
         terms = description.terms(specific[theme].distinctive)
         names.append(int(ids[0]) if len(ids) == 1 else ", ".join(terms[:_TERMS]))
+    for theme, name in names_of_themes(fitted, themes).items():
+        names[theme] = name.text
     return names

@@ -9,9 +9,10 @@ from topicdrift.cli.options import (
     Column,
     File,
     Model,
+    TopicIds,
     table_file,
+    topic_ids,
 )
-from topicdrift.runtime.errors import TopicdriftError
 
 
 def effect(
@@ -22,7 +23,7 @@ def effect(
     metadata: File = None,
     on: Literal["id", "group"] = "id",
     cluster: Column = None,
-    topics: Annotated[list[str] | None, Parameter(consume_multiple=True, metavar="ID")] = None,
+    topics: TopicIds = None,
     out: File = None,
     figure: File = None,
 ) -> None:
@@ -53,7 +54,7 @@ def effect(
 
     path = table_file(out, metadata)
     figure = check_figure_file(figure, [metadata])
-    chosen, fitted = None if topics is None else _ids(topics), open_model(model)
+    chosen, fitted = topic_ids(topics), open_model(model)
     from topicdrift.analysis.studies.effects import effects
     from topicdrift.cli.printing.studies import print_effects
 
@@ -65,13 +66,6 @@ def effect(
 
         effects_figure(fitted, table, formula, cluster, whole=chosen is not None).save(figure)
     print_effects(fitted, table, whole=chosen is not None)
-
-
-def _ids(typed: list[str]) -> list[int]:
-    try:
-        return [int(one) for one in " ".join(typed).replace(",", " ").split()]
-    except ValueError:
-        raise TopicdriftError(f"--topics takes ids such as 3 5, not {' '.join(typed)!r}.") from None
 
 
 def trends(

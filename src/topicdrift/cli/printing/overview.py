@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
@@ -13,12 +12,9 @@ from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.events import histories, print_firm_events
 from topicdrift.cli.printing.stories import print_leading_stories
 from topicdrift.cli.printing.terminal import say
-from topicdrift.evolution.stored.metadata import Curation, ModelRecord
+from topicdrift.evolution.stored.metadata import Curation, ModelRecord, Name
 from topicdrift.runtime.progress import counted
 from topicdrift.store.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from topicdrift.evolution.stored.metadata import Curation
 
 _STORIES = 10
 
@@ -60,7 +56,9 @@ def print_overview(snapshot: Snapshot) -> None:
         for events in history[topic]:
             layout.say_wrapped(events, f"{indent}> ")
         say()
-    print_curation(Curation.of(ModelRecord.of(snapshot)), overview.labels)
+    print_curation(record := ModelRecord.of(snapshot), overview.labels)
+    if namers := sorted({name.by for name in record.names}):
+        layout.say_wrapped(f"Some names are model-made, by {', '.join(namers)}.")
     if overview.absent:
         layout.say_wrapped(f"{'; '.join(overview.absent)}.", "Asked for, but absent: ")
     if overview.why_no_stories:
@@ -119,8 +117,22 @@ def _sparkline_legend(lines: list[str]) -> str:
     return "; ".join(parts)
 
 
-def print_curation(curation: Curation, labels: list[str]) -> None:
-    """Print a line for each merge and one for the hidden topics, with the ids that restore them."""
+def print_names(names: list[Name]) -> None:
+    """Print what a language model has named."""
+    for name in sorted(names, key=lambda name: ("topic", "theme", "story").index(name.of)):
+        ids = f"of topics {', '.join(map(str, name.ids))}" if name.of == "theme" else name.ids[0]
+        layout.say_wrapped(f"{name.of.title()} {ids}: {name.text}")
+    layout.say_wrapped("These names are model-made. Check them against `topicdrift quotes`.")
+
+
+def print_curation(record: ModelRecord, labels: list[str]) -> None:
+    """Print each split and merge, and the hidden topics, with the ids that restore them."""
+    curation = Curation.of(record)
+    for split in record.splits:
+        parts = "; ".join(f"{part} ({labels[part]})" for part in split.parts)
+        layout.say_wrapped(
+            f"topic {split.topics[0]} ({labels[split.topics[0]]}) into {parts}.", "Split: "
+        )
     for topic, merge in curation.merges.items():
         parts = " + ".join(map(str, merge.topics))
         layout.say_wrapped(f"topic {topic} ({labels[topic]}) is {parts}.", "Merged: ")

@@ -194,6 +194,7 @@ def _write_batch(
         write_arrays(folder / "signatures.npz", minima=sharder.signatures)
         write_arrays(folder / "capitals.npz", counts=sharder.capitals)
         files += ["signatures.npz", "capitals.npz"]
+        files += sharder.list_holders(chunks, model.phrases() if model else None)
     if sharder.phrases is not None:
         tables["phrases.parquet"] = sharder.phrases
     prefix = f"corpus/{corpus.n_batches:04}/"

@@ -40,7 +40,7 @@ def plan_rows(
     ids = rows["id"] if "id" in rows.columns else None
     rows = rows.with_columns(
         id=pl.lit(None, pl.String) if ids is None else pl.col("id"),
-        id_hash=pl.lit(0, pl.UInt64) if ids is None else pl.Series(_hash_ids(ids)),
+        id_hash=pl.lit(0, pl.UInt64) if ids is None else pl.Series(hash_ids(ids)),
         usable=(pl.col("hash") != 0) & pl.col("period").is_not_null(),
     )
     dedupe = not source.assigning and (source.source.dedupe or corpus.dedupe)
@@ -61,7 +61,8 @@ def plan_rows(
     return rows, replace(corpus, groups=groups, n_rows=first + rows.height, dedupe=dedupe)
 
 
-def _hash_ids(ids: pl.Series) -> np.ndarray:
+def hash_ids(ids: pl.Series) -> np.ndarray:
+    """Return what a model stores of each id, or 0 for a blank one."""
     # The hash ignores white space, but "1 23" and "12 3" are different ids.
     chunks = (ids.slice(start, _CHUNK_ROWS) for start in range(0, len(ids), _CHUNK_ROWS))
     spelled = (chunk.str.strip_chars().str.replace_all(r"\s", "\u2423") for chunk in chunks)

@@ -57,9 +57,7 @@ def encode_chunk(
     Rows that are `copies` add no phrases.
     """
     (lengths, tokens), words = chunk.arrays("tokens", 2), chunk.frame("words")
-    keys = pl.read_ipc(vocabulary.read_bytes()).with_row_index("index").unique("key", keep="first")
-    found = words.select("key").join(keys, on="key", how="left", maintain_order="left")["index"]
-    indices = found.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+    indices = word_indices(words, vocabulary)
     starts, order = np.cumsum(np.append(0, lengths)), np.argsort(shards, kind="stable")
     encoded, kept = np.empty(len(tokens) + 1, np.int32), np.zeros_like(lengths)
     _encode(tokens, starts, order, indices, np.array(n_words), encoded, kept)
@@ -68,6 +66,13 @@ def encode_chunk(
     cases = [np.bincount(indices + 1, words[name])[1:] for name in ("capitals", "initials")]
     phrases = chunk_phrases(tokens[np.repeat(~copies, lengths)], words, indices)
     return kept, phrases, np.array(cases, np.int64)
+
+
+def word_indices(words: pl.DataFrame, vocabulary: Path) -> np.ndarray:
+    """Return the index of each of a chunk's `words` in a file of keys, or -1."""
+    keys = pl.read_ipc(vocabulary.read_bytes()).with_row_index("index").unique("key", keep="first")
+    found = words.select("key").join(keys, on="key", how="left", maintain_order="left")["index"]
+    return found.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
 
 
 def shard_from_tokens(

@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix
 from topicdrift.corpus.build.chunks import Chunk
 from topicdrift.corpus.build.counting import PASSAGE_TOKENS, WHOLE_PERIOD, count_chunk
 from topicdrift.corpus.build.near_copies import counted_once
+from topicdrift.corpus.build.phrase_holders import write_holders
 from topicdrift.corpus.build.shard_files import (
     assign_shards,
     encode_chunk,
@@ -23,7 +24,7 @@ from topicdrift.corpus.metadata import ShardRecord, Size
 from topicdrift.corpus.readers.matrices import Counts, numbered_words
 from topicdrift.corpus.stored.shard import ShardData, write_shard
 from topicdrift.corpus.text.languages import check_language
-from topicdrift.corpus.text.phrases import add_phrases, best_phrases
+from topicdrift.corpus.text.phrases import MAX_PHRASES, add_phrases, best_phrases
 from topicdrift.corpus.text.rules import Rules
 from topicdrift.corpus.text.tokens import word_keys
 from topicdrift.runtime.errors import TopicdriftError
@@ -81,6 +82,19 @@ class Sharder:
         for _ in self.workers.map(shard_from_tokens, writes, "Writing counts"):
             pass
         return lengths
+
+    def list_holders(self, chunks: list[Chunk], known: pl.DataFrame | None) -> list[str]:
+        """Write which texts hold the batch's or the `known` phrases. Return the files' names."""
+        tables = [table.head(MAX_PHRASES) for table in (self.phrases, known) if table is not None]
+        pairs = pl.concat(table.select("first", "second") for table in tables).unique()
+        listing, pairs = chunks[0].file("vocabulary"), pairs.sort(pl.all())
+        names = [f"holders-{chunk.name}.npz" for chunk in chunks]
+        jobs = [
+            (chunk, listing, pairs.to_numpy(), self.rows[chunk.rows], self.folder / name)
+            for chunk, name in zip(chunks, names, strict=True)
+        ]
+        list(self.workers.map(write_holders, jobs))
+        return names
 
     def from_counts(self, counts: Counts) -> np.ndarray:
         """Return each row's number of kept tokens."""

@@ -18,6 +18,7 @@ class Term:
 
     words: list[int]
     unknown: list[str]  # those that the vocabulary lacks
+    adjacent: bool = True  # whether nothing was dropped before, between or after them
 
     @property
     def is_known(self) -> bool:
@@ -40,9 +41,12 @@ def look_up(catalog: Catalog, texts: Sequence[str], tokenizer: Tokenizer | None)
     cut = tokenize(Packed.of(series), np.ones(len(texts), bool), rules)
     terms = []
     for at, whole in enumerate(word_keys(series, rules)):
-        in_text = cut.words[cut.tokens[cut.starts[at] : cut.starts[at + 1]] // 4]
+        tokens = cut.tokens[cut.starts[at] : cut.starts[at + 1]]
+        in_text = cut.words[tokens // 4]
         # A vocabulary that was given may have phrases for words.
         read = {whole: whole} if whole in index else dict(in_text.select("key", "word").iter_rows())
         known = [index[key] for key in read if key in index]
-        terms.append(Term(known, [word for key, word in read.items() if key not in index]))
+        complete = len(read) == len(tokens) >= len(whole.split()) and (tokens[1:] & 3).all()
+        unknown = [word for key, word in read.items() if key not in index]
+        terms.append(Term(known, unknown, whole in index or bool(complete)))
     return terms

@@ -1,17 +1,16 @@
 """Remove from texts what is not prose: tags, entities, LaTeX, links, handles and hyphenation."""
 
-import html
 import re
 
 import numpy as np
 import polars as pl
 
+from topicdrift.corpus.text.entities import unescaped
 from topicdrift.corpus.text.packed_texts import Packed
 from topicdrift.corpus.text.rules import Rules
 from topicdrift.corpus.text.terms import DOMAINS
 from topicdrift.runtime.compile import kernel
 
-_ENTITY = r"&(?:amp;)*(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 _ATTRIBUTE = r"""\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+)"""
 _FLAG = r"\s+(?:async|defer|controls|allowfullscreen|checked|disabled|hidden|nowrap|selected)"
 # Each pattern is tried only on texts that hold its trigger.
@@ -85,24 +84,12 @@ def _find_suspects(data: np.ndarray, starts: np.ndarray, suspect: np.ndarray) ->
 
 
 def _strip(texts: pl.Series, rules: Rules) -> pl.Series:
-    entities = texts.filter(texts.str.contains("&", literal=True)).str.extract_all(_ENTITY)
-    found = entities.explode().drop_nulls().unique().sort().to_list()
-    if found:
-        texts = texts.str.replace_many(
-            found, [_unescape(entity) for entity in found], leftmost=True
-        )
+    texts = unescaped(texts)
     for trigger, pattern, replacement in _SPANNING:
         rows = texts.str.contains(trigger, literal=True).arg_true()
         if len(rows):
             texts = texts.scatter(rows, texts.gather(rows).str.replace_all(pattern, replacement))
     return _dehyphenate(texts, rules)
-
-
-def _unescape(entity: str) -> str:
-    inner = entity[1:]
-    while inner.startswith("amp;") and inner != "amp;":
-        inner = inner[4:]
-    return html.unescape(f"&{inner}")
 
 
 def _dehyphenate(texts: pl.Series, rules: Rules) -> pl.Series:

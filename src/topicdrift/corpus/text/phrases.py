@@ -17,7 +17,7 @@ from topicdrift.runtime.compile import kernel
 _MIN_COUNT = 3  # in a chunk
 _MIN_LIFT = 2  # times as often as if the words were independent
 _MIN_SHARE = 0.02  # of the rarer word's uses
-_MAX_PHRASES = 20_000
+MAX_PHRASES = 20_000  # of a batch; twice as many must have 16-bit indices
 
 
 def chunk_phrases(tokens: np.ndarray, words: pl.DataFrame, indices: np.ndarray) -> pl.DataFrame:
@@ -44,7 +44,7 @@ def chunk_phrases(tokens: np.ndarray, words: pl.DataFrame, indices: np.ndarray) 
             "count": counts[likely],
         },
         schema={"first": pl.Int32, "second": pl.Int32, "text": pl.String, "count": pl.Int64},
-    ).top_k(2 * _MAX_PHRASES, by=["count", "text"])
+    ).top_k(2 * MAX_PHRASES, by=["count", "text"])
 
 
 def add_phrases(tables: list[pl.DataFrame]) -> pl.DataFrame:
@@ -58,7 +58,7 @@ def best_phrases(table: pl.DataFrame) -> pl.DataFrame:
         .group_by("first", "second")
         .agg(pl.col("text").first(), pl.col("count").sum())
         .sort("count", "text", descending=[True, False])
-        .head(_MAX_PHRASES)
+        .head(MAX_PHRASES)
     )
 
 

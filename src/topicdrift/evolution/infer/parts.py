@@ -82,6 +82,25 @@ class Divider:
         """By id: whether it is a topic now."""
         return ~np.isin(np.arange(self.n_ids), retired_ids(self.ids, self.splits))
 
+    @property
+    def parts(self) -> np.ndarray:
+        """The ids of the parts that are not split in turn."""
+        return np.setdiff1d(np.flatnonzero(self.live), self.ids)
+
+    @cached_property
+    def by_id(self) -> Profiles:
+        """The profiles of all ids. They only describe: no document is read with them."""
+        fitted = Profiles.read(self.profiles).with_words(self.n_words)
+        stored = fitted.table()
+        table = np.column_stack([self.placed(stored[:, :-1]), stored[:, -1]])
+        names, wording = self.placed(fitted.names[None])[0], self.placed(fitted.wording.T).T
+        for split, (parts, _) in zip(self.splits, self.readers, strict=True):
+            table[:, split.parts] = parts.table()[:, :-1] * (fitted.n_passages / parts.n_passages)
+            names[split.parts], wording[split.parts] = parts.names, parts.wording
+        table[:, :-1] *= self.live
+        counts, vectors = sparse_of(table[: self.n_words]), table[self.n_words :]
+        return Profiles(counts, fitted.n_passages, fitted.alpha, names, wording, vectors=vectors)
+
     @cached_property
     def readers(self) -> list[tuple[Profiles, Inferencer]]:
         """For each split: its parts' profiles, and what reads them beside the other topics."""

@@ -23,17 +23,14 @@ from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.split.presence import judge_parts
 from topicdrift.evolution.split.quoting import quotes_and_stories
 from topicdrift.evolution.split.shards import OF_PARTS, Divided, divide_shards, shard_jobs
-from topicdrift.evolution.split.words import divided_counts, part_profiles
+from topicdrift.evolution.split.words import with_parts
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import joined_cells, period_evidence
 from topicdrift.evolution.stored.fitted import Fitted
-from topicdrift.evolution.stored.keyword_topics import KeywordTopic
 from topicdrift.evolution.stored.metadata import Split
-from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.unsplit import set_aside
 from topicdrift.evolution.tasks import Tasks
-from topicdrift.static.kernels.draining import sparse_of
 from topicdrift.store.files import write_table
 from topicdrift.store.snapshot import Snapshot
 
@@ -84,7 +81,7 @@ class _Splitting:
 
     @cached_property
     def since(self) -> np.ndarray:
-        since = self.divider.placed(self.fitted.since[None], self.fitted.period_keys[0])[0]
+        since = self.divider.placed(self.fitted.since[None], self.fitted.since.min())[0]
         for split in self.divider.splits:
             since[split.parts] = since[split.topics].min()
         return np.asarray(since)
@@ -127,7 +124,7 @@ class _Splitting:
         total = summed(map(read_matrix, counts[:-1]), shape).T.tocsr()
         write_matrix(files.setdefault(part_names.PAST_TOTAL, self.directory / "total.npz"), total)
         write_table(files.setdefault(part_names.EVENTS, self.directory / "events.parquet"), events)
-        files[part_names.PROFILES] = self._profiles().write(self.directory / "profiles.npz")
+        files[part_names.PROFILES] = self.divider.by_id.write(self.directory / "profiles.npz")
         files[part_names.TIMELINE] = write_timeline(line, self.directory)
         files |= write_words(words, line.keys.tolist(), self.directory)
         return files | write_cells(cells, self.directory)
@@ -138,8 +135,9 @@ class _Splitting:
         if same and position < self.n_closed and name in self.earlier.snapshot:
             counts = self.earlier.counts(self.earlier.position(key))
         else:
-            uses = [sum(of_split) for of_split in zip(*(s.uses for s in shards), strict=True)]
-            counts = divided_counts(self.fitted.counts(position), self.divider, uses)
+            # A period that late documents have filled has no words.
+            parts = sum(shard.counts for shard in shards) * (name in self.fitted.snapshot)
+            counts = with_parts(self.fitted.counts(position), self.divider, parts)
         write_matrix(path := self.directory / f"period-{key}.npz", counts)
         return path
 
@@ -179,7 +177,7 @@ class _Splitting:
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Return both tables for all topics, and set the parts' states in `line` and `cells`."""
         divider, live = self.divider, np.flatnonzero(self.divider.live)
-        parts = np.intersect1d(self.parts, live).astype(np.int64)
+        parts = divider.parts
         held = np.intersect1d(parts, self.earlier.listed)
         self._inherit_states(line, cells, held)
         first_open = np.append(line.keys, line.keys[-1] + 1)[self.n_closed]
@@ -205,7 +203,7 @@ class _Splitting:
     ) -> None:
         earlier, stored = self.earlier, self.earlier.stored_cells
         positions = list(map(earlier.position, line.keys.tolist()))
-        line.active[:, parts] = earlier.active[np.ix_(positions, parts)]
+        line.active[:, parts] = earlier.active[positions][:, parts]
         # Complex numbers pair a key with a group. Both models have their cells in that order.
         rows = np.isin(*(of["key"] + 1j * of["group"] for of in (cells, stored)))
         cells["active"][np.ix_(rows, parts)] = stored["active"][:, parts]
@@ -221,21 +219,6 @@ class _Splitting:
         return smoothed_words(
             counts, None, replace(line, active=wanted, n_words=n_words, **latest), self.tasks
         )
-
-    def _profiles(self) -> Profiles:
-        """Return the profiles by id. They describe the topics, and no document is read with them."""
-        divider = self.divider
-        fitted = Profiles.read(divider.profiles).with_words(divider.n_words)
-        stored, words = fitted.table(), slice(divider.n_words)
-        table = np.column_stack([divider.placed(stored[:, :-1]), stored[:, -1]])
-        names, wording = divider.placed(fitted.names[None])[0], divider.placed(fitted.wording.T).T
-        for split, (parts, _) in zip(divider.splits, divider.readers, strict=True):
-            counts = part_profiles(table[words, split.topics].sum(axis=1), parts)
-            table[:, split.parts] = np.vstack([counts, parts.table()[divider.n_words :, :-1]])
-            names[split.parts], wording[split.parts] = parts.names, parts.wording
-        table[:, :-1] *= divider.live
-        by_topic = names, wording, dict[int, KeywordTopic](), table[divider.n_words :]
-        return Profiles(sparse_of(table[words]), fitted.n_passages, fitted.alpha, *by_topic)
 
 
 def _events_and_words(fitted: Fitted) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -10,11 +10,10 @@ from topicdrift.corpus.stored.shard import Shard, ShardData, vectors_of, write_s
 from topicdrift.evolution.discover.consensus import run_prior
 from topicdrift.evolution.discover.discovery import SearchSettings, discover_topics
 from topicdrift.evolution.discover.profile_fit import fit_profiles, leading_words
-from topicdrift.evolution.infer.inferencer import damped
+from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.parts import Divider
 from topicdrift.evolution.plan.sampling import draw_sample
 from topicdrift.evolution.split.shards import Stored, shard_jobs
-from topicdrift.evolution.split.words import part_profiles
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.metadata import Split
@@ -28,6 +27,8 @@ from topicdrift.runtime.progress import counted
 from topicdrift.runtime.seeds import generator
 from topicdrift.static.kernels.draining import sparse_of
 from topicdrift.store.files import read_arrays, write_arrays
+
+_LEAST_LED = 0.25  # passages that a part leads, for each passage's worth of text that it has
 
 
 def find_parts(
@@ -43,18 +44,33 @@ def find_parts(
     prior = run_prior(Matching("DM", settings.tau0, settings.tau1, settings.gamma0))
     search = SearchSettings(settings.runs or DISCOVER.n_runs, n_parts, MOST_TOPICS, None, prior)
     found = discover_topics(shards, divider.n_words, None, search, tasks)
-    if (n_parts := len(found.stability)) < 2:
+    parts, kept = Profiles.read(found.profiles), np.arange(len(found.stability))
+    while len(kept) > 1:
+        profiles = _refitted(parts.only(kept), fitted, topics, tasks)
+        if n_parts or (leads := _leading(profiles, len(kept), shards, tasks)).all():
+            break
+        kept = kept[leads]
+    if len(kept) < 2:
         raise TopicdriftError(
             f"No finer topics stand out within topic {topics[0]}. To split it all the same, give "
             "their number, n (--n)."
         )
-    stability = [None if np.isnan(value) else value for value in found.stability.tolist()]
-    split = Split(topics, list(range(first, first + n_parts)), stability)
-    profiles = _refitted(Profiles.read(found.profiles), fitted, topics, tasks)
+    stability = [None if np.isnan(value) else value for value in found.stability[kept].tolist()]
+    split = Split(topics, list(range(first, first + len(kept))), stability)
+    replicates = [run[kept][:, kept] for run in found.replicates]
     return split, {
         part_names.split_profiles(first): profiles.write(tasks.directory / "parts.npz"),
-        part_names.split_replicates(first): write_replicates(found.replicates, tasks.directory),
+        part_names.split_replicates(first): write_replicates(replicates, tasks.directory),
     }
+
+
+def _leading(profiles: Profiles, n_parts: int, shards: Sequence[Shard], tasks: Tasks) -> np.ndarray:
+    """Mark the parts that lead passages. The rest echo another part, or a topic that is touched on."""
+    sample = draw_sample(shards, profiles.counts.shape[0], tasks)
+    drawn = sample.read(DISCOVER.compared_passages, generator(tasks.seed("leading")))
+    shares = Inferencer.of(profiles).shares(damped(drawn.counts), drawn.vectors)[:, :n_parts]
+    led = np.bincount(shares.argmax(axis=1), minlength=n_parts)
+    return np.asarray(led >= _LEAST_LED * shares.sum(axis=0))
 
 
 def _refitted(parts: Profiles, fitted: Fitted, topics: list[int], tasks: Tasks) -> Profiles:
@@ -64,9 +80,8 @@ def _refitted(parts: Profiles, fitted: Fitted, topics: list[int], tasks: Tasks) 
     """
     tasks, n_words = replace(tasks, directory=tasks.directory / "all"), fitted.catalog.n_words
     held = Profiles.read(fitted.snapshot.path(part_names.PROFILES)).with_words(n_words)
-    whole = np.asarray(held.counts[:, topics].sum(axis=1)).ravel()
     found, n_parts = parts.table()[:, :-1], parts.n_topics
-    start = np.vstack([part_profiles(whole, parts), found[n_words:]])
+    start = found * (held.counts[:, topics].sum() / found[:n_words].sum())
     others = held.only(np.setdiff1d(fitted.listed, topics)).table()
     sample = draw_sample([shard.distinct() for shard in fitted.catalog.shards()], n_words, tasks)
     drawn = sample.read(sample.n_passages, generator(tasks.seed("parts")))

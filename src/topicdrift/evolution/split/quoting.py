@@ -36,7 +36,7 @@ def quotes_and_stories(
     rows = np.concatenate([part.rows for part in read])
     stacked = sparse.vstack([part.shares for part in read], format="csr")
     mixtures = sum_rows(stacked, rows, divided.catalog.n_rows).tocsr()
-    parts = np.setdiff1d(np.flatnonzero(divider.live), divider.ids)
+    parts = divider.parts
     tables = {}
     if part_names.STORY_TABLE in fitted.snapshot:
         tables[part_names.STORY_TABLE] = _stories(fitted, divider, mixtures)
@@ -89,8 +89,10 @@ def _largest(shares: np.ndarray) -> np.ndarray:
 
 
 def _openings(fitted: Fitted, rows: list[np.ndarray]) -> pl.DataFrame:
-    """Return key, row, group and text. A sentence that the opening cuts short is left out."""
-    text = pl.col("excerpt").str.replace(r"[^.!?。！？]*…$", "")
+    """Return key, row, group and text. An opening ends with its last whole sentence, if any."""
+    text = (
+        pl.col("excerpt").str.replace(r"([.!?。！？])[^.!?。！？]*…$", "$1").str.strip_suffix("…")
+    )
     documents = fitted.catalog.documents().filter(pl.col("row").is_in(np.concatenate(rows)))
     found = documents.select("row", pl.col("group").fill_null(0), key="period", text=text)
     schema = {name: _QUOTES[name] for name in ("key", "row", "group", "text")}

@@ -18,12 +18,13 @@ from topicdrift.evolution.infer.marks import (
 )
 from topicdrift.evolution.infer.parts import Divider, Division
 from topicdrift.evolution.infer.shard_files import AssignedShard, share_sums
-from topicdrift.evolution.matrices import sum_rows
-from topicdrift.evolution.split.words import divided_group_counts, part_uses
+from topicdrift.evolution.matrices import column_sums, sum_rows
+from topicdrift.evolution.split.words import group_counts, part_counts, word_probabilities
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.tasks import bundles
 from topicdrift.evolution.tuning import INFER
+from topicdrift.static.kernels.draining import sparse_of
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 
 OF_PARTS = ("sums", "squares", "hits", "mentions", "echoes", "adjusted")
@@ -45,7 +46,7 @@ class Divided(NamedTuple):
     key: int
     files: dict[str, Path]  # by the name of the model's part
     cells: dict[str, np.ndarray]  # `leading`, and the parts' columns of `OF_PARTS`
-    uses: list[sparse.csr_matrix]  # for each split, as `part_uses` gives them
+    counts: sparse.csr_matrix  # the parts that are not split in turn x words
 
 
 def shard_jobs(fitted: Fitted) -> list[list[Stored]]:
@@ -65,20 +66,26 @@ def shard_jobs(fitted: Fitted) -> list[list[Stored]]:
 
 def divide_shards(shards: Sequence[Stored], divider: Divider, directory: Path) -> list[Divided]:
     """Write the shards' mixtures and groups' counts by id."""
-    done = []
+    done, probabilities = [], word_probabilities(divider.by_id)
     for stored in shards:
         arrays, output = read_arrays(stored.mixtures), AssignedShard(stored.shard, directory)
         division = divider.divide(stored.shard, arrays, stored.alpha)
         write_arrays(output.mixtures, **divider.as_stored(division, arrays))
         files = {f"{part_names.MIXTURES}{stored.stem}.npz": output.mixtures}
-        uses = part_uses(division, divider, ~stored.shard.copied())
+        parts = dict(part_counts(division, divider, probabilities, ~stored.shard.copied()))
         if stored.group_counts:
             held = pl.read_parquet(stored.group_counts, glob=False, hive_partitioning=False)
-            write_table(output.group_counts, divided_group_counts(held, division, divider, uses))
+            groups, key = np.unique(division.data.groups), stored.shard.period
+            write_table(output.group_counts, group_counts(held, divider, groups, parts, key))
             files[f"{part_names.GROUP_COUNTS}{stored.stem}.parquet"] = output.group_counts
+        totals = np.array(list(map(column_sums, parts.values())), np.float32)
         unassigned = arrays.get("unassigned", np.zeros(len(division.mixtures)))
         cells = _cells(stored.shard.period, division, divider, unassigned)
-        done.append(Divided(stored.shard.period, files, cells, uses))
+        done.append(
+            Divided(
+                stored.shard.period, files, cells, sparse_of(totals.reshape(-1, divider.n_words))
+            )
+        )
     return done
 
 

@@ -16,6 +16,6 @@ function remember(name, ...values) {
   for (const value of values) settings.append(name, value);
   // Vega's gradients fail under an address that ends in a bare #.
   const url = location.href.split("#")[0] + addressWith(settings).replace(/^#$/, "");
-  if (url !== location.href) history.replaceState(null, "", url);
+  if (url !== location.href) history.replaceState(history.state, "", url);
   shownAddress = location.hash;
 }

@@ -52,11 +52,13 @@ async function show() {
   for (const [other, tab] of tabs) tab.setAttribute("aria-current", other === name && "page");
   const heading = main.querySelector("h1");
   document.title = name === "overview" ? DATA.title : `${heading.textContent} · ${DATA.title}`;
+  if (document.activeElement === field) fill(announcer, heading.textContent);
+  else {
+    field.value = asked().get("search") ?? "";
+    heading.tabIndex = -1;
+    if (mine > 1) heading.focus({ preventScroll: true });
+  }
   restorePlace();
-  if (document.activeElement === field) return fill(announcer, heading.textContent);
-  field.value = asked().get("search") ?? "";
-  heading.tabIndex = -1;
-  if (mine > 1) heading.focus({ preventScroll: true });
 }
 
 field.addEventListener("input", () => {

@@ -44,10 +44,14 @@ async function graphSections() {
   const charts = () => unpack(DATA.pictures[when ? when.chosen : last]);
   const ringed = (chart) =>
     rowsOf(chart.rows).map((row) =>
-      "node" in row ? { ...row, chosen: row.node === lookup.chosen } : row,
+      "node" in row ? { ...row, chosen: row.node === lookup.chosen ? row.node : null } : row,
     );
+  const noted = (chart) =>
+    lookup.chosen === undefined || (chart.rows.node?.includes(lookup.chosen) ?? true)
+      ? chart
+      : { ...chart, note: `${chart.note} ${lookup.chosen} is not among the nodes drawn.` };
   const parts = (await charts()).map((chart, at) =>
-    section(chart.title, figure(`graph-${at}`, chart, ringed(chart))),
+    section(chart.title, figure(`graph-${at}`, noted(chart), ringed(chart))),
   );
   async function redraw() {
     const wanted = when?.chosen;
@@ -55,7 +59,7 @@ async function graphSections() {
     if (wanted !== when?.chosen) return;
     others.forEach((chart, at) => {
       fill(parts[at].firstChild, chart.title);
-      parts[at].lastChild.show(ringed(chart), chart);
+      parts[at].lastChild.show(ringed(chart), noted(chart));
     });
   }
   return [lookup, h("div", {}, when && h("div.controls.stays", {}, when), parts)];

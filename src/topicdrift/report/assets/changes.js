@@ -58,9 +58,10 @@ async function changesOf(windows) {
   const drawn = largest(moved.slice(0, DRAWN_CHANGES), (row) => row.within);
   const part =
     drawn.length < moved.length ? `the ${drawn.length} largest of ${moved.length}` : "the";
+  const some = drawn.length < topics.length ? `: ${drawn.length} of ${topics.length} topics` : "";
   const chart = {
     ...DATA.charts.changes,
-    title: `Change in share${WITHIN} between ${from} and ${to}`,
+    title: `Change in share${WITHIN} between ${from} and ${to}${some}`,
     note: `${DATA.charts.changes.note} These are ${part} clear changes, from the largest rise to the largest fall.`,
   };
   const lists = Object.entries({
@@ -108,6 +109,7 @@ async function changesView() {
   const chosen = (ends) => ends.map((end) => end.chosen).sort((a, b) => a - b);
   let latest = null;
   async function draw() {
+    firstPages(holder);
     holder.setAttribute("aria-busy", true);
     const mine = (latest = changesOf(menus.map(chosen)));
     const content = await mine;

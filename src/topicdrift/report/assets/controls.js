@@ -48,12 +48,26 @@ function menu(key, label, options, usual, onchange) {
   const named = options.findIndex(([name]) => name === wanted);
   select.selectedIndex = named >= 0 ? named : options.findIndex(([, value]) => value === usual);
   element.chosen = options[select.selectedIndex][1];
+  // Says of each option whether it `has(value)` anything to show.
+  element.markEmpty = (has) =>
+    options.forEach(([name, value], at) => {
+      select.options[at].label = has(value) ? name : `${name} (none)`;
+    });
   select.onchange = () => {
     const [name, value] = options[select.selectedIndex];
     remember(key, ...(value === usual ? [] : [name]));
     onchange((element.chosen = value));
   };
   return element;
+}
+
+// Which of a list's items are in view, or "" if all are.
+const placeOf = (nouns, start, length, total) =>
+  length < total ? `${nouns} ${whole(start + 1)}–${whole(start + length)} of ${whole(total)}` : "";
+
+// Lists that are about to be built again from other rows start at their first.
+function firstPages(holder) {
+  for (const pages of holder.querySelectorAll("[data-pager]")) remember(pages.dataset.pager);
 }
 
 // Pages through a list. `current()` gives the items in view, and `turnTo(items)` changes the list.
@@ -72,7 +86,7 @@ function pager(key, nouns, items, size, onchange) {
     return h("button", { onclick, "aria-label": `${name} ${nouns.toLowerCase()}` }, text);
   };
   const [back, on] = [button("‹", "Previous", -size), button("›", "Next", size)];
-  const element = h("div.set", {}, back, on, place);
+  const element = h("div.set", { "data-pager": key }, back, on, place);
   function refresh() {
     const end = Math.min(start + size, items.length);
     fill(place, `${nouns} ${whole(start + 1)}–${whole(end)} of ${whole(items.length)}`);
@@ -81,6 +95,7 @@ function pager(key, nouns, items, size, onchange) {
     element.hidden = items.length <= size;
   }
   element.current = () => items.slice(start, start + size);
+  element.place = () => placeOf(nouns.toLowerCase(), start, element.current().length, items.length);
   element.turnTo = (others) => {
     items = others;
     turn(0);
@@ -89,22 +104,29 @@ function pager(key, nouns, items, size, onchange) {
   return element;
 }
 
-// Those of `names` that have the typed text: the very name first, and then those that begin so.
-function namesLike(names, typed, keys = names.map(folded)) {
-  const text = folded(typed.trim());
-  const found = text ? names.flatMap((name, at) => (keys[at].includes(text) ? at : [])) : [];
+// A name as its words, whatever stands between them: "Notre Dame" is NotreDame and notre_dame.
+const nameKey = (name) => folded(name).replace(/[\s_'".,-]+/g, "") || name;
+
+// Those of `names` that have all the typed words: the very name first, then those that begin so.
+function namesLike(names, typed, keys = names.map(nameKey)) {
+  const text = nameKey(typed.trim());
+  const words = typed.split(/[\s,]+/).filter(Boolean).map(nameKey);
+  const has = (key) => words.every((word) => key.includes(word));
+  const found = words.length ? keys.flatMap((key, at) => (has(key) ? at : [])) : [];
   const fit = (at) => (names[at] === typed) + (keys[at] === text) + keys[at].startsWith(text);
   return largest(found, fit).map((at) => names[at]);
 }
 
 // A field in which one of many `names` is typed, with suggestions. It keeps nothing itself.
+// Part of a name only offers choices. `lacking(typed)` may say why a name is not among them.
+const OFFERED = 6;
 let nameFields = 0;
-function nameField(label, action, names, onchoose) {
+function nameField(label, action, names, onchoose, lacking = () => null) {
   const suggestions = h("datalist", { id: `names-${nameFields++}` });
   const input = h("input", { list: suggestions.id, autocomplete: "off", spellcheck: false });
-  const status = h("span.caveat", { role: "status" });
+  const status = h("span.caveat.set", { role: "status" });
   let keys = null;
-  const like = () => namesLike(names, input.value, (keys ??= names.map(folded)));
+  const like = () => namesLike(names, input.value, (keys ??= names.map(nameKey)));
   const suggest = () => {
     const some = (input.value.trim() ? like() : names).slice(0, 200);
     fill(
@@ -113,12 +135,25 @@ function nameField(label, action, names, onchoose) {
     );
     fill(status);
   };
+  const choose = (name) => {
+    if (status.contains(document.activeElement)) input.focus({ preventScroll: true });
+    input.value = "";
+    fill(status);
+    onchoose(name);
+  };
   const submit = (event) => {
     event.preventDefault();
-    const [name] = like();
-    if (name === undefined) return fill(status, input.value.trim() && "There is no such name.");
-    input.value = "";
-    onchoose(name);
+    const [typed, found] = [input.value.trim(), like()];
+    const same = found.filter((name) => nameKey(name) === nameKey(typed));
+    if (found[0] === typed || same.length === 1) return choose(found[0]);
+    const offer = (name) =>
+      h("button", { type: "button", onclick: () => choose(name) }, h("bdi", {}, name));
+    const choices = found.length > 0 && [
+      "Did you mean",
+      found.slice(0, OFFERED).map(offer),
+      found.length > OFFERED && `or one of ${whole(found.length - OFFERED)} more`,
+    ];
+    fill(status, typed && (lacking(typed) || choices || "There is no such name."));
   };
   input.onfocus = input.oninput = suggest;
   const field = h("label.set", {}, h("span", {}, label), input);
@@ -126,11 +161,10 @@ function nameField(label, action, names, onchoose) {
 }
 
 // Chosen groups as chips that remove themselves, and a field that adds one.
-function groupPicker(key, names, usual, onchange) {
+function groupPicker(key, names, usual, onchange, lacking) {
   const chips = h("span.set");
-  const field = nameField("Group to add", "Add", names, (name) =>
-    choose([...element.chosen, name]),
-  );
+  const add = (name) => choose([...element.chosen, name]);
+  const field = nameField("Group to add", "Add", names, add, lacking);
   const element = h("div.set.picker", {}, field, chips);
   function refresh(some) {
     element.chosen = [...new Set(some)].filter((name) => names.includes(name));

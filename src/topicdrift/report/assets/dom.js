@@ -30,6 +30,10 @@ function percent(share) {
   return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 }
 
+// With up to four digits, and never an exponent.
+const decimal = (number, most = 4) =>
+  number.toLocaleString("en", { maximumSignificantDigits: most, useGrouping: false });
+
 // A difference of shares, in percentage points.
 const points = (change) =>
   `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(Math.abs(change) < 0.00995 ? 2 : 1)}`;
@@ -38,11 +42,13 @@ const points = (change) =>
 const listed = (items) =>
   items.map((item, at) => [at === 0 ? "" : at === items.length - 1 ? " and " : ", ", item]);
 
-// Case and accents do not matter.
+// Case, accents and the shape of an apostrophe or a dash do not matter.
 const folded = (text) =>
   text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
+    .replace(/[‘’ʼ`]/g, "'")
+    .replace(/[‐-―]/g, "-")
     .toLowerCase();
 
 const slug = (text) => (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");

@@ -34,14 +34,21 @@ async function pngOf(view) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
+// File systems take 255 bytes.
+function shortened(name) {
+  const letters = [...name];
+  while (new Blob(letters).size > 200) letters.pop();
+  return letters.join("");
+}
+
 // A chart's `file` is the name to save it under, where its title is not.
 function saveButtons(chart, rows) {
   const drawn = (make) => async () => {
     const { view, finalize } = await vegaEmbed(h("div"), standalone(chart, rows), EMBEDDING);
     return make(view).finally(finalize);
   };
-  const makers = { svg: drawn(svgOf), png: drawn(pngOf), csv: () => csvOf(rows) };
-  const stem = [...slug(chart.file ?? chart.title)].slice(0, 70).join("");
+  const makers = { svg: drawn(svgOf), png: drawn(pngOf), csv: () => csvOf(tableOf(chart, rows)) };
+  const stem = shortened(slug(chart.file ?? chart.title));
   return Object.entries(makers).map(([suffix, make]) => {
     const onclick = async () => download(`${stem}.${suffix}`, await make());
     const name = suffix.toUpperCase();

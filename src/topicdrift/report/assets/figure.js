@@ -3,15 +3,33 @@
 // Columns that only place a mark.
 const PLACING = ["position", "event_from", "event_to"];
 
+// A chart whose title and file say which part of all its rows it has. Blank `parts` are left out.
+function holding(chart, ...parts) {
+  const said = parts.filter(Boolean).join(", ");
+  if (!said) return chart;
+  const title = `${chart.title}${chart.title.includes(": ") ? ";" : ":"} ${said}`;
+  return { ...chart, title, file: chart.file && `${chart.file} ${said}` };
+}
+
+// A drawing's table is its named columns, of the rows that are not only strokes.
+function tableOf({ design }, rows) {
+  const names = design.usermeta?.numbers;
+  if (!names) return rows;
+  const picked = (row) => Object.fromEntries(names.map((name) => [name, row[name]]));
+  return rows.filter((row) => row[names[0]] !== null).map(picked);
+}
+
 // Returns a <figure>, whose `show(rows, chart)` draws others. `key` names its settings in the
 // address, `link(row)` gives a click's target, and `about(row)` says in words what a row shows.
+// `headLink(row)` gives the target of a column's head.
 function figure(key, chart, rows, options = {}) {
-  const { controls, link, about, empty = "There is nothing to draw." } = options;
+  const { controls, link, headLink, about, empty = "There is nothing to draw." } = options;
   const plot = h("div.plot", { role: "img", "aria-busy": true });
   const [frame, signs, caption, numbers] = ["frame", "signs", "caption", "numbers"].map((name) =>
     h(`div.${name}`),
   );
-  const target = (item) => item?.datum && link?.(item.datum);
+  const target = (item) =>
+    item?.datum && (item.mark.name === "heads_marks" ? headLink : link)?.(item.datum);
   let view = null;
   let room = 0;
   let requests = 0;
@@ -39,7 +57,7 @@ function figure(key, chart, rows, options = {}) {
       view.addEventListener("pointerover", (_, item) =>
         plot.classList.toggle("link", !touching && !!target(item)),
       );
-      if (chart.design.usermeta?.pinned) frame.prepend(pinnedHead(plot) ?? "");
+      if (chart.design.usermeta?.pinned) frame.prepend(pinnedHead(plot, headLink) ?? "");
       if (link || about) frame.append(rowStops(plot, options, !chart.design.facet));
     } else fill(holder, note(empty));
     plot.style.minHeight = "";
@@ -70,10 +88,9 @@ function figure(key, chart, rows, options = {}) {
   function tabulate() {
     opener.setAttribute("aria-expanded", tabled);
     if (!tabled) return fill(numbers);
-    const named = chart.design.usermeta?.numbers;
-    const tabulated = named ? rows.filter((row) => row[named[0]] !== null) : rows;
+    const tabulated = tableOf(chart, rows);
     const filled = (name) => !PLACING.includes(name) && tabulated.some((row) => row[name] !== null);
-    const names = named ?? Object.keys(tabulated[0] ?? {}).filter(filled);
+    const names = Object.keys(tabulated[0] ?? {}).filter(filled);
     fill(numbers, plainTable(`${key}-numbers`, chart.title, tabulated, names));
   }
   function describe() {
@@ -95,6 +112,7 @@ function figure(key, chart, rows, options = {}) {
     h("figcaption", {}, caption, saves, numbers),
   );
   element.show = (others, other = chart) => {
+    if (rows.length) firstPages(numbers);
     [rows, chart] = [others, other];
     describe();
     draw();

@@ -65,6 +65,16 @@ const groupLink = (name) =>
   groupNamed.has(name)
     ? h("a", { href: groupAddress(name) }, h("bdi", {}, name))
     : h("bdi", {}, name);
+const allGroupNames = DATA.groups?.names ? await unpack(DATA.groups.names) : groupNames;
+// Why a group that was typed is not among `offered`, if it is one at all.
+function lackingGroup(typed, offered = groupNames) {
+  const name = allGroupNames.find((other) => nameKey(other) === nameKey(typed));
+  if (name === undefined || offered.includes(name)) return null;
+  return groupNamed.has(name)
+    ? `${name} writes too little on this topic to show its words.`
+    : `To stay small, this page holds only the largest groups, and not ${name}.`;
+}
+const groupOf = (row) => groupNamed.has(row.group) && groupAddress(row.group);
 const cellSharesOf = (topic) => unpack(DATA.groups.cellShares[topic.topic]);
 const shareIn = (cell, cellShares) =>
   cellShares[cell.at] / (DATA.groups.units * Math.sqrt(cell.documents));

@@ -76,7 +76,9 @@ async function groupCurves(group, uses) {
         label: topic.name,
         ...row,
       }));
-    if (some === latest) drawn.show(some.flatMap(rows));
+    const [kind] = lists.find((list) => list[1] === choice.chosen);
+    if (some === latest)
+      drawn.show(some.flatMap(rows), holding(chart, kind.toLowerCase(), pages.place()));
   }
   await draw();
   return section(

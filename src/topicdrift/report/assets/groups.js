@@ -49,7 +49,11 @@ function sharedSection(leaningUses) {
 function heatSection() {
   const rows = () =>
     across.current().flatMap((group) => down.current().map((topic) => group.uses[topic.place]));
-  const redraw = () => drawn.show(rows());
+  const chart = () => {
+    const sorted = across.place() && (order.chosen === groups ? " by size" : " from A to Z");
+    return holding(DATA.charts.groups, across.place() + sorted, down.place());
+  };
+  const redraw = () => drawn.show(rows(), chart());
   const orders = [
     ["Largest groups first", groups],
     groups.length > 10 && [
@@ -68,9 +72,10 @@ function heatSection() {
     redraw,
   );
   const down = pager("heat-topics", "Topics", bySize, topics.length <= 50 ? 50 : 40, redraw);
-  const drawn = figure("heat", DATA.charts.groups, rows(), {
+  const drawn = figure("heat", chart(), rows(), {
     controls: [order, across, down],
     link: addressOf,
+    headLink: groupOf,
   });
   return section("Topics by group", drawn);
 }
@@ -93,19 +98,20 @@ async function compareSection(usual) {
   };
   const leaning = usual ? [usual.group] : [];
   const first = [...new Set([...leaning, ...groupNames])].slice(0, narrow() ? 3 : 6);
-  const picker = groupPicker("compare", groupNames, first, refresh);
+  const picker = groupPicker("compare", groupNames, first, refresh, lackingGroup);
   const options = bySize.map((one) => [one.name, one]);
   const which = menu("compare-topic", "Topic", options, byId[usual?.topic] ?? bySize[0], refresh);
   const drawn =
     DATA.timed &&
-    figure("compare", DATA.charts.comparison, [], { controls: which, empty: NO_GROUP });
+    figure("compare", DATA.charts.comparison, [], { controls: which, link: groupOf, empty: NO_GROUP });
   async function refresh() {
     fill(profiles, picker.chosen.map(profile));
     if (!drawn) return;
     const topic = which.chosen;
     const shares = await cellSharesOf(topic);
     if (topic !== which.chosen) return;
-    drawn.show(comparisonRows(topic, shares, picker.chosen), titled(DATA.charts.comparison, topic));
+    const chart = holding(titled(DATA.charts.comparison, topic), picker.chosen.join(", "));
+    drawn.show(comparisonRows(topic, shares, picker.chosen), chart);
   }
   await refresh();
   const order = orderLine(`Each group’s topics are ordered ${GAP_ORDER}.`);
@@ -137,11 +143,12 @@ function groupTable() {
   });
 }
 
+const openGroup = (name) => (location.hash = groupAddress(name));
 const groupFinder = () =>
   h(
     "div.controls",
     {},
-    nameField("Find a group", "Open", groupNames, (name) => (location.hash = groupAddress(name))),
+    nameField("Find a group", "Open", groupNames, openGroup, lackingGroup),
   );
 
 async function groupsView() {

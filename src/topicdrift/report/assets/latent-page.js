@@ -41,7 +41,9 @@ async function show() {
   function ringed() {
     const place = nodes.names.indexOf(lookup.chosen);
     if (!isPlaced(place)) return rows;
-    return [...rows, { ...blank, x: axes[0][place], y: axes[1]?.[place] ?? 0, chosen: true }];
+    const ring = { ...blank, x: axes[0][place], y: axes[1]?.[place] ?? 0, chosen: lookup.chosen };
+    // Another name beside the ring would be taken for this node's.
+    return [...rows.map((row) => ({ ...row, named: false })), ring];
   }
   const picture = figure("positions", chart, ringed());
   fill(

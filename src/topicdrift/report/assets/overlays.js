@@ -3,7 +3,8 @@
 const labelsOf = (plot) => [...plot.querySelectorAll(".labels_marks text")];
 
 // A copy of the chart's head, which sticks to the top of the window while its rows pass.
-function pinnedHead(plot) {
+// It hides those rows, so it takes their clicks, and its names have the links.
+function pinnedHead(plot, link) {
   const svg = plot.querySelector("svg");
   const tops = labelsOf(plot).map(topOf);
   if (!tops.length) return null;
@@ -12,6 +13,14 @@ function pinnedHead(plot) {
   copy.removeAttribute("class");
   for (const marks of copy.querySelectorAll("defs, .role-legend, .role-mark:not(.heads_marks)"))
     marks.remove();
+  const heads = (of) => [...of.querySelectorAll(".heads_marks text")];
+  const rows = heads(svg).map((head) => head.__data__.datum);
+  heads(copy).forEach((head, at) => {
+    const href = link?.(rows[at]);
+    if (!href) return;
+    head.onclick = () => (location.hash = href);
+    Object.assign(head.style, { cursor: "pointer", pointerEvents: "bounding-box" });
+  });
   const element = h("div.pinned", { "aria-hidden": true }, copy);
   Object.assign(element.style, { height: `${height}px`, marginBottom: `${-height}px` });
   return element;
@@ -24,7 +33,7 @@ function rowStops(plot, { link, about }, wide) {
   const stops = labels.map((label) => {
     const row = label.__data__.datum;
     const [href, story] = [link?.(row), about?.(row)];
-    const name = [row.label, story].filter(Boolean).join(". ");
+    const name = [row.label ?? row.group, story].filter(Boolean).join(". ");
     const stop = href
       ? h("a", { href, "aria-label": name })
       : h("div", { tabindex: 0, role: "img", "aria-label": name });

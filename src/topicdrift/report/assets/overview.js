@@ -102,7 +102,10 @@ function pagedFigure(key, chart, lists, size, about) {
   const drawn = figure(key, chart, [], { controls: [choice, pages, line], link: addressOf, about });
   function draw() {
     fill(line, topics.length > 1 && choice.chosen[2]);
-    drawn.show(sharesOf(pages.current()));
+    const [name, some] = choice.chosen;
+    const part = some.length < topics.length && `${some.length} of ${count(topics.length, "topic")}`;
+    const list = part ? `${name} (${part})` : pages.place() && name;
+    drawn.show(sharesOf(pages.current()), holding(chart, list.toLowerCase(), pages.place()));
   }
   draw();
   return drawn;

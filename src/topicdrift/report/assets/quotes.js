@@ -12,12 +12,8 @@ function detailsOf(topic) {
   return detailsOpened.get(topic);
 }
 
-// Text before a bare id, and then by the rank in the period or in the group.
-const inOrder = (examples, rank) =>
-  largest(
-    largest(examples, (one) => -(one[rank] ?? examples.length)),
-    (one) => one.excerpt !== null,
-  );
+// By the rank in the period or in the group.
+const inOrder = (examples, rank) => largest(examples, (one) => -(one[rank] ?? examples.length));
 
 function quotation({ id, period, group, share, quoted, excerpt }, mark) {
   const facts = [
@@ -101,13 +97,20 @@ function examplesSection(topic, details) {
   function draw() {
     const [period, group] = [when, who].map((control) => (control ? control.chosen : null));
     const some = chosenExamples(details, period, group);
+    const having = (field, other, chosen) => {
+      const fitting = examples.filter((one) => chosen === null || one[other] === chosen);
+      const values = new Set(fitting.map((one) => one[field]));
+      return (value) => value === null || values.has(value);
+    };
+    if (when) when.markEmpty(having("period", "group", group));
+    if (who) who.markEmpty(having("group", "period", period));
     const absent = period !== null && !topic.rows.find((row) => row.period === period).active;
     const lack = absent
-      ? `The topic is not active in ${period}.`
+      ? `None: the topic is not active in ${period}.`
       : [
-          "This page holds no passage for that choice. ",
-          h("code", {}, "topicdrift quotes"),
-          " lists all that the model stores.",
+          "None: this page holds no passage for that choice. ",
+          h("code", {}, `topicdrift documents MODEL --topic ${topic.topic}`),
+          " lists the documents that the topic leads.",
         ];
     const order =
       DATA.timed && period === null && group === null
@@ -123,7 +126,7 @@ function examplesSection(topic, details) {
   draw();
   const quotations = examples.filter((one) => one.quoted);
   return section(
-    quotations.some((one) => one.excerpt) ? "Quotations" : "Typical documents",
+    DATA.hasText && (quotations.length || !examples.length) ? "Quotations" : "Typical documents",
     (when || who) && h("div.controls", {}, when, who),
     holder,
     note(
@@ -131,13 +134,7 @@ function examplesSection(topic, details) {
         "A passage is the part of a document that is most about the topic. Its percentage says how much of its text points to the topic. ",
       examples.some((one) => one.excerpt && !one.quoted) &&
         "A long document may reach the topic only after its opening. ",
-      DATA.hasText
-        ? [
-            "The topic’s plainest words are marked. ",
-            examples.some((one) => !one.excerpt) &&
-              "A document has only its id if no passage of it plainly shows the topic, or to keep the page small.",
-          ]
-        : "This report holds no document text.",
+      DATA.hasText ? "The topic’s plainest words are marked." : "This report holds no document text.",
     ),
   );
 }

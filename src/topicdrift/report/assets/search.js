@@ -26,14 +26,17 @@ function matches({ word, places, unfinished }, { words, homes }) {
 }
 
 async function searchView(query) {
+  const [, kind = "topic", id] = /^\s*(?:(topic|story|theme)[\s_-]*)?#?(\d+)\s*$/.exec(folded(query)) ?? [];
   const index = await (wordIndex ??= openIndex());
-  const terms = termsOf(query, index);
+  // With an id, "topic" is no word to look for.
+  const terms = id && /\p{L}/u.test(query) ? [] : termsOf(query, index);
+  const theme = kind === "theme" && themes.find((one) => one.theme === Number(id));
   const answers = terms.map((term) => matches(term, index));
   const hits = (topic) => answers.flatMap((answer) => answer.get(topic) ?? []);
   const spaced = (text) => ` ${runsOf(folded(text)).join(" ")} `;
   const phrase = spaced(query);
   const named = (topic) =>
-    ` ${topic.topic} ` === phrase
+    (kind === "topic" && topic.topic === Number(id)) || theme?.topics?.includes(topic)
       ? 2
       : Number(phrase.trim() !== "" && spaced(topic.label).includes(phrase));
   const most = Math.max(1, ...topics.map((topic) => hits(topic).length));
@@ -54,7 +57,9 @@ async function searchView(query) {
         .join("; "),
     );
   const alike = namesLike(groupNames, query.replace(/["“”]/g, ""));
-  const told = storiesWith(query);
+  const told = kind === "story" ? [storyById.get(Number(id)) ?? []].flat() : storiesWith(query);
+  if (kind === "story" && told.length)
+    return [h("h1", {}, `Story ${id}`), storyTable("stories", told, 10)];
   const order =
     "Ordered by how many of the words a topic has, its part of their uses, and its label.";
   return [
@@ -79,6 +84,7 @@ async function searchView(query) {
       : note(
           "The model leaves out stop words, numbers and very rare words. Try another word, or the start of one.",
         ),
+    await frequencySection(terms, index),
     told.length > 0 && section("Stories", storyTable("stories", told, 10)),
   ];
 }

@@ -170,7 +170,16 @@ function storiesView() {
   function draw() {
     if (!drawn) return;
     const byPeak = largest(pages.current(), (story) => -peakOf(story).position);
-    drawn.show(byPeak.flatMap(curveOf).filter(inView));
+    const [first, last] = zoom.range();
+    const chart = holding(
+      DATA.charts.stories,
+      typed.value.trim() && `with “${typed.value.trim()}”`,
+      topic && topic.chosen !== null && `topic ${topicChoice(byId[topic.chosen])}`,
+      group?.chosen,
+      last - first + 1 < periods.length && spanOf(first, last),
+      pages.place(),
+    );
+    drawn.show(byPeak.flatMap(curveOf).filter(inView), chart);
   }
   function tabulate() {
     const some = chosen();
@@ -178,7 +187,7 @@ function storiesView() {
   }
   function narrowed() {
     pages.turnTo(chosen());
-    remember("list-from");
+    firstPages(list);
     tabulate();
   }
   typed.oninput = () => {

@@ -35,10 +35,23 @@ function sortedTable(key, columns, items, { order, size = Infinity, nouns = "Row
       : column.name;
     return h(tag("th", column), { scope: "col", ...(column.by && { onclick }) }, text);
   });
+  // A phone has no room for the `roomy` columns, so it shows their numbers under the first.
+  const roomy = columns.filter((column) => column.kind?.includes("number.roomy"));
+  const tucked = (item) =>
+    roomy.length > 0 &&
+    h(
+      "small.tucked",
+      {},
+      roomy.map(({ name, cell }) => h("span", { "data-column": name, "data-value": cell(item) ?? "–" })),
+    );
   const [body, line] = [h("tbody"), h("p.order")];
   function draw() {
     const direction = descending ? "descending" : "ascending";
-    const cells = (item) => columns.map((column) => h(tag("td", column), {}, column.cell(item)));
+    const cells = (item) =>
+      columns.map((column, at) => {
+        const attributes = { "data-column": column.name };
+        return h(tag("td", column), attributes, column.cell(item), at === 0 && tucked(item));
+      });
     fill(
       body,
       pages.current().map((item) => h("tr", {}, cells(item))),
@@ -55,13 +68,23 @@ function sortedTable(key, columns, items, { order, size = Infinity, nouns = "Row
   return h("div.sorted", {}, h("div.controls", {}, line, pages), table);
 }
 
+const PROPORTIONS =
+  /^(share|low|high|usual|overall|before|after|change|within(_low|_high)?|probability)$/;
+
+function plainValue(name, value) {
+  if (typeof value !== "number") return String(value ?? "");
+  if (name === "p" || name === "q") return value < 0.001 ? "<0.001" : decimal(value, 2);
+  if (!PROPORTIONS.test(name)) return Number.isInteger(value) ? String(value) : decimal(value);
+  return value > 0 && value < 1e-5 ? "<0.001%" : `${decimal(100 * value, 3)}%`;
+}
+
 // Rows of plain values, in a frame that scrolls.
 function plainTable(key, title, rows, names = Object.keys(rows[0] ?? {})) {
   const columns = names.map((name) => ({
     name: name.replaceAll("_", " "),
     kind: rows.some((row) => typeof row[name] === "number") ? "number" : "",
     by: (row) => row[name],
-    cell: (row) => String(row[name] ?? ""),
+    cell: (row) => plainValue(name, row[name]),
   }));
   const element = sortedTable(key, columns, rows, { size: 200 });
   const frame = { tabindex: 0, role: "group", "aria-label": title };

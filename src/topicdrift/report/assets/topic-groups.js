@@ -2,10 +2,12 @@
 
 // A chart with a panel for each chosen group.
 function pickedFigure(key, chart, names, length, rowsFor) {
-  const picker = groupPicker(key, names, names.slice(0, length), (some) =>
-    drawn.show(rowsFor(some)),
-  );
-  const drawn = figure(key, chart, rowsFor(picker.chosen), { controls: picker, empty: NO_GROUP });
+  const show = (some) => drawn.show(rowsFor(some), holding(chart, some.join(", ")));
+  const lacking = (typed) => lackingGroup(typed, names);
+  const picker = groupPicker(key, names, names.slice(0, length), show, lacking);
+  picker.hidden &&= names.length === groups.length;
+  const drawn = figure(key, chart, [], { controls: picker, link: groupOf, empty: NO_GROUP });
+  show(picker.chosen);
   return [
     !picker.hidden && orderLine("It opens on the groups that write most on the topic."),
     drawn,

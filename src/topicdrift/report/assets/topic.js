@@ -80,6 +80,8 @@ function topicHead(topic) {
       [h("dt", {}, "Commonest"), h("dd", {}, wordList(topic.terms))],
       topics.length > 1 && [h("dt", {}, "Distinctive"), h("dd", {}, wordList(topic.distinctive))],
       topic.languages.map(([name, words]) => [h("dt", {}, name), h("dd", {}, wordList(words))]),
+      topic.namer && [h("dt", {}, "Name"), h("dd", {}, "Model-made, by ", h("bdi", {}, topic.namer))],
+      topic.whole && [h("dt", {}, "Split from"), h("dd", {}, "Topic ", h("bdi", {}, topic.whole))],
       theme && [h("dt", {}, "Theme"), h("dd", {}, themeLink(theme))],
       topic.stability !== null && [
         h("dt", {}, "Stability"),
@@ -166,12 +168,15 @@ function relatedSection(topic) {
   const similarityTo = new Map(
     topic.related.filter(([, value]) => value > 0).map(([id, value]) => [byId[id], value]),
   );
-  const about = (other) => `similarity ${similarityTo.get(other).toFixed(2)}`;
+  const about = (other) => {
+    const value = similarityTo.get(other);
+    return `similarity ${value.toFixed(2)}${value < DATA.weak ? ", which is weak" : ""}`;
+  };
   const noElder = topic.birth
     ? `No topic active just before its birth in ${topic.birth.period} is like it.`
-    : "It has no birth, and is nearest to no topic that ended.";
+    : "It has no birth, and no topic that ended is like it.";
   const noHeir = topic.rows.at(-1).active
-    ? "It is still active, and nearest to no newborn topic."
+    ? "It is still active, and no newborn topic is like it."
     : "No topic active just after it fell dormant is like it.";
   return section(
     "Related topics",
@@ -193,7 +198,7 @@ function relatedSection(topic) {
     note(
       "Similarity is 1 for the same words in the same proportions, and about 0 for unrelated topics. ",
       DATA.timed &&
-        "A newborn topic is linked to the nearest one before it, and one that ends to the nearest after it. The two may live side by side.",
+        `A newborn topic is linked to the nearest one before it, and one that ends to the nearest after it, if their similarity is at least ${DATA.weak}. The two may live side by side.`,
     ),
   );
 }

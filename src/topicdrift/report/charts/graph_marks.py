@@ -30,10 +30,23 @@ def areas(degrees: np.ndarray) -> np.ndarray:
 def graph_design(plane: Spec, n_edges: int, columns: list[str], above: list[Spec]) -> Spec:
     """Edges for the rows with `x2`, nodes for those with `area`, and a ring round the `chosen`.
 
-    `columns` describe a node, and the layers `above` are drawn over the rest.
+    `chosen` is that node's name. `columns` describe a node, and the layers `above` cover the nodes.
     """
     faintness = float(np.clip(12 / np.sqrt(n_edges), 0.2, 0.7))
     ring = {"type": "point", "size": 420, "stroke": style.INK, "strokeWidth": 2.5, "opacity": 1}
+    # The name runs towards the middle, so that it stays within the frame.
+    inward = f"scale('x', datum.x) > min({SIDE}, {style.ROOM}) / 2"
+    name = {
+        "type": "text",
+        "fontSize": 13,
+        "fontWeight": 700,
+        "limit": {"expr": f"min({SIDE}, {style.ROOM}) / 2 - 20"},
+    }
+    name |= {
+        "align": {"expr": f"{inward} ? 'right' : 'left'"},
+        "dx": {"expr": f"{inward} ? -16 : 16"},
+    }
+    named = {**plane, "text": {"field": "chosen"}}
     layers = [
         layer(
             "isValid(datum.x2)",
@@ -50,10 +63,13 @@ def graph_design(plane: Spec, n_edges: int, columns: list[str], above: list[Spec
                 "tooltip": style.tips(*columns),
             },
         ),
+        *above,
         layer("datum.chosen", ring, plane),
+        layer("datum.chosen", {**name, "stroke": "white", "strokeWidth": 4}, named),
+        layer("datum.chosen", name, named),
     ]
     fitted = {"calculate": f"datum.area * min(1, {style.ROOM} / {SIDE})", "as": "fitted"}
-    return {**square([*layers, *above], SIDE, numbers=columns), "transform": [fitted]}
+    return {**square(layers, SIDE, numbers=columns), "transform": [fitted]}
 
 
 def square(layers: list[Spec], side: int, **meta: object) -> Spec:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from topicdrift.analysis.findings.quotes import (
@@ -20,13 +21,15 @@ if TYPE_CHECKING:
 _DOCUMENTS = 20_000
 _TEXT_BYTES = 8_000_000  # about half as many once packed
 _ROW_BYTES = 30  # what a passage takes besides its text
+_LARGE = 0.15  # a share whose bar a reader will ask about
 _SHOWN = ("id", "period", "group", "share", "quoted", "excerpt", "in_period", "in_group")
 
 
 def examples(fitted: Fitted, *, excerpts: bool) -> dict[int, pl.DataFrame]:
-    """Each listed topic's examples, best first. Every active period has at least one.
+    """Each listed topic's examples, best first.
 
-    `in_period` and `in_group` are an example's ranks in those, and `excerpt` may be null.
+    `in_period` and `in_group` are an example's ranks in those. A page without text has the ids of
+    typical documents, and a page with text has no example that lacks it.
     """
     most = 8 if len(fitted.periods) == 1 else 3
     per_period = max(1, min(most, _DOCUMENTS // max(1, int(fitted.active.sum()))))
@@ -53,20 +56,38 @@ def examples(fitted: Fitted, *, excerpts: bool) -> dict[int, pl.DataFrame]:
         .with_columns(pl.when(pl.col("affordable") & excerpts).then("excerpt"))
         .sort("place")
     )
+    if found["excerpt"].count():
+        found = found.drop_nulls("excerpt")
     return {topic: found.filter(topic=topic).select(_SHOWN) for topic in fitted.listed.tolist()}
 
 
 def _quotations(fitted: Fitted, most: int) -> pl.DataFrame:
-    """The `most` best of each period and of each group, and then the best of each cell."""
+    """The `most` best of each period and of each group, and the best of each cell.
+
+    A cell in which the topic is large is needed as much as a period's or a group's best.
+    """
     found = passages(fitted, fitted.listed.tolist())
     for within in ("period", "group"):
         ranked = in_turns(distinct(found, "topic", within), within)
         ranks = ranked.select("topic", "row", _rank(within).alias(f"in_{within}"))
         found = found.join(ranks, on=["topic", "row"], how="left", maintain_order="left")
     best = pl.min_horizontal("in_period", "in_group")
-    need = pl.when(best <= most).then(best).when(_rank("period", "group") == 1).then(most + 1)
+    leads_cell, is_large = _rank("period", "group") == 1, _cell_shares(fitted, found) >= _LARGE
+    need = pl.when(leads_cell & is_large).then(1).when(best <= most).then(best)
+    need = need.when(leads_cell).then(most + 1)
     found = found.with_columns(need=need, excerpt="text", quoted=True).drop_nulls("need")
     return with_names(found, fitted)
+
+
+def _cell_shares(fitted: Fitted, found: pl.DataFrame) -> pl.Series:
+    """The share of each passage's topic in its period and group."""
+    cells, (topic, period, group) = (
+        fitted.cells(),
+        found.select("topic", "period", "group").to_numpy().T,
+    )
+    # Complex numbers sort by their real part first, as the cells do by their period.
+    cell = np.searchsorted(cells.period + 1j * cells.group, period + 1j * group)
+    return pl.Series(cells.sums[cell, topic] / cells.weights[cell])
 
 
 def _rank(*within: str) -> pl.Expr:

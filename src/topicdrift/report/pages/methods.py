@@ -13,6 +13,14 @@ import numpy as np
 from topicdrift.analysis.findings.summary import unassigned_part
 from topicdrift.analysis.tables.presence import unmeasured
 from topicdrift.analysis.tables.stories import described
+from topicdrift.analysis.validation.scores import summary_text
+from topicdrift.analysis.words.model_names import (
+    named_by_user,
+    names_of_themes,
+    story_names,
+    topic_names,
+)
+from topicdrift.analysis.words.themes import topic_themes
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.plan.pools import TOO_FEW
 from topicdrift.evolution.tuning import STORIES
@@ -31,6 +39,10 @@ _COSAC = (
     "Yurochkin, M., Guha, A. and Nguyen, X. (2017). Conic scan-and-cover algorithms for "
     "nonparametric topic modeling. Advances in Neural Information Processing Systems 30."
 )
+_CHANG = (
+    "Chang, J., Boyd-Graber, J., Gerrish, S., Wang, C. and Blei, D. (2009). Reading tea leaves: "
+    "how humans interpret topic models. Advances in Neural Information Processing Systems 22."
+)
 _CONES = "CoSAC (Yurochkin, Guha and Nguyen 2017)"
 _MATCHERS = {
     "SDM": "Streaming Dynamic Matching",
@@ -48,9 +60,11 @@ _LOCAL_MODELS = {
 def methods(fitted: Fitted) -> dict[str, Any]:
     """The paragraph, the references that it cites, and cautions for whoever quotes the report."""
     sentences = [*_corpus(fitted), *_text(fitted), *_model(fitted), *_keywords(fitted)]
-    sentences += [*_reporting(fitted), *_stories(fitted), *_curation(fitted)]
+    sentences += [*_reporting(fitted), *_stories(fitted), *_splits(fitted), *_curation(fitted)]
+    sentences += [*_names(fitted), *_validation(fitted)]
     paragraph = " ".join(sentences)
     references = [_PAPER, _COSAC] if _CONES in paragraph else [_PAPER]
+    references += [_CHANG] * ("Chang et al." in paragraph)
     return {"paragraph": paragraph, "references": references, "cautions": _cautions(fitted)}
 
 
@@ -129,11 +143,12 @@ def _model(fitted: Fitted) -> list[str]:
         ]
     else:
         sentences = [opening, *(_by_matching if paper else _by_consensus)(fitted, finder)]
+    n_topics = fitted.as_fitted.n_topics
     if settings.n_topics is None:
-        sentences.append(f"The number of topics, {fitted.n_topics}, was not set beforehand.")
+        sentences.append(f"The number of topics, {n_topics}, was not set beforehand.")
     else:
-        grown = fitted.n_topics > settings.n_topics
-        later = f", and later documents raised it to {fitted.n_topics}" if grown else ""
+        grown = n_topics > settings.n_topics
+        later = f", and later documents raised it to {n_topics}" if grown else ""
         sentences.append(f"We set the number of topics to {settings.n_topics}{later}.")
     if not settings.lookahead and catalog.has_time:
         sentences.append("Each period was fitted without sight of later ones.")
@@ -172,6 +187,42 @@ def _stories(fitted: Fitted) -> list[str]:
             f"{STORIES.level:.0%}."
         )
     return sentences
+
+
+def _splits(fitted: Fitted) -> list[str]:
+    if not (splits := fitted.record.splits):
+        return []
+    n_parts = sum(len(split.parts) for split in splits)
+    return [
+        f"After the fit we split {counted(len(splits), 'topic')} into {n_parts} parts, which were "
+        "found in the same way in the passages of all periods that each topic led. The parts' "
+        "shares add up to the topic's."
+    ]
+
+
+def _names(fitted: Fitted) -> list[str]:
+    by_kind = {
+        "topic": topic_names(fitted),
+        "theme": names_of_themes(fitted, topic_themes(fitted)) if fitted.record.names else {},
+        "story": story_names(fitted),
+    }
+    if not (namers := {name.by for names in by_kind.values() for name in names.values()}):
+        return []
+    named = [
+        counted(len(names), kind).replace("storys", "stories")
+        for kind, names in by_kind.items()
+        if names
+    ]
+    listed = " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+    return [
+        f"The names of {listed} are model-made: "
+        f"a language model ({', '.join(sorted(namers))}) "
+        "wrote them from their words and quotations."
+    ]
+
+
+def _validation(fitted: Fitted) -> list[str]:
+    return [summary_text(found)] if (found := fitted.record.validation) else []
 
 
 def _curation(fitted: Fitted) -> list[str]:
@@ -290,7 +341,8 @@ def _prior(learned: Learned) -> str:
 
 
 def _reporting(fitted: Fitted) -> list[str]:
-    named = f", except for {len(fitted.labels)} that we named" if fitted.labels else ""
+    n_named = len(named_by_user(fitted).difference(fitted.retired))
+    named = f", except for {n_named} that we named" if n_named else ""
     less, error = "", ""
     if fitted.record.has_profiles:
         less, error = ", less the background", ", and allows for error in the mixtures"

@@ -21,20 +21,26 @@ from topicdrift.analysis.studies.changes import period_sums, share_changes
 from topicdrift.analysis.studies.differences import MODERATION
 from topicdrift.analysis.tables.frames import only_listed, themes
 from topicdrift.analysis.words.by_language import languages_of
-from topicdrift.analysis.words.describe import describe_topics, top_columns
+from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.kinds import KINDS
+from topicdrift.analysis.words.labels import topic_labels
+from topicdrift.analysis.words.model_names import topic_names
 from topicdrift.analysis.words.related import related_topics, successions
-from topicdrift.corpus.stored.catalog import VOCABULARY
 from topicdrift.corpus.text.languages import NAMES
-from topicdrift.evolution.quote.cues import cues_from
 from topicdrift.report import gallery
-from topicdrift.report.charts import group_charts, story_charts, study_charts
+from topicdrift.report.charts import frequency_charts, group_charts, story_charts, study_charts
 from topicdrift.report.findings import Findings
 from topicdrift.report.gallery import write_figures
 from topicdrift.report.pages.examples import examples
 from topicdrift.report.pages.methods import methods
 from topicdrift.report.pages.shell import columns, described, packed, with_rows, write_page
 from topicdrift.report.pages.stories import story_content
+from topicdrift.report.pages.word_index import (
+    indexed_words,
+    marked_words,
+    word_frequencies,
+    word_index,
+)
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import progress
 
@@ -43,23 +49,29 @@ if TYPE_CHECKING:
 
 _SCRIPTS = (
     *("model", "trends", "group-model", "words", "query"),
-    *("quotes", "events", "stories", "overview", "topics", "search", "changes", "groups", "group"),
+    *(
+        "quotes",
+        "events",
+        "stories",
+        "overview",
+        "topics",
+        "frequency",
+        "search",
+        "changes",
+        "groups",
+        "group",
+    ),
     *("topic-groups", "topic", "methods", "app"),
 )
 
 _TERMS = 12
-_LEAST_SIMILARITY = 0.1
+_LEAST_SIMILARITY = 0.3  # of a predecessor; under it, two topics share only general words
 _SUM_DIGITS = 7  # so that the page's tests come out as those of `trends`
 
 # These keep the page small: (groups x topics), and (periods of groups x topics).
 _MOST_PAIRS = 80_000
 _MOST_CELL_SHARES = 3_200_000
 _SHARE_UNITS = 10_000
-
-_MOST_WORDS = 60_000
-_MOST_TOPICS = 8
-_LEAST_PERCENT = 4
-_MARKED, _LEAST_CUE = 40, 0.1
 
 
 def write_report(
@@ -95,6 +107,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         for topic, rows in quoted.items()
     }
     links = successions(fitted).filter(pl.col("similarity") >= _LEAST_SIMILARITY)
+    indexed = indexed_words(fitted)
     n_copies = fitted.catalog.record.statuses.get("duplicate", 0)
     return {
         "title": _title(findings),
@@ -119,7 +132,9 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "details": details,
         "hasText": any(rows["excerpt"].count() for rows in quoted.values()),
         "successions": columns(links),
-        "index": packed(word_index(fitted)),
+        "index": packed(word_index(fitted, indexed)),
+        "frequencies": packed(word_frequencies(fitted, indexed)),
+        "weak": _LEAST_SIMILARITY,
         "charts": _charts(findings),
         "methods": methods(fitted),
     }
@@ -144,6 +159,7 @@ def _charts(findings: Findings) -> dict[str, Any]:
     }
     if findings.timed:
         charts["changes"] = study_charts.changes(pl.DataFrame(), within=findings.grouped)
+        charts["frequency"] = frequency_charts.curves(findings.periods, findings.timeline)
     if findings.timed and findings.grouped:
         charts["group"] = group_charts.comparison(pl.DataFrame(), findings.timeline, "label")
     if findings.has_timeline:
@@ -163,10 +179,16 @@ def _topics(findings: Findings) -> list[dict[str, Any]]:
         description = descriptions[number]
         topic["terms"] = description.terms(description.frequent)[:_TERMS]
         topic["distinctive"] = description.distinctive[:8]
-        topic["related"] = []
+        topic["related"], topic["namer"], topic["whole"] = [], None, None
         topic["languages"] = [[name, told[number].frequent[:_TERMS]] for name, told in others]
     for row in related_topics(fitted).iter_rows(named=True):
         topics[row["topic"]]["related"].append([row["other"], round(row["similarity"], 2)])
+    labels = topic_labels(fitted)
+    for number, name in topic_names(fitted).items():
+        topics.get(number, {})["namer"] = name.by
+    for split in fitted.record.splits:
+        for part in split.parts:
+            topics.get(part, {})["whole"] = f"{split.topics[0]} · {labels[split.topics[0]]}"
     return list(topics.values())
 
 
@@ -261,47 +283,3 @@ def group_content(findings: Findings, groups: pl.DataFrame) -> dict[str, Any]:
             if findings.timed
         },
     }
-
-
-def word_index(fitted: Fitted) -> dict[str, list[Any]]:
-    """`words`, commonest first, and for each its `homes`: [topic, percent of uses, topic, ...].
-
-    Also their `stems`, if the model has any, and the words that it `dropped` for being common.
-    """
-    counts = fitted.total_counts().tocsc()
-    uses, counts = np.asarray(counts.sum(0)).ravel(), counts[fitted.listed]
-    words = np.argsort(-uses, kind="stable")
-    words = words[(np.diff(counts.indptr) > 0)[words]][:_MOST_WORDS]
-    homes = []
-    for word in words:
-        entries = slice(counts.indptr[word], counts.indptr[word + 1])
-        percents = counts.data[entries] * (100 / uses[word])
-        best = np.argsort(-percents, kind="stable")[:_MOST_TOPICS]
-        best = best[percents[best] >= min(_LEAST_PERCENT, percents[best[0]])]
-        topics = fitted.listed[counts.indices[entries][best]]
-        pairs = zip(topics.tolist(), percents[best].tolist(), strict=True)
-        homes.append([number for topic, part in pairs for number in (topic, round(part))])
-    vocabulary, stems, corpus = fitted.catalog.vocabulary, _stems(fitted), fitted.catalog.record
-    return {
-        "words": [vocabulary[word] for word in words],
-        "homes": homes,
-        "stems": [stems[word] for word in words if stems],
-        "dropped": [*corpus.stop_words, *corpus.pruning.too_common],
-    }
-
-
-def marked_words(fitted: Fitted) -> list[dict[str, list[str]]]:
-    """By topic, the `words` that point to it most plainly, and their `stems` if there are any."""
-    cues = cues_from(fitted.total_counts().T.tocsr(), fitted.n_topics).T.tocsr()
-    vocabulary, stems = fitted.catalog.vocabulary, _stems(fitted)
-    plainest = [words[cue >= _LEAST_CUE].tolist() for words, cue in top_columns(cues, _MARKED)]
-    return [
-        {"words": [vocabulary[at] for at in ids], "stems": [stems[at] for at in ids if stems]}
-        for ids in plainest
-    ]
-
-
-def _stems(fitted: Fitted) -> list[str]:
-    if not fitted.catalog.record.reading.stem:
-        return []
-    return fitted.snapshot.table(VOCABULARY, columns=["key"])["key"].to_list()

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
@@ -31,12 +32,19 @@ class _Span(NamedTuple):
     last_row: int
 
 
+def sheet_names(path: Path) -> list[str]:
+    import fastexcel
+
+    with open_bytes(path) as file, _as_workbook(path):
+        return fastexcel.read_excel(file.read()).sheet_names
+
+
 def sheet_rows(path: Path, options: TableOptions) -> Iterator[Row]:
     import fastexcel
 
     with open_bytes(path) as file:
         content = file.read()
-    try:
+    with _as_workbook(path):
         book = fastexcel.read_excel(content)
         names = book.sheet_names
         if options.sheet is not None:
@@ -44,9 +52,6 @@ def sheet_rows(path: Path, options: TableOptions) -> Iterator[Row]:
         loaded = [book.load_sheet(n, header_row=None, skip_rows=0, dtypes="string") for n in names]
         visible = [sheet for sheet in loaded if sheet.visible == "visible"]
         sheets = {sheet.name: sheet.to_polars().fill_null("") for sheet in visible or loaded}
-    except fastexcel.FastExcelError as error:
-        cause = str(error).splitlines()[0]
-        raise TopicdriftError(f"{path} cannot be read as a workbook: {cause}.") from error
     if not names:
         listed = ", ".join(map(repr, book.sheet_names))
         raise TopicdriftError(f"{path} has no sheet {options.sheet!r}. Its sheets are {listed}.")
@@ -57,6 +62,17 @@ def sheet_rows(path: Path, options: TableOptions) -> Iterator[Row]:
         rows = map(list, sheets[name].iter_rows())
         spans = _merged_spans(content, name)
         yield from enumerate(_with_merged_cells(rows, spans, first_column), 1)
+
+
+@contextmanager
+def _as_workbook(path: Path) -> Iterator[None]:
+    from fastexcel import FastExcelError
+
+    try:
+        yield
+    except FastExcelError as error:
+        cause = str(error).splitlines()[0]
+        raise TopicdriftError(f"{path} cannot be read as a workbook: {cause}.") from error
 
 
 def _choose(sheets: dict[str, pl.DataFrame], path: Path, options: TableOptions) -> str:
