@@ -91,6 +91,7 @@ def test_a_failure_loses_no_name_and_those_that_lack_one_come_first():
         ("<think>Farms?\n</think>\n\n**Farming**", "Farming"),
         ("Here is a name:\n\n- “Sea trade”.\nIt fits, as", "Sea trade"),
         ("Name: \x1b[31mRail\x07ways\u202e", "Railways"),
+        ("\"Theme: 'Selling and buying'\"", "Selling and buying"),
         ("Trade with the U.S.", "Trade with the U.S."),
         ("=SUM(1) <b>", "=SUM(1) <b>"),
         ("word " * 40, None),

@@ -152,9 +152,9 @@ def test_mistakes_are_named_and_no_answers_are_overwritten(model, blank, tmp_pat
     path = saved([passages.with_columns(answer=pl.lit("perhaps"))], tmp_path / "coder.xlsx")
     twice = saved([pl.concat([passages, passages])], tmp_path / "twice.xlsx")
     faults = {"no answers": blank, "'perhaps'": path, "named twice": [path, path], "twice": twice}
-    for message, given in faults.items():
+    for message, sheet in faults.items():
         with pytest.raises(td.TopicdriftError, match=message):
-            model.validate(given)
+            model.validate(sheet)
     for held in (path, twice):
         with pytest.raises(td.TopicdriftError, match="would be lost"):
             model.coding_sheet(held)

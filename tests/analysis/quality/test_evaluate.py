@@ -72,7 +72,7 @@ def test_each_kind_of_junk_gets_its_flag():
         n_topics=6,
         listed=np.arange(6),
         labels={},
-        record=SimpleNamespace(generated_labels=dict(enumerate("uvwxyz"))),
+        record=SimpleNamespace(generated_labels=dict(enumerate("uvwxyz")), names=[]),
         catalog=catalog,
         cells=lambda: cells,
         total_counts=lambda: csr_matrix(counts),

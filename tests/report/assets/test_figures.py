@@ -49,7 +49,9 @@ def test_every_chart_has_its_numbers_as_a_table(browser, report):
                     assert cell.endswith("%")
                     assert float(cell.strip("<%")) == pytest.approx(100 * float(value), 0.006, 1e-3)
                 else:
-                    assert cell == value or float(cell) == pytest.approx(float(value), 0.05, 1e-3)
+                    assert cell == value or float(cell.strip("<")) == pytest.approx(
+                        float(value), 0.05, 1e-3
+                    )
                     assert not re.search(r"\de-\d", cell)
 
 

@@ -81,7 +81,8 @@ def test_a_phone_shows_peaks_intervals_and_every_number(browser, report):
     with tab(browser, report, address="#topics", width=360) as page:
         assert "Peak" in page.locator(".tucked span").evaluate_all(tucked)
         go(page, "#changes", "What rose")
-        assert {"95% interval", "q"} <= set(page.locator(".tucked span").evaluate_all(tucked))
+        assert {"95% interval", "q"} <= set(page.locator("td").evaluate_all(tucked))
+        assert overflow(page) <= 0
         go(page, "#topic-0&share-numbers=1", "")
         assert page.locator(".scrolls").evaluate("one => one.scrollWidth - one.clientWidth") <= 0
         assert overflow(page) <= 0

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LONGEST = 80  # characters; a longer answer is talk, and no name
 _THINKING = re.compile(r"(?s)<think>.*?(?:</think>|$)")
 _PREAMBLE = re.compile(
-    r"(?i)^(?:the )?(?:topic |theme |story |short )?(?:name|label|title)(?::| is:?) "
+    r"(?i)^(?:the )?(?:(?:topic|theme|story|short|name|label|title) ?){1,3}(?::|(?<= )is:?) "
 )
 _DRESSING = " \t\"'`*“”‘’«»"
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from rich.cells import cell_len
 
+from topicdrift.analysis.findings.quotes import passages
 from topicdrift.cli.printing import layout
 from topicdrift.cli.printing.terminal import say
 
@@ -18,12 +19,11 @@ _BAR = 20
 
 
 def print_documents(fitted: Fitted, table: pl.DataFrame, rows: np.ndarray, *, whole: bool) -> None:
-    """Print `table`, which has the first of the chosen `rows`, with `whole` texts or openings."""
+    """Print `table`, which has the first of the chosen `rows`, with `whole` texts or excerpts."""
     if table.is_empty():
         say("No document matches.")
         return
-    openings = fitted.catalog.documents().select("excerpt").collect().to_series()
-    texts = table["text"] if whole else openings.gather(rows[: table.height])
+    texts = table["text"] if whole else _excerpts(fitted, table, rows[: table.height])
     for row, text in zip(table.to_dicts(), texts, strict=True):
         period = row["period"] if fitted.catalog.has_time else None
         say(layout.one_line(layout.document(row["id"], period, row["group"])), bold=True)
@@ -34,6 +34,15 @@ def print_documents(fitted: Fitted, table: pl.DataFrame, rows: np.ndarray, *, wh
         say()
     more = " --texts INPUT gives their whole texts." * (not whole)
     layout.say_wrapped(f"Showing {table.height:,} of {len(rows):,}.{more}")
+
+
+def _excerpts(fitted: Fitted, table: pl.DataFrame, rows: np.ndarray) -> pl.Series:
+    """Each document's quotation for its topic, or else its opening."""
+    openings = fitted.catalog.documents().select("excerpt").collect()[rows]
+    quoted = passages(fitted, table["topic"].drop_nulls().unique().to_list())
+    shown = openings.with_columns(table["topic"], row=rows)
+    shown = shown.join(quoted, on=["topic", "row"], how="left", maintain_order="left")
+    return shown.select(pl.coalesce("text", "excerpt")).to_series()
 
 
 def print_frequency(table: pl.DataFrame) -> None:

@@ -65,7 +65,7 @@ def find_parts(
 
 
 def _leading(profiles: Profiles, n_parts: int, shards: Sequence[Shard], tasks: Tasks) -> np.ndarray:
-    """Mark the parts that lead passages. The rest echo another part, or a topic that is touched on."""
+    """Mark the parts that lead passages. The rest echo another part, or another topic."""
     sample = draw_sample(shards, profiles.counts.shape[0], tasks)
     drawn = sample.read(DISCOVER.compared_passages, generator(tasks.seed("leading")))
     shares = Inferencer.of(profiles).shares(damped(drawn.counts), drawn.vectors)[:, :n_parts]

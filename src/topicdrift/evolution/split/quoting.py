@@ -17,6 +17,7 @@ from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.quote.cues import topic_cues
 from topicdrift.evolution.quote.passages import find_passages
 from topicdrift.evolution.quote.selection import PER_PERIOD, Leaders
+from topicdrift.evolution.split.words import word_probabilities
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.store.files import write_table
@@ -58,10 +59,18 @@ def quotes_and_stories(
 
 
 def _stories(fitted: Fitted, divider: Divider, mixtures: sparse.csr_matrix) -> pl.DataFrame:
-    """A split topic's story goes to the part that has most of its documents' mixtures."""
+    """A split topic's story goes to the part with most of its documents and of its key words."""
     table = fitted.snapshot.table(part_names.STORY_TABLE)
     story, row = fitted.snapshot.table(part_names.STORY_MEMBERS, ["story", "row"]).to_numpy().T
     sums = sum_rows(mixtures[row], story, table.height).toarray()[table["story"].to_numpy()]
+    # A long document has many topics besides the story's, which its words then decide among.
+    index = {word: at for at, word in enumerate(fitted.catalog.vocabulary)}
+    homes = word_probabilities(divider.by_id) * divider.live
+    homes /= homes.sum(axis=1, keepdims=True)
+    for weights, words in zip(sums, table["words"], strict=True):
+        weights *= (
+            homes[[index[word] for word in words.split(", ") if word in index]].sum(axis=0) + 1e-6
+        )
     for split in reversed(divider.splits):
         sums[:, split.topics] = sums[:, split.parts].sum(axis=1, keepdims=True)
     topic = np.append(divider.ids, -1)[table["topic"].fill_null(-1).to_numpy()]

@@ -1,7 +1,7 @@
 """Count the parts' uses of each word, as the topics' are counted: by expectation.
 
-A token of word w goes to id k in proportion to θ_k φ_wk, where θ is its passage's mixture, and φ has
-the topic's profile with its due part of the background.
+A token of word w goes to id k in proportion to θ_k φ_wk, where θ is its passage's mixture, and φ
+has the topic's profile with its due part of the background.
 """
 
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def word_probabilities(profiles: Profiles) -> np.ndarray:
 def part_counts(
     division: Division, divider: Divider, probabilities: np.ndarray, distinct: np.ndarray
 ) -> Iterator[tuple[int, sparse.csr_matrix]]:
-    """Yield each part, and its counts in the `distinct` documents, as the shard's groups x words."""
+    """Yield each part, and its counts in the `distinct` documents, as groups x words."""
     data, shares = division.data, division.passage_mixtures * divider.live
     shares *= shares >= INFER.negligible_share * shares.max(axis=1, keepdims=True)
     groups, cell = np.unique(data.groups, return_inverse=True)

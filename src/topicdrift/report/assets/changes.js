@@ -9,9 +9,9 @@ function absence(topic, windows) {
 }
 
 function changeTable(key, rows, windows) {
-  const number = (name, field, format, kind = "") => ({
+  const number = (name, field, format) => ({
     name,
-    kind: `number${kind}`,
+    kind: "number",
     rising: field === "q",
     by: (row) => row[field],
     cell: (row) => (row[field] === null ? "–" : format(row[field])),
@@ -27,14 +27,16 @@ function changeTable(key, rows, windows) {
     topicColumn((row) => byId[row.topic], remarks),
     number("Before", "before", percent),
     number("After", "after", percent),
-    number("Change", "change", points, within ? ".roomy" : ""),
+    number("Change", "change", points),
     within && number("Within groups", "within", points),
-    { name: "95% interval", kind: "number.roomy", cell: interval },
-    number("q", "q", (q) => (q < 0.001 ? "<.001" : q.toFixed(3).replace(/^0/, "")), ".roomy"),
+    { name: "95% interval", kind: "number", cell: interval },
+    number("q", "q", (q) => (q < 0.001 ? "<.001" : q.toFixed(3).replace(/^0/, ""))),
   ];
   const which = !within ? "the" : trendOf(rows[0]) ? "the within-group" : "either";
   const order = `Ordered by the size of ${which} change, largest first.`;
-  return sortedTable(key, columns, rows, { order, size: 10, nouns: "Topics" });
+  const element = sortedTable(key, columns, rows, { order, size: 10, nouns: "Topics" });
+  element.lastChild.classList.add("wraps", "headed");
+  return element;
 }
 
 async function changesOf(windows) {

@@ -87,6 +87,7 @@ function plainTable(key, title, rows, names = Object.keys(rows[0] ?? {})) {
     cell: (row) => plainValue(name, row[name]),
   }));
   const element = sortedTable(key, columns, rows, { size: 200 });
+  element.lastChild.classList.add("wraps");
   const frame = { tabindex: 0, role: "group", "aria-label": title };
   element.append(h("div.scrolls", frame, element.lastChild));
   return element;
