@@ -82,8 +82,8 @@ class VectorTuning:
     resolution: float = 1.9  # of modularity, in a small corpus
     length_power: float = 0.75  # a corpus's size is its passages times this power of their length
     small: float = 40_000  # the size up to which a corpus is small
-    fineness: float = 0.8  # the power of its size beyond that, by which topics get finer
-    most_fineness: float = 4.5  # the graph has too few passages for finer topics
+    fineness: float = 0.95  # the power of its size beyond that, by which topics get finer
+    most_fineness: float = 6.0  # the graph has too few passages for finer topics
     same: float = 0.85  # the cosine of two communities' centroids, from which they are one
     k_means_passes: int = 10  # where the number of topics is given
 
