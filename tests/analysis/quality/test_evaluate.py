@@ -65,8 +65,9 @@ def test_each_kind_of_junk_gets_its_flag():
         sums=np.full((1, 6), 10.0),
         squares=squares,
     )
+    phrases = pl.DataFrame(schema=dict.fromkeys(["first", "count"], pl.Int64))
     catalog = SimpleNamespace(
-        vocabulary=list("abcdefghijklmnopqrstuvwx"), phrases=pl.DataFrame, language_counts={}
+        vocabulary=list("abcdefghijklmnopqrstuvwx"), phrases=lambda: phrases, language_counts={}
     )
     fitted = SimpleNamespace(
         n_topics=6,
