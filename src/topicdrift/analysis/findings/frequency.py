@@ -123,9 +123,8 @@ def _holding(fitted: Fitted, terms: Sequence[Term]) -> tuple[np.ndarray, np.ndar
     together, in_order = np.zeros((2, len(cells.period), len(terms)), np.int64)
     as_phrase = np.array([term.adjacent for term in terms])
     for shard in catalog.shards():
-        data, position = shard.load(catalog.n_words), fitted.position(shard.period)
-        first, end = np.searchsorted(cells.period, [position, position + 1])
-        cell = first + np.searchsorted(cells.group[first:end], data.groups)
+        data = shard.load(catalog.n_words)
+        cell = cells.rows_of(fitted.position(shard.period), data.groups)
         held, phrases = data.counts[:, words].toarray() > 0, holders[data.rows].toarray()
         for at, term in enumerate(terms):
             has_all = np.unique(data.document[held[:, np.searchsorted(words, term.words)].all(1)])

@@ -97,7 +97,7 @@ def _computed(fitted: Fitted) -> Overview:
         stability=[None if isnan(value) else value for value in fitted.stability.tolist()],
         kinds=["" if kind == SUBJECT else kind for kind in kinds],
         themes=themes.tolist(),
-        terms=[topic.terms(topic.frequent) for topic in describe_topics(fitted)],
+        terms=[topic.frequent_terms() for topic in describe_topics(fitted)],
         lifelines=lifelines(fitted),
     )
 

@@ -35,7 +35,7 @@ class Request(NamedTuple):
 
 def requests(fitted: Fitted) -> Iterator[Request]:
     """Topics that the user has not named, themes of several topics, and the strongest stories."""
-    terms = [topic.terms(topic.frequent)[:_WORDS] for topic in describe_topics(fitted)]
+    terms = [topic.frequent_terms()[:_WORDS] for topic in describe_topics(fitted)]
     topics = sorted(set(fitted.listed.tolist()) - named_by_user(fitted))
     quoted = in_turns(distinct(passages(fitted, topics), "topic"))
     # The best of each period come first, so that the name suits the topic's whole life.

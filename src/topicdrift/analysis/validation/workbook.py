@@ -63,7 +63,7 @@ def write_coding_sheet(
     codes = ItemCodes(fitted, letters(ascii([intrusions, sample.rows()])))
     labels, descriptions, judged = topic_labels(fitted), describe_topics(fitted), []
     for (topic,), rows in sample.partition_by("topic", as_dict=True).items():
-        words = descriptions[topic].terms(descriptions[topic].frequent)[:_TERMS]
+        words = descriptions[topic].frequent_terms()[:_TERMS]
         about = f"{labels[topic]}\n({', '.join(words)})"
         judged += [
             [codes.code(Item(topic, source, number, int(own))), about, text]

@@ -56,6 +56,9 @@ class Description:
     def frequent(self) -> list[str]:
         return list(self.counts)
 
+    def frequent_terms(self) -> list[str]:
+        return self.terms(self.frequent)
+
     def terms(self, words: list[str]) -> list[str]:
         """Write each word as the phrase that it mostly stands in, and no word twice.
 

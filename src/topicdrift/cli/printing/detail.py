@@ -239,7 +239,7 @@ def _print_found(fitted: Fitted, text: str, found: pl.DataFrame) -> None:
         description, indent = descriptions[topic], " " * (id_width + 2)
         figure = layout.percent(score)
         say(f"{topic:>{id_width}}  {layout.padded(label, width - 7)}{figure:>7}", bold=True)
-        say(indent + layout.listed(description.terms(description.frequent), width))
+        say(indent + layout.listed(description.frequent_terms(), width))
         if matched and found["matched"].n_unique() > 1:
             layout.say_wrapped(matched, f"{indent}> has: ")
         say()

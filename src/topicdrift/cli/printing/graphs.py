@@ -20,7 +20,7 @@ from topicdrift.cli.printing.layout import (
 )
 from topicdrift.cli.printing.terminal import say, say_heading
 from topicdrift.graph import ERGM
-from topicdrift.runtime.progress import counted
+from topicdrift.runtime.progress import counted, in_prose
 
 _MAX_NODES, _MAX_AXES, _MAX_LINES = 10, 3, 40
 _MIN_NAME = 12  # columns
@@ -171,7 +171,7 @@ def print_outcome(out: Path | None, files: Sequence[str], contents: str) -> None
     if out is None:
         say(f"Add --out FOLDER for {contents}.")
     else:
-        say(f"Wrote {', '.join(files[:-1])} and {files[-1]} in {out}")
+        say(f"Wrote {in_prose(files)} in {out}")
 
 
 def _print_table(heading: str, table: pl.DataFrame, decimals: int = 2) -> None:

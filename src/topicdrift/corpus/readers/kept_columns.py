@@ -13,6 +13,7 @@ from topicdrift.corpus.readers.columns import find_column, has_column
 from topicdrift.corpus.readers.nested.parquet import parquet_text_columns
 from topicdrift.corpus.values import as_text
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import in_prose
 
 KEPT = "kept:"  # starts a kept column's name while it travels with the text, time, group and id
 _RESERVED = ("row", "id", "period", "group", "time")
@@ -77,8 +78,7 @@ def _checked_names(keep: Any) -> list[str]:
     if reserved := next((name for name in names if name in _RESERVED), None):
         raise TopicdriftError(
             f"A column named {reserved!r} cannot be kept (--keep), as the model has its own "
-            f"{', '.join(_RESERVED[:-1])} and {_RESERVED[-1]}. If it holds something else, "
-            "rename it."
+            f"{in_prose(_RESERVED)}. If it holds something else, rename it."
         )
     if pattern := next((name for name in names if re.fullmatch(r"\*|\^.*\$", name)), None):
         raise TopicdriftError(f"keep (--keep) takes columns' names, not a pattern: {pattern!r}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -31,6 +32,15 @@ class Cells:
     active: np.ndarray
     judged: np.ndarray  # per cell; False if all its documents came too late to decide `active`
     evidence: Evidence
+
+    def rows_of(self, period: np.ndarray | int, group: np.ndarray) -> np.ndarray:
+        """Return the rows of these cells, which must have documents."""
+        return np.searchsorted(self._keys, period + 1j * group)
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        # Complex numbers sort by their real part first, as the cells do by their period.
+        return np.asarray(self.period + 1j * self.group)
 
 
 def joined_cells(

@@ -19,6 +19,7 @@ from scipy.special import entr
 from topicdrift.graph.ergm.sampler import DISTANCE, MATCH, MUTUAL, PARTNERS, SUM, TRIANGLES
 from topicdrift.graph.ergm.terms import Design
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import in_prose
 
 _DENSITIES = np.geomspace(1e-3, 1, 61)
 _GROUPS_TRIED = 3
@@ -179,4 +180,4 @@ def _involved(direction: np.ndarray) -> np.ndarray:
 def _listed(items: list[str]) -> str:
     if len(items) > _MOST_NAMED:
         items = [*items[: _MOST_NAMED - 1], f"{len(items) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    return in_prose(items)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
 from topicdrift.analysis.findings.quotes import (
@@ -81,12 +80,9 @@ def _quotations(fitted: Fitted, most: int) -> pl.DataFrame:
 
 def _cell_shares(fitted: Fitted, found: pl.DataFrame) -> pl.Series:
     """The share of each passage's topic in its period and group."""
-    cells, (topic, period, group) = (
-        fitted.cells(),
-        found.select("topic", "period", "group").to_numpy().T,
-    )
-    # Complex numbers sort by their real part first, as the cells do by their period.
-    cell = np.searchsorted(cells.period + 1j * cells.group, period + 1j * group)
+    topic, period, group = found.select("topic", "period", "group").to_numpy().T
+    cells = fitted.cells()
+    cell = cells.rows_of(period, group)
     return pl.Series(cells.sums[cell, topic] / cells.weights[cell])
 
 

@@ -24,7 +24,7 @@ from topicdrift.analysis.words.themes import topic_themes
 from topicdrift.evolution.activity.tuning import ACTIVITY
 from topicdrift.evolution.plan.pools import TOO_FEW
 from topicdrift.evolution.tuning import STORIES
-from topicdrift.runtime.progress import counted
+from topicdrift.runtime.progress import counted, in_prose
 
 if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
@@ -201,21 +201,18 @@ def _splits(fitted: Fitted) -> list[str]:
 
 
 def _names(fitted: Fitted) -> list[str]:
+    if not fitted.record.names:
+        return []
     by_kind = {
-        "topic": topic_names(fitted),
-        "theme": names_of_themes(fitted, topic_themes(fitted)) if fitted.record.names else {},
-        "story": story_names(fitted),
+        ("topic", "topics"): topic_names(fitted),
+        ("theme", "themes"): names_of_themes(fitted, topic_themes(fitted)),
+        ("story", "stories"): story_names(fitted),
     }
     if not (namers := {name.by for names in by_kind.values() for name in names.values()}):
         return []
-    named = [
-        counted(len(names), kind).replace("storys", "stories")
-        for kind, names in by_kind.items()
-        if names
-    ]
-    listed = " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+    named = [counted(len(names), *nouns) for nouns, names in by_kind.items() if names]
     return [
-        f"The names of {listed} are model-made: "
+        f"The names of {in_prose(named)} are model-made: "
         f"a language model ({', '.join(sorted(namers))}) "
         "wrote them from their words and quotations."
     ]

@@ -177,7 +177,7 @@ def _topics(findings: Findings) -> list[dict[str, Any]]:
     others = [(NAMES[code], describe_topics(fitted, code)) for code in codes]
     for number, topic in topics.items():
         description = descriptions[number]
-        topic["terms"] = description.terms(description.frequent)[:_TERMS]
+        topic["terms"] = description.frequent_terms()[:_TERMS]
         topic["distinctive"] = description.distinctive[:8]
         topic["related"], topic["namer"], topic["whole"] = [], None, None
         topic["languages"] = [[name, told[number].frequent[:_TERMS]] for name, told in others]
