@@ -41,3 +41,15 @@ def test_a_far_date_is_refused_unless_it_is_accepted(read, held, new, period):
 )
 def test_other_gaps_are_taken(read, held, new, period):
     assert update(read, held, new, period).column("status") == ["ok"] * (len(held) + len(new))
+
+
+@pytest.mark.parametrize("period", ["auto", "year", "decade"])
+def test_a_first_fit_refuses_a_far_date_too(read, period):
+    texts, years = ["tax"] * 31, [2019, 2020, 2021] * 10 + [2202]
+    with pytest.raises(TopicdriftError, match=r"'2202' \(row 31\).*--accept-far-dates"):
+        read(texts, time=years, period=period)
+    assert read(texts, time=years, period=period, accept_far_dates=True).n_rows == 31
+
+
+def test_a_first_fit_may_trail_off(read):
+    assert read(["tax"] * 31, time=[1990, 1991, 1992] * 10 + [2005], period="year").n_rows == 31

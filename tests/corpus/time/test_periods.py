@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,6 +40,18 @@ def labels(values, period="auto", date_format=None):
         "Wed, 04 Mar 2020 23:59:00 -0500 (EST)",
         "Wed Mar 04 10:00:00 +0000 2020",
         "20200304",
+        "2020 4 MAR",
+        "4-6 March 2020",
+        "2020-03-04 10:00:00 Europe/Berlin",
+        "March 4, 2020 at 10:00 AM Pacific Standard Time",
+        "Wed Mar 04 2020 10:00:00 GMT+0100 (Central European Standard Time)",
+        "Wed 4 Mar 10:00:00 MSK 2020",
+        "3:05 PM · Mar 4, 2020",
+        "4. marts 2020 kl. 15.04",
+        "\u202a2020\u200f/\u200e03\u200f/04\u202c",
+        "٤ مارس ٢٠٢٠",
+        "4 มี.ค. 2563",
+        "20년 3월 4일",
         43894,
         43894.75,
         1583316000,
@@ -62,6 +75,16 @@ def test_ways_to_write_a_day(written):
         ([0.3, 0.45], 0.1, ["0.3-0.4", "0.4-0.5"]),
         ([43894], 1, ["43894"]),
         (["2020-03", "April 2021", "5/2021"], "month", ["2020-03", "2021-04", "2021-05"]),
+        (["2016 Jan-Feb", "Nov/Dec 2016"], "month", ["2016-01", "2016-11"]),
+        (["Summer 2016", "2017 Fall-Winter", "2018-2019"], "auto", ["2016", "2017", "2018"]),
+        (["5 listopada 2020", "5 lutego 2020"], "month", ["2020-11", "2020-02"]),
+        (["5 listopada 2020", "5 veljače 2020"], "month", ["2020-10", "2020-02"]),
+        (
+            ["5 mai 2020", "5 czerwca 2020", "5 Oct 2020"],
+            "month",
+            ["2020-05", "2020-06", "2020-10"],
+        ),
+        (["13.01.21", "14.01.21", "02.02.21"], "month", ["2021-01", "2021-01", "2021-02"]),
         ([202011, 202012], "auto", ["2020-11", "2020-12"]),
         (["2020Q1", "Q3 2020", "2020-Q4"], "auto", ["2020-Q1", "2020-Q3", "2020-Q4"]),
         (["2021-01-03", "2021-W01"], "week", ["2020-W53", "2021-W01"]),
@@ -86,6 +109,12 @@ def test_labels(values, period, expected):
     [
         (["03/04/2020", "05/06/2020"], "month", "--date-format"),
         (["13/04/2020", "04/13/2020"], "year", "mix orders"),
+        (["24. 1. 2.", "24. 1. 9."], "month", "day-first or year-first"),
+        (["24/01/13", "24/02/15"], "month", "day-first or year-first"),
+        (["13/1/67", "14/1/67"], "month", "century or era"),
+        (["13/1/2567"], "month", "century or era"),
+        (["۱۴۰۲/۱۰/۱۲"], "month", "century or era"),
+        (["5 listopada 2020"], "month", "2020-10-05 in Croatian"),
         (["soon", "later"], "year", "cannot be read"),
         ([2020, 2021], "month", "which month"),
         (["2020-01-01", "9999-12-31"], "day", "'9999-12-31'"),
@@ -106,6 +135,17 @@ def test_refusals(values, period, message):
 )
 def test_a_format_settles_the_order(date_format, expected):
     assert labels(["03/04/2020 10:00"], "month", date_format) == [expected]
+
+
+@pytest.mark.parametrize("width", ["medium", "long", "full"])
+def test_the_dates_of_the_largest_languages(width):
+    dates = [date(2020, month, 2 * month) for month in range(1, 13)]
+    codes = (
+        "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv nl no pl pt ro "
+    )
+    for code in f"{codes}ru sk sl sr sv sw ta th tr uk ur vi zh".split():
+        written = [format_date(day, width, locale=code) for day in dates]
+        assert labels(written, "day") == [day.isoformat() for day in dates], code
 
 
 def test_a_lone_date_gets_a_warning(caplog):
@@ -141,7 +181,7 @@ def test_auto_is_neither_thin_nor_coarse(values, expected, caplog):
     assert f"Period: {expected}" in caplog.text
 
 
-@given(st.dates(date(1000, 1, 1), date(2900, 1, 1)), st.lists(st.integers(0, 900), min_size=1))
+@given(st.dates(date(1000, 1, 1), date(2400, 1, 1)), st.lists(st.integers(0, 900), min_size=1))
 def test_periods_agree_with_the_standard_library(first, offsets):
     dates = [first + timedelta(offset) for offset in offsets]
     twins = {

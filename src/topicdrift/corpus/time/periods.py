@@ -12,8 +12,9 @@ import polars as pl
 
 from topicdrift.corpus import limits
 from topicdrift.corpus.time.calendar import DATED_UNITS, EPOCH, Calendar
+from topicdrift.corpus.time.clocks import DAY_SECONDS
 from topicdrift.corpus.time.dates import PRECISIONS
-from topicdrift.corpus.time.times import DAY_SECONDS, Times, read_times
+from topicdrift.corpus.time.times import Times, read_times
 from topicdrift.corpus.values import as_series, as_text
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
@@ -228,12 +229,15 @@ def describe_outliers(texts: pl.Series, rows: np.ndarray) -> tuple[str, str]:
 def refuse_far_dates(
     calendar: Calendar, held: list[int], keys: pl.Series, texts: pl.Series
 ) -> None:
-    """`held` are the keys of the model's periods, and `keys` and `texts` the new rows' times.
+    """`held` are the keys of the model's periods, if any; `keys` and `texts` the new rows' times.
 
     A gap alone is no fault, as collecting may pause for years. It is one if it ends in the future,
-    or if few rows make it.
+    or if few rows make it. A first fit may trail off, so there such a gap must also be vast.
     """
-    new = np.sort(keys.drop_nulls().to_numpy())
+    new, updating = np.sort(keys.drop_nulls().to_numpy()), bool(held)
+    if not len(new):
+        return
+    held = held or np.unique(new[: (len(new) + 1) // 2]).tolist()
     timeline = np.union1d(held, new[new > held[-1]])
     gaps = np.diff(timeline)
     for at in range(len(held) - 1, len(gaps)):
@@ -241,7 +245,7 @@ def refuse_far_dates(
         n_beyond = len(new) - np.searchsorted(new, timeline[at + 1])
         jump, vast = gap > _TIMES_USUAL * usual, gap > _VAST * max(span, _MIN_GAP)
         absurd = vast if calendar.unit == "number" else jump and timeline[at + 1] > _today(calendar)
-        stray = jump and gap > _MIN_GAP and n_beyond <= _FEW_OF_MANY * len(new)
+        stray = updating and jump and gap > _MIN_GAP and n_beyond <= _FEW_OF_MANY * len(new)
         if absurd or stray or (vast and n_beyond <= _FEW_ROWS):
             count, shown = describe_outliers(texts, (keys > timeline[at]).arg_true().to_numpy())
             raise TopicdriftError(

@@ -6,16 +6,18 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.time.calendar import Calendar
+from topicdrift.corpus.time.clocks import DAY_SECONDS, seconds_of, without_clock
 from topicdrift.corpus.time.dates import (
-    CLOCK,
+    BUDDHIST,
     ORDERS,
     PRECISIONS,
-    TIME_OF_DAY,
+    DateReader,
     Day,
-    has_short_year,
+    may_be_date,
     parse_as,
     parse_date,
 )
+from topicdrift.corpus.time.orders import Days, readings
 from topicdrift.corpus.values import as_text, once_each
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
@@ -25,7 +27,6 @@ _NUMERIC_STYLES = ("number", "excel", "unix", "digits")
 _BLANKS = ["", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "n.d.", "unknown"]
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896  # of the years 1 and 9999
 _EXCEL_1970 = 25_569
-DAY_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,12 @@ def read_times(
     texts: pl.Series, date_format: str | None, usual_style: str | None, *, plain_numbers: bool
 ) -> list[Times]:
     """Return each reading that the column allows; there are several if it is ambiguous."""
-    if date_format not in (None, *ORDERS, *_NUMERIC_STYLES) and "%" not in str(date_format):
+    if date_format not in (None, *ORDERS, BUDDHIST, *_NUMERIC_STYLES) and "%" not in str(
+        date_format
+    ):
         raise TopicdriftError(
-            f"date_format (--date-format) must be {', '.join(ORDERS)}, excel, unix, number or "
-            f"a pattern such as %d/%m/%Y, not {date_format!r}."
+            f"date_format (--date-format) must be {', '.join(ORDERS)}, {BUDDHIST}, excel, unix, "
+            f"number or a pattern such as %d/%m/%Y, not {date_format!r}."
         )
     texts = once_each(_cleaned, texts)
     present = len(texts) - texts.null_count()
@@ -95,16 +98,16 @@ def read_times(
     if date_format is None and _still_fits(usual_style, texts, numbers):
         date_format = usual_style
     if date_format and "%" in date_format:
-        readings = [_by_pattern(texts, date_format)]
+        found = [_by_pattern(texts, date_format)]
     elif date_format in _NUMERIC_STYLES or (mostly_numbers and not _has_dates(texts, numbers)):
         style = date_format if date_format in _NUMERIC_STYLES else None
-        readings = [_from_numbers(numbers.to_numpy(), style, plain_numbers)]
+        found = [_from_numbers(numbers.to_numpy(), style, plain_numbers)]
     else:
-        readings = _from_strings(texts, numbers.to_numpy(), date_format, usual_style)
-    if readings[0].dated and readings[0].clock is None:
-        clock = once_each(_clock, texts).to_numpy()
-        readings = [replace(reading, clock=clock) for reading in readings]
-    unread = texts.filter(pl.Series(~np.isfinite(readings[0].values))).drop_nulls()
+        found = _from_strings(texts, numbers.to_numpy(), date_format, usual_style)
+    if found[0].dated and found[0].clock is None:
+        clock = once_each(seconds_of, texts).to_numpy()
+        found = [replace(reading, clock=clock) for reading in found]
+    unread = texts.filter(pl.Series(~np.isfinite(found[0].values))).drop_nulls()
     if len(unread):
         examples = ", ".join(repr(text[:40]) for text in unread.unique(maintain_order=True)[:3])
         problem = f"{len(unread):,} of {present:,} times cannot be read, such as {examples}."
@@ -112,14 +115,13 @@ def read_times(
         if len(unread) * 2 > present:
             raise TopicdriftError(f"{problem} {advice} Or name another column with --time.")
         notice(f"{problem} {advice}")
-    return readings
+    return found
 
 
-def share_of_times(texts: pl.Series) -> float:
-    """Return the share of a sample's filled values that are dates or years."""
-    days = _without_clock(_cleaned(texts).drop_nulls())
-    found = [any(parse_date(day, order) for order in ORDERS) for day in days]
-    return sum(found) / max(1, len(found))
+def are_times(texts: pl.Series) -> bool:
+    """Say whether most of a sample's filled values are dates or years."""
+    days = without_clock(_cleaned(texts).drop_nulls()).to_list()
+    return 2 * sum(map(may_be_date, days)) > len(days) and 2 * _n_dates(days) > len(days)
 
 
 def _still_fits(style: str | None, texts: pl.Series, numbers: pl.Series) -> bool:
@@ -127,6 +129,8 @@ def _still_fits(style: str | None, texts: pl.Series, numbers: pl.Series) -> bool
     if style and "%" in style:
         sample = texts.drop_nulls().head(100)
         return bool(2 * np.isfinite(_by_pattern(sample, style).values).sum() > len(sample))
+    if style == BUDDHIST:
+        return not texts.str.contains(r"\b(19|20)\d\d\b").any()
     if style not in ("excel", "unix") or numbers.count() < texts.count():
         return False
     values = numbers.drop_nulls().to_numpy()
@@ -138,8 +142,8 @@ def _are_years(numbers: np.ndarray) -> np.ndarray:
 
 
 def _cleaned(texts: pl.Series) -> pl.Series:
-    # Spreadsheets mark a value as text with an apostrophe or as ="...".
-    text = pl.first().str.strip_chars(" \t\r\n\xa0\u200b\u200e\u200f\ufeff'\"=")
+    # Spreadsheets mark a value as text with an apostrophe or as ="...". Cf has direction marks.
+    text = pl.first().str.replace_all(r"\p{Cf}", "").str.strip_chars(" \t\r\n\xa0'\"=")
     kept = pl.when(~text.str.to_lowercase().is_in(_BLANKS)).then(text)
     return texts.to_frame().lazy().select(kept).collect(engine="streaming").to_series()
 
@@ -148,22 +152,14 @@ def _as_numbers(texts: pl.Series) -> pl.Series:
     return texts.str.replace(r"^(\d+),(0|00)$", "$1").cast(pl.Float64, strict=False)
 
 
-def _without_clock(texts: pl.Series) -> pl.Series:
-    return texts.str.normalize("NFKC").str.replace(TIME_OF_DAY, " ").str.strip_chars(" ,")
-
-
-def _clock(texts: pl.Series) -> pl.Series:
-    """Return the seconds since midnight, by the writer's clock."""
-    parts = texts.str.extract_groups(CLOCK).struct.unnest()
-    hour, minute, second = (part.cast(pl.Float64, strict=False) for part in parts[:, :3])
-    afternoon = 12 * (parts[:, 3].str.to_lowercase() == "p").cast(pl.Float64)
-    seconds = 3600 * (hour % 12 + afternoon).fill_null(hour) + 60 * minute + second.fill_null(0)
-    return seconds.clip(upper_bound=DAY_SECONDS - 1)
-
-
 def _has_dates(texts: pl.Series, numbers: pl.Series) -> bool:
-    others = _without_clock(texts.filter(numbers.is_null()).drop_nulls()).unique().sort()
-    return any(parse_date(text, order) for text in others[:1000] for order in ORDERS)
+    others = without_clock(texts.filter(numbers.is_null()).drop_nulls()).unique().sort()
+    return _n_dates(others[:1000].to_list()) > 0
+
+
+def _n_dates(texts: list[str]) -> int:
+    reader = DateReader(texts)
+    return sum(any(reader.read(text, order) for order in ORDERS) for text in texts)
 
 
 def _from_numbers(numbers: np.ndarray, style: str | None, plain: bool) -> Times:
@@ -181,9 +177,9 @@ def _from_numbers(numbers: np.ndarray, style: str | None, plain: bool) -> Times:
         digits = pl.Series(numbers).cast(pl.Int64, strict=False).cast(pl.String)
         # 202003 and 20200304123000 become 2020-03 and 20200304.
         dates = digits.str.head(8).str.replace(r"^(\d{4})(\d\d)$", "$1-$2")
-        times = _by_row(dates, {d: parse_date(d, ORDERS[0]) for d in dates.drop_nulls().unique()})
+        times = _by_row(dates, {d: parse_date(d) for d in dates.drop_nulls().unique()})
         clocks = digits.str.slice(8).str.replace(r"^(\d\d)(\d\d)", "$1:$2:")
-        return replace(times, clock=once_each(_clock, clocks).to_numpy())
+        return replace(times, clock=once_each(seconds_of, clocks).to_numpy())
     if style == "excel":
         days = np.floor(numbers) - _EXCEL_1970
         clock = np.minimum(np.rint(numbers % 1 * DAY_SECONDS), DAY_SECONDS - 1)
@@ -214,62 +210,26 @@ def _numeric_style(numbers: np.ndarray) -> str:
 
 
 def _from_strings(
-    texts: pl.Series, numbers: np.ndarray, order: str | None, usual_order: str | None
+    texts: pl.Series, numbers: np.ndarray, order: str | None, usual: str | None
 ) -> list[Times]:
-    days = once_each(_without_clock, texts)
+    days = once_each(without_clock, texts)
     distinct = days.drop_nulls().unique(maintain_order=True).to_list()
-    parsed = {
-        candidate: {text: parse_date(text, candidate) for text in distinct}
-        for candidate in ([order] if order else ORDERS)
-    }
-    orders = _possible_orders(parsed, usual_order)
-    if short := next((text for text in distinct if has_short_year(text)), None):
-        notice(f"Years of two digits, as in {short!r}, are read as 1969 to 2068.")
-    readings = [_by_row(days, parsed[name or next(iter(parsed))], name) for name in orders]
+    found = [_by_row(days, read, name) for name, read in readings(distinct, order, usual).items()]
     # A sheet whose column is only partly formatted as dates mixes them with day numbers.
-    rest = ~np.isfinite(readings[0].values) & (np.abs(numbers) >= 10_000)
+    rest = ~np.isfinite(found[0].values) & (np.abs(numbers) >= 10_000)
     if rest.any() and (extra := _from_numbers(numbers[rest], None, plain=False)).dated:
-        for reading in readings:
+        for reading in found:
             reading.values[rest], reading.precisions[rest] = extra.values, extra.precisions
-    return readings
-
-
-def _possible_orders(
-    parsed: dict[str, dict[str, Day | None]], usual: str | None
-) -> list[str | None]:
-    """Keep the orders of day, month and year that read every date that any order reads."""
-    first = next(iter(parsed.values()))
-    open_texts = [text for text in first if len({days[text] for days in parsed.values()}) > 1]
-    if not open_texts:
-        return [None]
-    failures = {
-        order: next((text for text in open_texts if not days[text]), None)
-        for order, days in parsed.items()
-    }
-    orders = [order for order, failure in failures.items() if failure is None]
-    if not orders:
-        raise TopicdriftError(
-            f"The dates mix orders: {failures['day-first']!r} cannot be day-first and "
-            f"{failures['month-first']!r} cannot be month-first. Correct them, or choose with "
-            "date_format (--date-format day-first or month-first); the others then have no date."
-        )
-    if len(orders) > 1 and usual in orders:
-        notice(f"Reading dates such as {open_texts[0]!r} {usual}, as in the model's earlier input.")
-        return [usual]
-    if "day-first" in orders and all(text.count(".") >= 2 for text in open_texts):
-        return ["day-first"]  # No country writes the month first with dots.
-    if len(orders) > 1 and all("/" in text for text in open_texts):
-        orders = [order for order in orders if order != "year-first"]
-    return list(orders)
+    return found
 
 
 def _by_pattern(texts: pl.Series, pattern: str) -> Times:
     if not any(code in pattern for code in ("%H", "%I", "%c", "%X")):
-        texts = _without_clock(texts)
+        texts = without_clock(texts)
     return _by_row(texts, {text: parse_as(text, pattern) for text in texts.drop_nulls().unique()})
 
 
-def _by_row(texts: pl.Series, parsed: dict[str, Day | None], style: str | None = None) -> Times:
+def _by_row(texts: pl.Series, parsed: Days, style: str | None = None) -> Times:
     """Give every row the reading of its text."""
     read = {text: day for text, day in parsed.items() if day}
     old = pl.Series(list(read), dtype=pl.String)
