@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import topicdrift as td
@@ -28,6 +29,11 @@ def savez(*arguments, **keywords):
         os.kill(os.getpid(), signal.SIGSTOP)
     real(*arguments, **keywords)
 numpy.savez = savez
+raise SystemExit(topicdrift.cli.main())
+"""
+FREEZING_EARLY = """
+import os, signal, topicdrift.cli, topicdrift.corpus.build.ingest as ingest
+ingest.plan_rows = lambda *arguments: os.kill(os.getpid(), signal.SIGSTOP)
 raise SystemExit(topicdrift.cli.main())
 """
 
@@ -180,8 +186,8 @@ def test_work_on_other_input_is_not_resumed(scenarios, tmp_path):
 
 
 @contextmanager
-def frozen(arguments):
-    command = [sys.executable, "-c", FREEZING, *arguments]
+def frozen(arguments, script=FREEZING):
+    command = [sys.executable, "-c", script, *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1]), process.stderr.read()
@@ -207,6 +213,24 @@ def test_a_real_writer_excludes_others_until_a_signal_stops_it(
     assert scenario.state(folder) == "old"
     scenario.run(folder)
     assert scenario.state(folder) == "new"
+
+
+def test_a_kill_leaves_no_text_in_a_model_without_excerpts(scenarios, tmp_path, monkeypatch):
+    def holding(root):
+        files = (file for file in root.rglob("*") if file.is_file())
+        return [file for file in files if b"the hour is late" in file.read_bytes()]
+
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    folder, later = tmp_path / "model", tmp_path / "later.csv"
+    td.TopicEvolution(excerpts=False).fit(scenarios["fit", "auto"].data, folder=folder, **COLUMNS)
+    table = pl.read_csv(scenarios["update", "auto"].data)
+    table.with_columns(pl.col(COLUMNS["text"]) + " the hour is late").write_csv(later)
+    with frozen(["update", folder, later], FREEZING_EARLY):
+        assert holding(temporary) and not holding(folder)
+    td.load(folder).partial_fit(later, folder=folder)
+    assert not holding(temporary) and not holding(folder)
 
 
 def test_the_system_refusing_a_write_gives_one_plain_message(scenarios, verb, tmp_path):
@@ -237,3 +261,22 @@ def test_a_reader_keeps_its_model_through_an_update(scenarios, tmp_path):
     with pytest.raises(td.TopicdriftError, match="changed since"):
         reader.save(folder)
     assert scenario.state(folder) == "new"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit")
+def test_a_figure_that_cannot_be_drawn_costs_no_result(scenarios, tmp_path):
+    limited = [
+        "bash",
+        "-c",
+        'ulimit -v 8000000; exec "$@"',
+        "-",
+        sys.executable,
+        "-m",
+        "topicdrift",
+    ]
+    outputs = ["--out", tmp_path / "a.csv", "--figure", tmp_path / "a.svg"]
+    command = [*limited, "trends", scenarios["update", "auto"].before, "2005", "2007", *outputs]
+    few_threads = os.environ | dict.fromkeys(["POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS"], "2")
+    done = subprocess.run(command, capture_output=True, text=True, env=few_threads)
+    assert done.returncode == 2 and "ulimit -v" in done.stderr, done.stderr
+    assert done.stdout and (tmp_path / "a.csv").exists()

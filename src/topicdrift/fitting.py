@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -34,7 +35,7 @@ from topicdrift.store.folder import commit
 from topicdrift.store.manifest import MANIFEST, read_manifest
 from topicdrift.store.scratch import new_scratch
 from topicdrift.store.snapshot import Snapshot, checksum
-from topicdrift.store.workspace import workspace
+from topicdrift.store.workspace import outside, workspace
 
 _HASHED_BYTES = 30e6  # per task
 
@@ -74,8 +75,10 @@ class Fitting:
         if base.parts and not overwrite:
             _check_descent(base, folder)
         with workspace(folder, self._key(base)) as directory:
-            with workers(self.n_jobs, self.executor) as available:
-                extended = with_overview(Fitted(self._extended(base, directory, available)))
+            shared = self.executor is not None
+            apart = nullcontext() if self.reading.excerpts else outside(folder, shared=shared)
+            with apart as texts, workers(self.n_jobs, self.executor) as available:
+                extended = with_overview(Fitted(self._extended(base, directory, available, texts)))
                 checksums = _checksums_in(directory, extended, available)
             # Overwriting without excerpts must also delete the old model's excerpts.
             keep_previous = self.reading.excerpts or not overwrite
@@ -87,7 +90,9 @@ class Fitting:
                 checksums=checksums,
             )
 
-    def _extended(self, base: Snapshot, directory: Path, available: Workers) -> Snapshot:
+    def _extended(
+        self, base: Snapshot, directory: Path, available: Workers, texts: Path | None = None
+    ) -> Snapshot:
         timings: Timings = {}
         record = ModelRecord.of(base)
         if self.executor is not None:
@@ -102,6 +107,7 @@ class Fitting:
                 workers=available,
                 causal=not self.settings.lookahead,
                 encoder=self._encoder,
+                text_directory=texts,
             )
         if not batch.n_rows:
             return base

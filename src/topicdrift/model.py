@@ -107,8 +107,8 @@ class TopicEvolution(Curating, Display, TransformerMixin, BaseEstimator):
     # scikit-learn's metadata routing is to withhold these keywords until they are requested. Its
     # default is an error whenever another step of a pipeline is given one of the same name.
     __metadata_request__transform = {field.name: False for field in fields(Source) if field.kw_only}  # noqa: RUF012
-    __metadata_request__fit = __metadata_request__transform | {"keep": False, "dedupe": False}
-    __metadata_request__partial_fit = __metadata_request__fit | {"accept_far_dates": False}
+    __metadata_request__fit = {field.name: False for field in fields(Source)[1:]}  # noqa: RUF012
+    __metadata_request__partial_fit = __metadata_request__fit
 
     def __init__(
         self,
@@ -189,6 +189,7 @@ class TopicEvolution(Curating, Display, TransformerMixin, BaseEstimator):
         *,
         folder: str | Path | None = None,
         overwrite: bool = False,
+        accept_far_dates: bool = False,
         text: str | list[str] | None = None,
         time: Any = None,
         group: Any = None,
@@ -216,6 +217,8 @@ class TopicEvolution(Curating, Display, TransformerMixin, BaseEstimator):
             your own tokenizer or local model.
         overwrite : bool, default False
             Whether to replace a model in `folder`.
+        accept_far_dates : bool, default False
+            Whether to take dates far beyond the rest, such as 2202, before which updates are late.
         text : str or list of str, optional
             The column of text, or several to join. By default, the one that holds prose.
         time : str or array-like, optional
@@ -233,8 +236,8 @@ class TopicEvolution(Curating, Display, TransformerMixin, BaseEstimator):
         encoding : str, optional
             That of the files. UTF-8, UTF-16 and Windows-1252 are recognised without it.
         date_format : str, optional
-            "day-first", "month-first", "year-first", "excel", "unix", "number", or a `strptime`
-            pattern.
+            "day-first", "month-first", "year-first", "buddhist", "excel", "unix", "number", or a
+            `strptime` pattern.
         delimiter : str, optional
             What separates a text table's columns, if not a comma, semicolon, tab or bar.
         sheet : str, optional
@@ -259,6 +262,7 @@ class TopicEvolution(Curating, Display, TransformerMixin, BaseEstimator):
             data,
             keep,
             bool(dedupe),
+            bool(accept_far_dates),
             text=text,
             time=time,
             group=group,

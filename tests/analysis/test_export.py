@@ -40,6 +40,11 @@ def test_any_text_comes_back_from_csv_and_starts_no_formula(text):
     assert not cell.lstrip().startswith(("=", "+", "-", "@"))
 
 
+def test_a_columns_name_starts_no_formula():
+    table = pl.DataFrame({"=A1": [1], "'=A1": [2], "a,b": [3]})
+    assert read_csv("".join(csv_chunks(table))) == [["'=A1", "'=A1", "a,b"], ["1", "2", "3"]]
+
+
 def test_parquet_and_xlsx_are_verbatim_and_hold_no_formula(tmp_path):
     write_table(HOSTILE, tmp_path / "t.parquet")
     write_table(HOSTILE, tmp_path / "t.xlsx")

@@ -65,7 +65,7 @@ def ingested(
 def rows_of(data, **options):
     """The text, time, group and id that are read, before anything is made of them."""
     frames = Input(Source(data, **options), None, assigning=False).batches()
-    return pl.concat(frames).drop("origin")
+    return pl.concat(frames, how="diagonal").drop("origin")
 
 
 def saved(folder, name, content):

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
+from topicdrift.analysis.statistical_files import write_statistical
 from topicdrift.analysis.tables import frames, stories
 from topicdrift.analysis.tables.events import labelled_events
 from topicdrift.evolution.stored.fitted import Fitted
@@ -23,7 +24,7 @@ _BY_GROUP = {
     "prevalence": frames.prevalence,
     "events": labelled_events,
 }
-_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
+_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".dta", ".sav")
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
 _ENTRIES_AT_ONCE = 1_000_000
@@ -115,6 +116,8 @@ def write_table(table: pl.DataFrame, path: Path, *, byte_order_mark: bool = Fals
     with replacing(path) as file:
         if suffix == ".xlsx":
             file.write(_workbook(table).getbuffer())
+        elif suffix in (".dta", ".sav"):
+            write_statistical(table, file.name, suffix)
         elif suffix == ".parquet":
             # Python does the writing, so that a full disk is an OSError with its errno.
             encoded = BytesIO()
@@ -143,9 +146,9 @@ def csv_chunks(table: pl.DataFrame, separator: str = ",") -> Iterator[str]:
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
     guarded = pl.when(risky).then("'" + text).otherwise(text).name.keep()
     step = max(1, _ENTRIES_AT_ONCE // table.width)
-    for start in range(0, max(table.height, 1), step):
-        rows = table.slice(start, step).with_columns(guarded)
-        yield rows.write_csv(include_header=start == 0, separator=separator)
+    header = pl.DataFrame([table.columns], orient="row")
+    for rows in (header, *table.iter_slices(step)):
+        yield rows.with_columns(guarded).write_csv(include_header=False, separator=separator)
 
 
 def _workbook(table: pl.DataFrame) -> BytesIO:

@@ -411,7 +411,7 @@ class Results(SharesExecutor):
             "topics", "themes", "words", "prevalence", "events", "stories" or "documents".
             The table that the method of this name returns.
         out : path
-            A .csv, .tsv, .parquet or .xlsx file.
+            A .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
         by_group, mixtures, counted : bool, default False
             As for the table's method.
         n : int, optional

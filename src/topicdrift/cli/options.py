@@ -83,7 +83,7 @@ class Input:
     id
         The column that names each document.
     date_format
-        day-first, month-first, year-first, excel, unix, number, or a pattern such as %d/%m/%Y.
+        day-first, month-first, year-first, buddhist, excel, unix, number, or a pattern: %d/%m/%Y.
     encoding
         The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.
     delimiter
@@ -156,7 +156,7 @@ DEFAULT_GRAPH_INPUT = GraphInput()
 
 def some_inputs(inputs: tuple[Path, ...]) -> list[Path]:
     if not inputs:
-        raise TopicdriftError("Name at least one input: a table, or a folder of .txt files.")
+        raise TopicdriftError("Name at least one input: a table, or a folder of documents.")
     return list(inputs)
 
 

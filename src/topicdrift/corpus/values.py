@@ -13,6 +13,8 @@ import polars as pl
 
 from topicdrift.runtime.errors import TopicdriftError
 
+# How R, pandas, Excel and databases write a missing value where text is expected.
+NO_VALUE = ("NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
 _MANY_ROWS = 50_000
 _LISTS = (list, tuple, np.ndarray)
 _PERIOD = "pandas.period"  # Arrow's name for a column of periods, which it stores as numbers

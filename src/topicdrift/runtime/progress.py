@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from topicdrift.runtime.errors import TopicdriftError
+
 _log = logging.getLogger("topicdrift")
 _bars_wanted = ContextVar("bars_wanted", default=False)
+_shown_names = ContextVar[tuple[tuple[str, str], ...]]("shown_names", default=())
 # Control characters, the marks that reorder a line, and what XML forbids. Newline and tab are safe.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -21,7 +24,27 @@ def printable(text: str) -> str:
 
 def notice(message: str) -> None:
     """Tell the user something they should know. Python shows this level without any set-up."""
-    _log.warning(printable(message))
+    _log.warning(printable(renamed(message)))
+
+
+def renamed(message: str) -> str:
+    for name, shown in _shown_names.get():
+        message = message.replace(name, shown)
+    return message
+
+
+@contextmanager
+def renaming(name: str, shown: str) -> Iterator[None]:
+    """Have the notices and errors inside show a temporary path by the name that the user knows."""
+    before = _shown_names.get()
+    _shown_names.set(((name, shown), *before))
+    try:
+        yield
+    except TopicdriftError as error:
+        error.args = (renamed(str(error)),)
+        raise
+    finally:
+        _shown_names.set(before)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The directory where a long fit keeps its finished work, so that it can resume."""
 
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -11,9 +12,6 @@ from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 from topicdrift.store.files import UNFINISHED
 from topicdrift.store.folder import PRIVATE, Folder, writing
-from topicdrift.store.scratch import Scratch
-
-__all__ = ["Scratch", "workspace"]
 
 
 @contextmanager
@@ -46,6 +44,24 @@ def workspace(folder: Folder, key: str) -> Iterator[Path]:
             _discard(root)
         finally:
             _discard(aside)
+
+
+@contextmanager
+def outside(folder: Folder, *, shared: bool) -> Iterator[Path]:
+    """Yield a directory for files that even a kill must not leave in the model's folder.
+
+    It lies among the temporary files, or beside the folder if other machines must reach it. Hold
+    the folder's lock, as what killed processes have left for this model is removed.
+    """
+    model = Path(folder).expanduser().resolve()
+    homes = [Path(tempfile.gettempdir()), model.parent]
+    prefix = f".topicdrift-texts-{sha256(bytes(model)).hexdigest()[:16]}-"
+    for left in [path for home in homes for path in home.glob(f"{prefix}*")]:
+        shutil.rmtree(left, ignore_errors=True)
+    with tempfile.TemporaryDirectory(
+        prefix=prefix, dir=homes[shared], ignore_cleanup_errors=True
+    ) as path:
+        yield Path(path)
 
 
 def _is_worth_resuming(path: Path, error: BaseException) -> bool:

@@ -1,9 +1,11 @@
 """Exports load with no flags and lose no record; other structured files are refused by name."""
 
 import gzip
+import json
 import textwrap
 from datetime import date, timedelta
 
+import docx
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
@@ -167,9 +169,54 @@ def test_latex_becomes_letters_and_no_prose_is_lost(tmp_path):
 @pytest.mark.parametrize(
     "fault", ["Ovens {cool.", "Ovens} cool.", "Ovens}} cool.,\nnote = {a", "Ovens}\nnote = {a"]
 )
-def test_a_broken_bibtex_entry_is_refused_by_line(tmp_path, fault):
-    with pytest.raises(TopicdriftError, match="line 11: this BibTeX entry"):
-        rows_of(saved(tmp_path, "a.bib", BIBTEX.replace("Ovens cool.", fault)))
+def test_a_broken_bibtex_entry_costs_only_itself(tmp_path, read, caplog, fault):
+    content = BIBTEX.replace("Ovens cool.", fault) + "@misc{z, title = {Dams hold}, year = 2021}"
+    assert read(saved(tmp_path, "a.bib", content)).column("status") == ["ok", "unreadable", "ok"]
+    assert "entries cannot be read (1), such as that on line 11" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "text", "day"),
+    [
+        ('title = r # " rise" # {}, year = 2019', "Rivers rise", "2019"),
+        ("title = {Rivers}, subtitle = {Why}, date = {2019-03/2019-05}", "Rivers: Why", "2019-03"),
+        ('title = {A}, year = 2019, month = "4~" # jul', "A", "2019-07-04"),
+        ("title = {A}, year = 2019, month = 7, day = 4,", "A", "2019-07-04"),
+        ("title = {A}, year = 2019, month = {Jan-Feb}", "A", "2019-01"),
+        ("title = {A}, crossref = {BOOK}", "A", "2011-05"),
+        ("title = {A}, crossref = {absent}, year = {2019}", "A", "2019"),
+        ("Title = {A}, EarlyAccessDate = {FEB 2022}", "A", "2022-02"),
+        ("title = {Odds {[}1.1;\n   OR = 2) rose}, year = 2019", "Odds [1.1; OR = 2) rose", "2019"),
+        ("title = {Sets \\{one\\\n  } two}, year = 2019", "Sets one two", "2019"),
+        ("title = {A lone \\{ brace}, year = 2019", "A lone brace", "2019"),
+        ('title = "M{\\"u}ller, {"}a{"} (b)", year = 2019', 'Müller, "a" (b)', "2019"),
+    ],
+)
+@pytest.mark.parametrize("brackets", ["{}", "()"])
+def test_bibtex_follows_its_own_grammar(tmp_path, fields, text, day, brackets):
+    content = (
+        f'@String{{R = "Riv" # "ers"}}\n@comment{{x}}\n@misc{brackets[0]}a, {fields}{brackets[1]}\n'
+        "@book{book, title = {B}, abstract = {Of the book}, year = 2011, month = may}"
+    )
+    assert rows_of(saved(tmp_path, "a.bib", content)).row(0) == (day, "a", text)
+
+
+@pytest.mark.parametrize(
+    ("fields", "day"),
+    [
+        ("C6  - FEB 2022", "2022-02"),
+        ("C6  - grant 2022-17", None),
+        ("PY  - 2021\nC6  - DEC 2020", "2021"),
+        ("PY  - 2021\nDA  - 4 MAR", "2021-03-04"),
+        ("PY  - 2021\nDA  - 03/04/2021", "2021"),
+        ("PY  - 2021/03/04/Spring", "2021-03-04"),
+        ("PY  - NA\nDA  - 4. marts 2021", "2021-03-04"),
+    ],
+)
+def test_a_references_date_is_as_exact_as_is_sure(tmp_path, fields, day):
+    content = f"{RIS}TY  - JOUR\nTI  - In 1999\nAB  - NA\nDO  - NA\n{fields}\nER  -\n"
+    time, key, text = rows_of(saved(tmp_path, "a.ris", content)).row(-1)
+    assert (time, text) == (day, "In 1999") and key != "NA"
 
 
 CLASSIC = """Download Request: All Documents: 1-2
@@ -253,6 +300,34 @@ def test_nexis_articles_are_headline_and_body(tmp_path, content):
     ]
 
 
+def test_an_articles_prose_gives_no_date_and_no_end(tmp_path):
+    content = UNI.replace("Byline", "Highlight: Years on from\nMay 2, 2011 it rains\nByline")
+    content = content.replace("CLERK", "Classification\n\nCLERK")
+    day, _, text = rows_of(saved(tmp_path, "a.txt", content)).row(0)
+    assert day == "2019-03-04" and text.endswith("Classification\n\nCLERK: They do.")
+
+
+def test_labels_and_a_cover_in_another_language_are_no_text(tmp_path):
+    article = (
+        "   {n} van 6 DOCUMENTEN\n\n   Copyright 2003 Blad\n   Het Blad\n\n   "
+        "{n} mei 2003 zondag\n\nKOP: Hoog water\n\nPAGINA: {n}\n\nTEKST:\n\n"
+        "DIJKGRAAF: Het stijgt.\n\nLOAD-DATE: May 9, 2003\n\n"
+    )
+    content = "Opdracht van de bibliotheek\n" * 20 + "".join(
+        article.format(n=n + 1) for n in range(6)
+    )
+    rows = rows_of(saved(tmp_path, "a.txt", content), group="source").drop("id")
+    assert rows.row(5) == ("2003-05-06", "Het Blad", "Hoog water\n\nDIJKGRAAF: Het stijgt.")
+
+
+def test_nexis_uni_is_read_from_its_word_files(tmp_path):
+    document = docx.Document()
+    for line in UNI.splitlines():
+        document.add_paragraph(line)
+    document.save(tmp_path / "Files(2).DOCX")
+    assert rows_of(tmp_path).equals(rows_of(saved(tmp_path, "a.txt", UNI)))
+
+
 STAMPS = [
     "%d/%m/%Y, 21:05 - ",
     "%m/%d/%y, 9:05\u202fPM - ",
@@ -264,6 +339,9 @@ STAMPS = [
     "[%m/%d/%y, 9:05:09 PM] ",
     "[%d.%m.%y, 21:05:09] ",
     "[%Y-%m-%d, 21.05.09] ",
+    "%y. %m. %d. 오후 9:05 - ",
+    "%y/%m/%d 21:05 - ",
+    "%d\u200f/%m\u200f/%Y، 9:05 م - ",
 ]
 
 
@@ -285,6 +363,84 @@ def test_chats_of_every_phone(tmp_path, caplog, stamp):
         ("2021-02-02", "Bo", "ovens cool"),
     ]
     assert "who joined (1)" in caplog.text
+
+
+def test_a_message_keeps_lines_that_look_like_the_apps(tmp_path):
+    messages = [
+        "Ann: plan\n02/03/2021 10:00 - meet",
+        "Ann: so\n05/03/2021, 10:00 - march\nand sing",
+    ]
+    messages += ["Bo: <the best one yet>", *["Bo: <Pominięto multimedia>"] * 3]
+    texts = rows_of(saved(tmp_path, "a.txt", chat(STAMPS[0], messages)))["text"].to_list()
+    assert texts == [message.partition(": ")[2] for message in messages[:3]] + [None] * 3
+
+
+@pytest.mark.parametrize("year", ["67", "69", "2567"])
+def test_a_thai_chat_needs_its_era_named(tmp_path, read, year):
+    path = saved(tmp_path, "a.txt", chat(f"%d/%m/{year} 18:00 น. - ", ["Ann: rivers", "Bo: ovens"]))
+    with pytest.raises(TopicdriftError, match="--date-format buddhist"):
+        read(path)
+    model = read(path, period="month", date_format="buddhist")
+    assert model.labels() == [f"{1957 + int(year[-2:])}-01"] * 2
+
+
+def test_slack_gives_what_people_wrote(tmp_path, caplog):
+    saved(tmp_path, "users.json", '[{"id": "U1", "name": "ann"}]')
+    saved(tmp_path, "channels.json", '[{"name": "town"}]')
+    message = {"type": "message", "user": "U1", "ts": "1609857000.000100"}
+    said = "<@U2> see <https://example.org|the dam> &amp; weep :sob:"
+    day = [message | {"subtype": "channel_join", "text": "joined"}, message | {"text": said}]
+    saved(tmp_path, "town/2021-01-05.json", json.dumps(day, indent=1))
+    row = rows_of(tmp_path, group="sender", keep="channel").drop("id").row(0)
+    assert row == (message["ts"], "ann", "see the dam & weep", "town")
+    assert "Skipping" not in caplog.text
+
+
+def test_a_twitter_archive(tmp_path, read):
+    post = {"id_str": "7", "created_at": "Tue Jan 05 14:30:00 +0000 2021", "full_text": "dams hold"}
+    content = "window.YTD.tweets.part0 = " + json.dumps([{"tweet": post}])
+    model = read(saved(tmp_path, "tweets.js", content), period="day")
+    assert (model.column("id"), model.labels()) == (["7"], ["2021-01-05"])
+
+
+def test_bytes_that_were_escaped_as_letters_are_mended(tmp_path):
+    for text in ["Gärtner 🌱", "Привет", "CAFÉ\xa0OPEN", "Ã¤ is how ä breaks"]:
+        for written in {text, text.encode().decode("latin-1")}:
+            path = saved(tmp_path, "a.json", json.dumps({"messages": [{"content": written}]}))
+            assert rows_of(path)["text"].to_list() == [text]
+
+
+def test_parlamint_speeches_take_their_table(tmp_path):
+    key = "ParlaMint-YY_2020-01-02"
+    saved(tmp_path, f"{key}.txt", f'{key}.u1\t"Dams hold. [[applause]]\n{key}.u2\tThey do.\n')
+    saved(
+        tmp_path,
+        f"{key}-meta.tsv",
+        f"ID\tDate\tParty\n{key}.u2\t2020-01-03\tGreen\n{key}.u1\t\tLeft\n",
+    )
+    rows = rows_of(tmp_path, group="party").drop("id").rows()
+    assert rows == [("2020-01-02", "Left", '"Dams hold.'), ("2020-01-03", "Green", "They do.")]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "1{n}/01/2021, 09:10 - walked to the river\n",
+        "Ann Ash, [1{n}.01.21 09:10]\nrivers rise\n\n",
+        "09:1{n}\tAnn rivers rise\nand fall\n",
+        "[Ann] [오후 6:0{n}] rivers rise\n",
+        "Ann — 01/1{n}/2021 9:00 AM\nrivers rise\n",
+        "March {n}, 1921\nThe river rose.\nNobody slept.\n\n",
+        "Title: Flood {n}\nDate: 1921\nThe river rose.\n",
+        "Rubrik: Flod {n}\nKilde: Avisen\nSide: 4\nFloden steg.\n",
+    ],
+)
+def test_lines_with_stamps_or_fields_are_no_documents(tmp_path, record):
+    content = "".join(record.format(n=n) for n in range(1, 5))
+    with pytest.raises(TopicdriftError, match=r"looks like (a chat|records)"):
+        rows_of(saved(tmp_path, "a.txt", content))
+    kept = rows_of(saved(tmp_path, "a.txt", f"text\n{content}"))["text"].to_list()
+    assert kept == list(filter(None, content.splitlines()))
 
 
 def test_what_ios_wrote_itself_is_no_prose(tmp_path):
@@ -351,7 +507,7 @@ def test_other_structured_files_are_refused_by_name(tmp_path, kind, name):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.docx", b"PK\x03\x04", "Word document"),
+        ("a.doc", b"\xd0\xcf", "old Word document"),
         ("a.txt", FOREIGN["mailbox"], "mailbox"),
         ("a.ris", "Rivers rise.", "no RIS records"),
     ],
@@ -369,7 +525,8 @@ PROSE = "The river rose all through the night and nobody in the town could sleep
     "content",
     [
         "From here to 10:30 it rained\nNote: rivers rise\n",
-        "13/01/2021, 09:10 - walked to the river\n14/01/2021, 09:10 - baked bread\n",
+        "Ann: rivers rise\nBo: ovens cool\n" * 3,
+        "On 03/04/2020 the river rose\nOn 05/04/2020 it fell again\n",
         "PT Barnum ran a circus\nHE SAID SO\nUS towns loved it\n" + PROSE,
         "TY - a word of thanks\n" + PROSE,
         "Cite it so\n@misc{a, title = {Rivers}}\n" + PROSE,

@@ -83,12 +83,26 @@ def test_every_form_gives_the_same_rows(tmp_path, name):
         ("cut.csv.gz", gzip.compress(CLEAN.encode())[:-20], "cannot be read"),
         ("false.parquet", CLEAN, "as Parquet"),
         ("false.xlsx", CLEAN, "as a workbook"),
-        ("paper.pdf", "%PDF", "cannot be read"),
+        ("false.dta", CLEAN, "as a Stata file"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, name, content, message):
     with pytest.raises(TopicdriftError, match=message):
         rows_of(saved(tmp_path, name, content), **COLUMNS)
+
+
+@pytest.mark.parametrize("key", ["sitting.u{}", "2020-01-0{}", "sport"])
+def test_a_first_row_of_prose_is_no_header(tmp_path, key):
+    texts = [f"Speaker {n} says that the river will rise again" for n in range(1, 5)]
+    content = "".join(f"{key.format(n)}\t{text}\n" for n, text in enumerate(texts, 1))
+    for data in (saved(tmp_path, "in/a.txt", content), tmp_path / "in"):
+        assert rows_of(data)["text"].to_list() == texts
+    assert rows_of(data, text="column_2", group="column_1")["group"][0] == key.format(1)
+
+
+def test_a_question_is_a_header(tmp_path):
+    path = saved(tmp_path, "a.csv", "Nr,What worries you most in your town?\n1,the river rises\n")
+    assert rows_of(path)["text"].to_list() == ["the river rises"]
 
 
 def test_a_missing_file_is_not_taken_for_a_text():

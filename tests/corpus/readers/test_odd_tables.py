@@ -89,6 +89,24 @@ def test_parquet_types_keep_their_values(tmp_path, values, text):
         assert rows_of(data, id="key", keep="key")["id"][0].startswith(text)
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([Decimal(1)], pa.decimal256(50, 2)),
+        pa.array([[Decimal(1)]], pa.list_(pa.decimal256(50, 2))),
+        pa.array([[1]], pa.list_view(pa.int32())),
+        pa.array([{"a": ["b"]}], pa.struct({"a": pa.large_list_view(pa.string())})),
+    ],
+)
+def test_an_unused_column_of_any_type_does_no_harm(tmp_path, capfd, values):
+    date = pa.array([EVENING], pa.timestamp("us", "Asia/Tokyo"))
+    pq.write_table(
+        pa.table({"text": ["rivers rise"], "x": values, "date": date}), tmp_path / "a.parquet"
+    )
+    assert rows_of(tmp_path / "a.parquet").rows() == [("2021-01-01T05:00:00", "rivers rise")]
+    assert "panicked" not in capfd.readouterr().err
+
+
 def test_old_int96_dates_and_pandas_periods(tmp_path):
     table = pa.table({"text": ["rivers rise"], "date": [datetime(1605, 11, 5)]})
     pq.write_table(table, tmp_path / "a.parquet", use_deprecated_int96_timestamps=True)

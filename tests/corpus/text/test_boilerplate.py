@@ -85,6 +85,12 @@ def test_prose_after_a_claim_stays(claim):
         "Na is sodium",
         "The summary is not available to voters, and HTTP... is slow",
         "We used the LIWC© Dictionary and SF-36© scores.",
+        "The post about the dam appeared first on Monday, and the town was angry.",
+        "See article 7(c) 2019 Water Rights Act.",
+        "Picture © Daily Wave Mayor Ash opened the dam.",
+        "Copyright 2020 Reform Bill passed today.",
+        "This is an open access article about bees.",
+        "Trade with\n\nNamibia (NA)\n\nand China",
     ],
 )
 def test_prose_that_names_such_things_stays(text):
@@ -115,6 +121,23 @@ def test_the_notice_says_what_went_and_how_to_keep_it(read, caplog):
     kept = read(texts, keep_boilerplate=True)
     assert {"deleted", "reserved"} <= set(kept.vocabulary)
     assert read(["[removed]"], update=kept).column("status") == ["ok"] * 5
+
+
+def test_a_marked_footer_ends_where_its_mark_does():
+    assert stripped(f"(PsycINFO Database Record (c) 2016 APA) {PROSE}") == [PROSE]
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN", "<NA>", "NULL", "#N/A"])
+def test_a_missing_value_is_no_word_among_joined_columns(read, gap):
+    table = {"a": ["rivers", gap, gap], "b": [gap, "ovens", gap], "c": [gap, gap, "dams"]}
+    model = read(table | {"id": [gap] * 3}, text=["a", "b", "c"], id="id")
+    assert sorted(model.vocabulary) == ["dams", "ovens", "rivers"]
+    assert model.column("id") == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("joint", ["\xad", "\xad\n", "\n\xad\n", "\n\xad", " \r\n\xad \r\n"])
+def test_a_soft_hyphen_joins_a_word_wherever_the_lines_break(read, joint):
+    assert read([f"the micro{joint}scope"]).vocabulary == ["microscope"]
 
 
 def test_a_row_may_come_again_with_its_abstract(read):

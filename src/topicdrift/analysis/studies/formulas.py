@@ -16,9 +16,10 @@ from scipy.sparse import csr_matrix
 from topicdrift.analysis.studies.regression import Design
 from topicdrift.corpus.stored.kept_types import MISSING, first_non_number
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.extras import importing
 from topicdrift.runtime.progress import notice
 
-try:
+with importing("formulaic", "effect", "Reading a formula"):
     import pandas as pd
     from formulaic import FactorValues, Formula, SimpleFormula
     from formulaic.errors import DataMismatchWarning
@@ -26,11 +27,6 @@ try:
     from formulaic.parser.types import Factor, Term
 
     from topicdrift.analysis.studies.expressions import MOST_TERMS, evaluated, names_in
-except ImportError:
-    raise TopicdriftError(
-        "Formulas are read by the formulaic package, which is not installed. "
-        'Run: pip install formulaic (or, in topicdrift\'s folder, pip install ".[effect]").'
-    ) from None
 
 _EXAMPLE = "'group + bs(time, df=4)'"
 _MOST_PRODUCTS = 50_000  # that the parser may form before it drops the repeats

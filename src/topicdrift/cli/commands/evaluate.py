@@ -29,7 +29,7 @@ def evaluate(
     inputs
         Held-out documents, to measure perplexity on. Columns default to the model's.
     out
-        Also write every topic's diagnostics to a .csv, .tsv, .parquet or .xlsx file.
+        Also write every topic's diagnostics to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
     """
     from topicdrift.analysis.export import write_table
     from topicdrift.evolution.stored.curated import open_model

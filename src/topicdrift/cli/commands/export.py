@@ -49,7 +49,8 @@ def export(
     table
         One of the tables, or pyldavis for the arguments of pyLDAvis.prepare as JSON.
     out
-        A .csv, .tsv, .parquet or .xlsx file; for pyldavis, a .json file. By default, it is printed.
+        A .csv, .tsv, .parquet, .xlsx, .dta or .sav file; for pyldavis, a .json file.
+        By default, it is printed.
     by_group
         Give words, prevalence or events for each group.
     mixtures
@@ -114,7 +115,7 @@ def assign(
     inputs
         The documents, in any form that fit reads. Columns default to the model's.
     out
-        A .csv, .tsv, .parquet or .xlsx file. By default, CSV is printed.
+        A .csv, .tsv, .parquet, .xlsx, .dta or .sav file. By default, CSV is printed.
     mixtures
         Add every topic's share to the largest.
     """

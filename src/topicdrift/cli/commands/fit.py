@@ -45,6 +45,7 @@ def fit(
     source: Input = DEFAULT_INPUT,
     keep: Keep = None,
     dedupe: Dedupe = False,
+    accept_far_dates: Switch = False,
     vectors: Vectors = None,
     language: Annotated[Language, _Words] = "en",
     stop_words: Annotated[File, _Words] = None,
@@ -69,7 +70,7 @@ def fit(
     Parameters
     ----------
     inputs
-        Tables, exports of references, news or chats, folders of .txt files, or bags of words.
+        Tables, exports of references, news or chats, folders or zips of documents, bags of words.
     out
         The folder to save the model in.
     overwrite
@@ -89,6 +90,8 @@ def fit(
         A covariate to store with the documents for `effect`, such as an age. Repeat it for more.
     dedupe
         Count a repeated text once. Its other rows stay in the documents table.
+    accept_far_dates
+        Take dates far beyond the rest, though updates learn nothing from earlier ones.
     language
         The text's language, such as de; several joined by commas; or none.
     stop_words
@@ -155,6 +158,7 @@ def fit(
             overwrite=overwrite,
             keep=keep,
             dedupe=dedupe,
+            accept_far_dates=accept_far_dates,
             vectors=vectors,
             **source.keywords(),
         )

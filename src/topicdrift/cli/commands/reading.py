@@ -50,7 +50,7 @@ def documents(
     n
         How many to give. By default, 10 are printed, and all are written.
     out
-        Write them to a .csv, .tsv, .parquet or .xlsx file instead.
+        Write them to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file instead.
     """
     from topicdrift.analysis.export import write_table
     from topicdrift.analysis.findings.documents import chosen_rows, with_texts
@@ -79,7 +79,7 @@ def frequency(
     by_group
         Count for each group: over all periods when printed or drawn, and by period in --out.
     out
-        Also write the table to a .csv, .tsv, .parquet or .xlsx file.
+        Also write the table to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
     figure
         Also draw it in an .svg, .png or .pdf file.
     """
@@ -93,8 +93,8 @@ def frequency(
     table = counting.frequency(fitted, list(words), by_group)
     if path is not None:
         write_table(table, path)
+    print_frequency(counting.over_all_periods(fitted, table) if by_group else table)
     if figure is not None:
         from topicdrift.report.gallery import frequency_figure
 
         frequency_figure(fitted, table).save(figure)
-    print_frequency(counting.over_all_periods(fitted, table) if by_group else table)

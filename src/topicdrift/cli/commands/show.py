@@ -116,7 +116,7 @@ def quotes(
     n
         How many to give, each from another document.
     out
-        Write them to a .csv, .tsv, .parquet or .xlsx file instead.
+        Write them to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file instead.
     """
     from topicdrift.analysis.export import write_table
     from topicdrift.analysis.findings import quotes as stored

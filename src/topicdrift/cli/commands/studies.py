@@ -45,7 +45,7 @@ def effect(
         The topics to list, as in 3 5 or 3,5.
         By default, those with the clearest effects are printed, and all are written.
     out
-        Also write the whole table to a .csv, .tsv, .parquet or .xlsx file.
+        Also write the whole table to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
     figure
         Also draw the estimates in an .svg, .png or .pdf file.
     """
@@ -61,11 +61,11 @@ def effect(
     table = effects(fitted, formula, metadata, on, cluster, chosen)
     if path is not None:
         write_table(table, path)
+    print_effects(fitted, table, whole=chosen is not None)
     if figure is not None:
         from topicdrift.report.gallery import effects_figure
 
         effects_figure(fitted, table, formula, cluster, whole=chosen is not None).save(figure)
-    print_effects(fitted, table, whole=chosen is not None)
 
 
 def trends(
@@ -82,7 +82,7 @@ def trends(
     after
         The window to compare with it.
     out
-        Also write every topic's row to a .csv, .tsv, .parquet or .xlsx file.
+        Also write every topic's row to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
     figure
         Also draw the changes in an .svg, .png or .pdf file.
     """
@@ -98,11 +98,11 @@ def trends(
     table = changes(fitted, *chosen)
     if path is not None:
         write_table(table, path)
+    print_changes(table, *chosen)
     if figure is not None:
         from topicdrift.report.gallery import changes_figure
 
         changes_figure(fitted, table, *chosen).save(figure)
-    print_changes(table, *chosen)
 
 
 def compare(model: Model, other: Path, /, *, out: File = None) -> None:
@@ -113,7 +113,7 @@ def compare(model: Model, other: Path, /, *, out: File = None) -> None:
     other
         The folder of a model from another seed, other settings or another sample.
     out
-        Also write every link and event to a .csv, .tsv, .parquet or .xlsx file.
+        Also write every link and event to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
     """
     from topicdrift.analysis.export import write_table
     from topicdrift.evolution.stored.curated import open_model

@@ -61,7 +61,7 @@ def validate(model: Model, /, *sheets: Path, out: File = None) -> None:
     sheets
         The coders' files: workbooks, or their sheets saved as CSV.
     out
-        Also write the table to a .csv, .tsv, .parquet or .xlsx file.
+        Also write the table to a .csv, .tsv, .parquet, .xlsx, .dta or .sav file.
     """
     from topicdrift.analysis.export import write_table
     from topicdrift.analysis.validation.answers import read_answers

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.build.chunks import Chunk
+from topicdrift.corpus.readers.documents.unreadable import UNREADABLE
 from topicdrift.corpus.readers.kept_columns import KEPT
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.kept_types import MISSING, first_non_number, typed
@@ -16,6 +17,7 @@ from topicdrift.runtime.tasks import Workers
 from topicdrift.store.files import write_table
 
 _REASONS = {
+    "unreadable": "a file or record that cannot be read",
     "no text": "no text",
     "no date": "no usable date",
     "no words": "only stop words, numbers or rare words",
@@ -28,7 +30,9 @@ def write_documents(
 ) -> tuple[list[str], dict[str, int]]:
     """Write the table in parts. Return their names, and how many rows have each status."""
     status = (
-        pl.when(pl.col("hash") == 0)
+        pl.when(pl.col(UNREADABLE) if UNREADABLE in rows.columns else False)
+        .then(pl.lit("unreadable"))
+        .when(pl.col("hash") == 0)
         .then(pl.lit("no text"))
         .when(pl.col("period").is_null())
         .then(pl.lit("no date"))
@@ -125,7 +129,7 @@ def _report_text(old: pl.Series, new: pl.Series, declared: bool) -> None:
     whole = typed(pl.concat([old, new]), as_text=declared)
     if whole.dtype != pl.String:
         return
-    other = first_non_number(new)
+    other = first_non_number(pl.concat([new, old]))
     cause = "its type in the input is text" if declared else f"it holds {other!r:.40}"
     if typed(old).dtype != pl.String:
         notice(f"The kept column {new.name!r} is text from now on, in all rows, as {cause}.")

@@ -5,6 +5,7 @@ from hashlib import sha256
 import numpy as np
 import polars as pl
 
+from topicdrift.corpus.build.overlap import read_before
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.text.packed_texts import hash_texts
 from topicdrift.runtime.errors import TopicdriftError
@@ -49,7 +50,7 @@ def repeated_origins(marks: dict[int, str], earlier: list[str], names: list[str]
 def new_rows(
     rows: pl.DataFrame, catalog: Catalog, *, strict_ids: bool, dedupe: bool
 ) -> pl.DataFrame:
-    """Drop the rows whose id and text are held. `strict_ids` refuses a held id's new text."""
+    """Drop the rows that the model holds. `strict_ids` refuses a held id's new text."""
     keys = catalog.scan("keys")
     ids, hashes = (rows[name].filter(rows[name] != 0).implode() for name in ("id_hash", "hash"))
     held = keys.filter(pl.col("id_hash").is_in(ids) | pl.col("hash").is_in(hashes)).collect()
@@ -71,16 +72,18 @@ def new_rows(
     again = among(counted) | (among(held) & ~pl.col("usable"))
     again |= has_id & ~pl.struct("id_hash", "hash", "usable").is_first_distinct()
     new = rows.filter(~again)
+    if new.select((~has_id & pl.col("hash").is_in(held["hash"].implode())).any()).item():
+        new = new.filter(~read_before(new, catalog))
     if new.height < rows.height:
         notice(
-            f"Leaving out {rows.height - new.height:,} of {rows.height:,} rows, whose id and text "
-            "the model already holds."
+            f"Leaving out {rows.height - new.height:,} of {rows.height:,} rows, which the model "
+            "already holds."
         )
     alike = int(new["hash"].filter(new["usable"]).is_in(counted["hash"].implode()).sum())
     if alike > _MANY * new.height and not dedupe:
         notice(
             f"{alike:,} of {new.height:,} new rows have a text that the model already holds. They "
-            "count as new documents, as only an id (--id) shows two rows to be the same one."
+            "count as new documents. If they are not, give ids (--id) or use --dedupe."
         )
     return new
 

@@ -73,22 +73,29 @@ def ingest(
     workers: Workers,
     causal: bool = False,
     encoder: Encoder | None = None,
+    text_directory: Path | None = None,
 ) -> Batch:
     """Read `source` to "fit" a new model, to "update" `base`, or to "assign" topics from it.
 
     To "count" is to assign, but without vectors.
     With `causal`, a period's shards do not depend on later periods. Files go under `directory`;
-    given the same arguments again, it takes up the work that it finds there.
+    given the same arguments again, it takes up the work that it finds there. Those that hold the
+    texts go under `text_directory`, if they may not be seen in the other.
     """
     folder = directory / f"corpus-{mode}"
+    staging = text_directory or folder
     if (receipt := _finished(folder)) is None:
         model = None if mode == "fit" else Catalog(base)
-        receipt = _write_batch(source, reading, model, mode, causal, encoder, folder, workers)
+        folder.mkdir(parents=True, exist_ok=True)
+        receipt = _write_batch(
+            source, reading, model, mode, causal, encoder, folder, staging, workers
+        )
         with whole(folder / _RECEIPT) as draft:
             draft.write_text(json.dumps(to_builtins(receipt)), encoding="utf-8")
-    shutil.rmtree(folder / "chunks", ignore_errors=True)
+    for finished in (staging / "chunks", folder / "embedded"):
+        shutil.rmtree(finished, ignore_errors=True)
     if not receipt.text_sizes:
-        shutil.rmtree(folder / "texts", ignore_errors=True)
+        shutil.rmtree(staging / "texts", ignore_errors=True)
     if receipt.n_rows == 0:
         return Batch(base, [], 0)
     replaced = [] if mode == "update" else base.names("corpus/")
@@ -123,6 +130,7 @@ def _write_batch(
     causal: bool,
     encoder: Encoder | None,
     folder: Path,
+    staging: Path,
     workers: Workers,
 ) -> _Receipt:
     corpus, assigning = model.record if model else empty_corpus(reading), mode in _READ_ONLY
@@ -131,7 +139,7 @@ def _write_batch(
     rules = checked_rules(corpus, reading.tokenizer)
     given = Input(source, model.record if model else None, assigning=assigning)
     keep_boilerplate = corpus.reading.keep_boilerplate
-    staged, chunks = stage(given, folder / "chunks", workers, keep_boilerplate=keep_boilerplate)
+    staged, chunks = stage(given, staging / "chunks", workers, keep_boilerplate=keep_boilerplate)
     rows, corpus = plan_rows(staged, given, corpus, model)
     n_positions = staged.height
     del staged
@@ -225,15 +233,15 @@ def _write_batch(
     names = [*parts, *(prefix + name for name in files), *(shard.name for shard in shards)]
     texts, text_sizes = None, {}
     if has_text and (excerpts or embedded):
-        text_sizes = hold_texts(chunks, rows, folder / "texts")
-        texts = HeldTexts(folder / "texts", corpus.n_rows - rows.height, rules)
+        text_sizes = hold_texts(chunks, rows, staging / "texts")
+        texts = HeldTexts(staging / "texts", corpus.n_rows - rows.height, rules)
     if embedded and shards:
         written = [Shard(path=folder / shard.name, **asdict(shard)) for shard in sharder.shards]
         words = vocabulary.words["word"].to_list()
         if own is not None:
             write_given(written, own, rows["position"].to_numpy(), corpus.n_rows - rows.height)
         elif texts and encoder:
-            embedding = Embedding(written, texts, encoder, folder / "chunks" / "embedded")
+            embedding = Embedding(written, texts, encoder, folder / "embedded")
             if embedding.write(words, model, causal, folder / Path(DISTILLED).name):
                 names, embedded = [*names, DISTILLED], replace(embedded, distilled=True)
         if texts and not assigning:

@@ -17,7 +17,7 @@ from topicdrift.corpus.readers.inputs import Input
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.text.packed_texts import hash_texts
 from topicdrift.corpus.time.periods import bin_column, check_span, refuse_far_dates
-from topicdrift.corpus.values import without_point_zero
+from topicdrift.corpus.values import NO_VALUE, without_point_zero
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
@@ -37,6 +37,8 @@ def plan_rows(
     rows = staged.with_row_index("position").with_columns(labels)
     rows, corpus = _with_periods(rows, source, corpus, model)
     rows, groups = _with_groups(rows, source, corpus.groups)
+    if "id" in rows.columns:
+        rows = rows.with_columns(pl.col("id").replace(list(NO_VALUE), None))
     ids = rows["id"] if "id" in rows.columns else None
     rows = rows.with_columns(
         id=pl.lit(None, pl.String) if ids is None else pl.col("id"),
@@ -92,6 +94,8 @@ def _with_periods(
     date_format, style = source.source.date_format, corpus.date_style
     binned = bin_column(rows["time"], model.calendar if model else period, date_format, style)
     keys, extent = binned.keys, Extent(*binned.extent) if binned.extent else corpus.extent
+    if not (source.assigning or source.source.accept_far_dates):
+        refuse_far_dates(binned.calendar, held, keys, rows["time"])
     if model and source.assigning:
         blank = rows["time"].str.strip_chars().fill_null("") == ""
         if blank.any():
@@ -99,8 +103,6 @@ def _with_periods(
             notice(f"Rows with no time ({blank.sum():,}) are read as of {latest_label}.")
             keys = keys.scatter(blank.arg_true(), held[-1])
     elif model:
-        if not source.source.accept_far_dates:
-            refuse_far_dates(model.calendar, held, keys, rows["time"])
         check_span(model.calendar, pl.concat([keys, pl.Series(held, dtype=pl.Int64)]))
         if extent and (old := corpus.extent):
             last, stop = max(old.last, extent.last), max(old.stop, extent.stop)

@@ -39,7 +39,7 @@ def stage(
 
     screened = [hashes for _, hashes in workers.map(_screen_file, jobs(), "Reading")]
     hashes = np.concatenate(screened) if source.counts is None else hash_rows(source.counts)
-    return pl.concat(described).with_columns(hash=pl.Series(hashes)), chunks
+    return pl.concat(described, how="diagonal").with_columns(hash=pl.Series(hashes)), chunks
 
 
 def _screen_file(file: Chunk, keep_boilerplate: bool) -> tuple[str, np.ndarray]:

@@ -12,6 +12,7 @@ from topicdrift.corpus.embed.given import checked_vectors
 from topicdrift.corpus.stored.reading import Reading, encoder_name
 from topicdrift.corpus.stored.shard import unit
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.extras import importing
 
 # An encoder is known again by its vector for this text, which must therefore never change.
 _PROBE = "The harvest was late, and the council met to discuss the price of bread."
@@ -77,13 +78,8 @@ def cut_evenly(text: str, n_parts: int) -> list[str]:
 
 def _load(name: str) -> Any:
     """The library takes a GPU if there is one."""
-    try:
+    with importing("sentence-transformers", "embed", "Embedding"):
         from sentence_transformers import SentenceTransformer
-    except ImportError:
-        raise TopicdriftError(
-            "Embeddings need the sentence-transformers package, which is not installed. Run: pip "
-            'install sentence-transformers (or, in topicdrift\'s folder, pip install ".[embed]").'
-        ) from None
     try:
         _refuse_own_code(Path(name) / "modules.json")
         return SentenceTransformer(name, trust_remote_code=False)

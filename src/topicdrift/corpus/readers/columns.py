@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from topicdrift.corpus.time.times import share_of_times
+from topicdrift.corpus.time.times import are_times
 from topicdrift.corpus.values import as_text, text_series, value_text
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
@@ -18,7 +18,7 @@ from topicdrift.runtime.progress import notice
 _TEXT_NAMES = {"text", "body", "content", "fulltext", "abstract", "tokens", "transcript"}
 _TIME_NAME = re.compile(
     r"(publication|published|pub|created|creation|posted|post)?"
-    r"(date|time|year|datetime|timestamp|month|quarter|period|datum|jahr|fecha|año|année|anno)"
+    r"(date|time|year|datetime|timestamp(?:ms)?|month|quarter|period|datum|jahr|fecha|año|année|anno)"
     r"|(published|created|posted)(at|on|utc)?"
 )
 _SAMPLE_ROWS = 200
@@ -85,16 +85,12 @@ def obvious_text(frame: pl.DataFrame, taken: list[str], where: str) -> str:
 
 def obvious_time(frame: pl.DataFrame, taken: list[str], where: str) -> str | None:
     """Return the one column that plainly holds the time, None if none does, or list them."""
-    named, dated = [], []
-    for column in frame.head(_SAMPLE_ROWS).drop(taken):
-        texts = as_text(column).str.head(80).drop_nulls()
-        numbers = texts.cast(pl.Float64, strict=False).count() * 2 > len(texts)
-        readable = share_of_times(texts) > 0.5
-        if _TIME_NAME.fullmatch(plain_name(column.name)) and (readable or numbers):
-            named.append(column.name)
-        elif readable and (not numbers or re.search("year|date", column.name.lower())):
-            dated.append(column.name)
-    candidates = named or dated
+    sample = frame.head(_SAMPLE_ROWS).drop(taken)
+    candidates = [
+        name
+        for name in sample.columns
+        if is_time_name(plain_name(name)) and _may_be_time(sample[name])
+    ] or [column.name for column in sample if _is_time(column)]
     if len(candidates) > 1:
         raise TopicdriftError(
             f"Say which column of {where} holds the time, with --time. The candidates are "
@@ -105,6 +101,22 @@ def obvious_time(frame: pl.DataFrame, taken: list[str], where: str) -> str | Non
         return candidates[0]
     notice("No column plainly holds dates, so the model has one period. Name one with --time.")
     return None
+
+
+def _may_be_time(column: pl.Series) -> bool:
+    texts = as_text(column).drop_nulls()
+    return _are_numbers(texts) or are_times(texts.str.head(120))
+
+
+def _is_time(column: pl.Series) -> bool:
+    texts = as_text(column).drop_nulls().str.head(120)
+    return bool(not _are_numbers(texts) or re.search("(?i)year|date", column.name)) and are_times(
+        texts
+    )
+
+
+def _are_numbers(texts: pl.Series) -> bool:
+    return texts.cast(pl.Float64, strict=False).count() * 2 > len(texts)
 
 
 def text_of(frame: pl.DataFrame, names: list[str]) -> pl.Series:

@@ -1,21 +1,21 @@
-"""Read text files as documents, described by their paths or by a table of metadata."""
+"""Read files as one document each, described by their paths or by a table of metadata."""
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
 from topicdrift.corpus.readers.columns import plain_name
-from topicdrift.corpus.readers.decoding import open_text, read_text, suffix
-from topicdrift.corpus.readers.exports.formats import EXPORT_SUFFIXES, Export
-from topicdrift.corpus.readers.exports.refused import Refused, refused_by_name
-from topicdrift.corpus.readers.headers import BATCH_LETTERS, TableOptions
-from topicdrift.corpus.readers.tables import TABLE_SUFFIXES, kind_of, table_format
-from topicdrift.corpus.readers.tabular.delimited import find_delimiter
+from topicdrift.corpus.readers.decoding import open_text, suffix
+from topicdrift.corpus.readers.documents.formats import ENDING, read_formatted
+from topicdrift.corpus.readers.documents.unreadable import UNREADABLE, Unreadable
+from topicdrift.corpus.readers.headers import BATCH_LETTERS
+from topicdrift.corpus.readers.sorting import Files
+from topicdrift.corpus.time.date_words import bare
+from topicdrift.corpus.time.dates import parse_date
 from topicdrift.corpus.values import as_text, text_series
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
@@ -31,93 +31,40 @@ _DATES_IN_PATHS = (
     rf"{_YEAR}[-_]?([Qq][1-4])",
     _YEAR,
 )
-
-
-class Files(NamedTuple):
-    texts: list[Path]  # one document each
-    tables: list[Path]  # and exports
-    exports: dict[Path, Export]
-    root: Path  # what the texts' names are relative to
-    metadata: Path | None  # found beside the texts
-
-
-def sort_files(paths: list[Path], metadata: object, options: TableOptions) -> Files:
-    """Tell documents from tables. A folder stands for its .txt files, or else for its tables."""
-    texts: list[Path] = []
-    tables: list[Path] = []
-    homes, found_metadata = [], None
-    kind = cache(partial(kind_of, options=options))
-
-    def is_export(file: Path) -> bool:
-        return isinstance(kind(file), Export)
-
-    for path in paths:
-        if not path.is_dir():
-            # Metadata describes whole files, so with it each is one document.
-            whole = suffix(path) == ".txt" and (metadata is not None or not is_export(path))
-            is_text = whole and (kind(path) is not None or not _is_table(path, options))
-            (texts if is_text else tables).append(path)
-            homes += [path.parent] * is_text
-            continue
-        inside = _walk(path)
-        chosen = [file for file in inside if suffix(file) == ".txt"]
-        listed = [file for file in inside if file.parent == path and file.stem == "metadata"]
-        listed = [file for file in listed if suffix(file) in TABLE_SUFFIXES]
-        exports = [f for f in inside if suffix(f) in (".txt", *EXPORT_SUFFIXES) and is_export(f)]
-        table_files = [file for file in inside if suffix(file) in TABLE_SUFFIXES]
-        # A note may lie beside exports, as may a bibliography beside texts or tables.
-        n_others = max(len({*chosen} - {*exports}) - 1, len(table_files))
-        if len(exports) > n_others and metadata is None and not listed:
-            chosen = exports
-            tables += chosen
-        elif chosen and ({*chosen} - {*exports} or metadata is not None or listed):
-            texts += chosen
-            homes.append(path)
-            if metadata is None and listed:
-                found_metadata = listed[0]
-                notice(f"Metadata: {found_metadata}.")
-        else:
-            chosen = table_files
-            tables += chosen
-        if not chosen:
-            refusals = (found.refusal(f) for f in inside if (found := refused_by_name(f)))
-            why = next((f" {refusal}" for refusal in refusals), "")
-            raise TopicdriftError(f"The folder {path} holds no .txt files and no tables.{why}")
-        described = Path(metadata).name if isinstance(metadata, str | Path) else None
-        read = {*chosen, found_metadata}
-        if others := [file for file in inside if file not in read and file.name != described]:
-            notice(f"Skipping files of other kinds in {path} ({len(others):,}), as {others[0]}.")
-    if texts and tables:
-        raise TopicdriftError(
-            f"{tables[0]} is a table and {texts[0]} is a text. Give tables or texts, not both; a "
-            "table that describes the texts goes with --metadata."
-        )
-    root = Path(os.path.commonpath([os.path.abspath(home) for home in homes] or ["."]))  # noqa: PTH100
-    _check_texts({file: kind(file) for file in texts}, alone=texts == paths[:1])
-    known = {file: export for file in tables if isinstance(export := kind(file), Export)}
-    return Files(texts, tables, known, root, found_metadata)
-
-
-def read_lines(path: Path, encoding: str | None) -> pl.Series:
-    notice(f"{path} has no header, so each of its lines is read as one document.")
-    return text_series("text", read_text(path, encoding).rstrip("\n").split("\n"))
+_WORD = r"[^\W\d_]{3,}"
+# In a lookahead, so that "report 4 March 1921" also gives the shorter "4 March 1921".
+_WORDED_DATE = re.compile(
+    rf"(?=((?:(?<!\d)\d\d?[-_. ]*{_WORD}|(?<![^\W\d_]){_WORD}(?:[-_. ]+\d\d?)?)"
+    r"[-_., ]*\d{4}(?!\d)))"
+)
 
 
 def read_folder(
     files: Files, metadata: pl.DataFrame | None, encoding: str | None
 ) -> Iterator[pl.DataFrame]:
     table = _describe(files, metadata)
-    texts: list[str] = []
+    texts: list[str | None] = []
     done = size = 0
-    guessed = []
+    guessed, faults = [], defaultdict[str, list[Path]](list)
     for path in files.texts:
-        with open_text(path, encoding) as file:
-            texts.append(file.read())
-            guessed += [path] * (encoding is None and file.encoding == "cp1252")
-        size += len(texts[-1])
+        text = None
+        if suffix(path) == ".txt":
+            with open_text(path, encoding) as file:
+                text = file.read()
+                guessed += [path] * (encoding is None and file.encoding == "cp1252")
+        else:
+            try:
+                text = read_formatted(path, encoding)
+            except Unreadable as fault:
+                faults[str(fault)].append(path)
+        texts.append(text)
+        size += len(text or "")
         if size > BATCH_LETTERS or done + len(texts) == len(files.texts):
-            yield table.slice(done, len(texts)).with_columns(text_series("text", texts))
+            read = text_series("text", texts)
+            yield table.slice(done, len(texts)).with_columns(read, read.is_null().alias(UNREADABLE))
             texts, done, size = [], done + len(texts), 0
+    for cause, paths in faults.items():
+        notice(f"Skipping files that are {cause} ({len(paths):,}), such as {paths[0]}.")
     if guessed:
         notice(
             f"Files are read as Windows-1252 ({len(guessed):,}), such as {guessed[0]}. If letters "
@@ -125,41 +72,10 @@ def read_folder(
         )
 
 
-def _check_texts(kinds: dict[Path, Export | Refused | None], *, alone: bool) -> None:
-    """Refuse .txt files that are of another kind, unless they are a few among many."""
-    odd = {file: kind for file, kind in kinds.items() if kind}
-    for file, kind in odd.items():
-        if isinstance(kind, Refused) and (alone or (2 * len(odd) > len(kinds) and not kind.markup)):
-            raise kind.refusal(file)
-    if odd:
-        file, kind = next(iter(odd.items()))
-        name = kind.name if isinstance(kind, Refused) else f"a {kind.name} export"
-        notice(
-            f"Files that are not plain prose are each read as one document ({len(odd):,}): "
-            f"{file} is {name}."
-        )
-
-
-def _walk(folder: Path) -> list[Path]:
-    """List a folder's files at any depth, without hidden ones and Office's lock files."""
-    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
-    depth = len(folder.parts)
-    hidden = (".", "~$", "__MACOSX", "_SUCCESS")
-    return [f for f in files if not any(p.startswith(hidden) for p in f.parts[depth:])]
-
-
-def _is_table(path: Path, options: TableOptions) -> bool:
-    """Excel saves tables as .txt, and scripts save JSON so."""
-    if options.delimiter is not None or table_format(path) == "JSON":
-        return True
-    _, tabular = find_delimiter(path, options)
-    return tabular
-
-
 def _describe(files: Files, metadata: pl.DataFrame | None) -> pl.DataFrame:
     """Return a row for each file, with what its path and the metadata say about it."""
     paths = [Path(os.path.relpath(path, files.root)) for path in files.texts]
-    names = [re.sub(r"(?i)\.txt(\.gz)?$", "", path.name) for path in paths]
+    names = [re.sub(ENDING, "", path.name) for path in paths]
     folders = [[*path.parts[:-1], None, None] for path in paths]
     columns: dict[str, list] = {
         FILE: [path.as_posix() for path in paths],
@@ -186,8 +102,18 @@ def _dates(paths: list[str], root: Path) -> list[str | None] | None:
             pattern = re.compile(rf"(?<!\d){form}(?!\d)")
             found = [pattern.search(prefix + path) for path in paths]
             if sum(map(bool, found)) >= 0.8 * len(paths):
-                return ["-".join(match.groups()) if match else None for match in found]
+                dates = ["-".join(match.groups()) if match else None for match in found]
+                return (form == _YEAR and _worded_dates(paths)) or dates
     return None
+
+
+def _worded_dates(paths: list[str]) -> list[str | None] | None:
+    """Read names such as "letter 4 March 1921". A word that all files share is no month."""
+    written = [_WORDED_DATE.findall(path) for path in paths]
+    if len({bare(found[0]) for found in written if found}) < 2:
+        return None
+    days = [next(filter(None, map(parse_date, found)), None) for found in written]
+    return [day.iso() for day in days if day] if all(days) else None
 
 
 def _matched(files: pl.DataFrame, metadata: pl.DataFrame) -> pl.DataFrame:
@@ -195,7 +121,7 @@ def _matched(files: pl.DataFrame, metadata: pl.DataFrame) -> pl.DataFrame:
 
     def key(names: pl.Series) -> pl.Series:
         tidy = names.str.strip_chars().str.normalize("NFC").str.replace_all("\\", "/", literal=True)
-        return tidy.str.replace(r"(?i)\.txt(\.gz)?$", "").str.strip_prefix("./").alias("key")
+        return tidy.str.replace(ENDING, "").str.strip_prefix("./").alias("key")
 
     listed = [key(as_text(column)) for column in metadata]
     pairs = [(key(files[FILE]), theirs) for theirs in listed]

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from topicdrift.corpus.readers.columns import is_usual_name, plain_name
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
 
 Likeness = tuple[int, bool]  # how many expected names a row has, and whether it has a usual one
 TOP_LINES = 60
 BATCH_LETTERS = 16_000_000
+_SHORT_WORDS = 5
 _DATUM = re.compile(r"\s*\d[\d\s.,:/TZ+-]*")
 _IMPORT_ID = re.compile(r"""\s*"?\{["']+ImportId["']""")
 _QUALTRICS_NAMES = {"startdate", "enddate", "recordeddate", "responseid"}
@@ -42,15 +44,36 @@ def locate_header(rows: list[list[str]], hints: tuple[str, ...]) -> tuple[int, i
     return max(block, key=lambda i: (header_likeness(rows[i], hints)[0], -i)), block.stop
 
 
-def check_header(fields: list[str], number: int, where: str, hints: tuple[str, ...]) -> None:
-    if any(header_likeness(fields, hints)):
-        return
-    wordy = any(len(field.split()) > 5 for field in fields)
-    if wordy and (len(fields) == 1 or any(map(_DATUM.fullmatch, fields))):
+def lacks_header(rows: list[list[str]], number: int, where: str, hints: tuple[str, ...]) -> bool:
+    """Say whether the first of `rows` is data. A survey's header has prose too: its questions."""
+    first, *below = rows
+    lengths = [len(field.split()) for field in first]
+    if any(header_likeness(first, hints)) or max(lengths) <= _SHORT_WORDS:
+        return False
+    short = [at for at, length in enumerate(lengths) if 0 < length <= _SHORT_WORDS]
+    columns = {at: {row[at] for row in below if at < len(row)} for at in short}
+    alike = [first[at] for at in short if shape_of(first[at]) in map(shape_of, columns[at])]
+    is_data = any(_DATUM.fullmatch(first[at]) or first[at] in columns[at] for at in short) or (
+        len(alike) == len(short) and any(re.search(r"\d\D*\d|\d$", field) for field in alike)
+    )
+    if is_data and all(re.fullmatch(r"column\d+", plain_name(name)) for name in hints):
+        notice(f"{where} has no header, so its columns are called column_1, column_2 and so on.")
+        return True
+    asks = any("?" in field or field.endswith(":") for field in first)
+    if is_data or len(first) == 1 or (max(lengths) > 2 * _SHORT_WORDS and not asks):
         raise TopicdriftError(
             f"{where} seems to have no header: line {number} holds data, not the columns' names. "
-            "Add a first line that names them."
+            "Add a first line that names them. If it is the header, name its text with --text."
         )
+    return False
+
+
+def shape_of(cell: str) -> str:
+    """Reduce "WOS:0012" to "a:9", and prose to its rough length."""
+    n_words = len(cell.split(maxsplit=40))
+    if n_words > 2 or len(cell) > 80:
+        return "long prose" if n_words > 40 else "prose"
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell.strip()))
 
 
 def filled_width(header: list[str]) -> int:

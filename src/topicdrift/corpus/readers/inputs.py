@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from topicdrift.corpus.metadata import CorpusRecord
+from topicdrift.corpus.readers.archives import unpacked
 from topicdrift.corpus.readers.bags import bag_format, read_bags
 from topicdrift.corpus.readers.columns import (
     find_column,
@@ -16,17 +17,21 @@ from topicdrift.corpus.readers.columns import (
     obvious_time,
     text_of,
 )
+from topicdrift.corpus.readers.decoding import suffix
+from topicdrift.corpus.readers.documents.unreadable import UNREADABLE
 from topicdrift.corpus.readers.exports.formats import Export
-from topicdrift.corpus.readers.folders import FILE, read_folder, read_lines, sort_files
+from topicdrift.corpus.readers.folders import FILE, read_folder
 from topicdrift.corpus.readers.headers import TableOptions
 from topicdrift.corpus.readers.kept_columns import KeptColumns
+from topicdrift.corpus.readers.lines import read_lines
 from topicdrift.corpus.readers.matrices import Counts, checked_counts, is_matrix
 from topicdrift.corpus.readers.nested.fields import as_frame, with_nested_columns
+from topicdrift.corpus.readers.sorting import sort_files
 from topicdrift.corpus.readers.source import Source
 from topicdrift.corpus.readers.tables import read_batches, read_whole
 from topicdrift.corpus.values import as_series, as_text
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.runtime.progress import notice
+from topicdrift.runtime.progress import notice, renamed
 
 _ROLES = ("time", "group", "id")
 _BARE = "\0bare"  # marks input that has no columns to choose from
@@ -64,20 +69,31 @@ class Input:
         return not (self.ids_are_paths or recurring)
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """Yield `origin` (an index into `names`), `text` if any, the roles and kept columns."""
+        """Yield `origin` (an index into `names`), `text` if any, the roles and kept columns.
+
+        A frame may also have the column `UNREADABLE`, if any of its rows is.
+        """
+        with unpacked(self.source.paths()) as paths:
+            yield from self._batches(paths)
+
+    def _batches(self, paths: list[Path]) -> Iterator[pl.DataFrame]:
         n_rows = 0
         empty: list[str] = []
-        for number, (name, batches) in enumerate(self._origins()):
-            self.names.append(name)
+        for number, (name, batches) in enumerate(self._origins(paths)):
+            self.names.append(renamed(name))
             rows_before = n_rows
             for frame in batches:
                 if frame.height == 0:
                     continue
+                unreadable = frame.get_column(UNREADABLE, default=pl.Series([], dtype=pl.Boolean))
+                frame = frame.drop(UNREADABLE, strict=False)
                 if n_rows == 0:
                     self._settle_roles(frame, name)
                 if n_rows == rows_before:
                     self.kept.begin(self._table)
                 columns = self._select(frame, name)
+                if unreadable.any():
+                    columns[UNREADABLE] = unreadable
                 for role, values in self._values.items():
                     columns[role] = values.slice(n_rows, frame.height)
                 n_rows += frame.height
@@ -89,7 +105,8 @@ class Input:
         if n_rows == 0:
             raise TopicdriftError(f"There are no documents in {', '.join(empty)}.")
         if empty:
-            notice(f"There are no documents in {', '.join(empty)}.")
+            others = f" and {len(empty) - 3:,} more" * (len(empty) > 3)
+            notice(f"There are no documents in {', '.join(empty[:3])}{others}.")
         for role, values in self._values.items():
             if len(values) != n_rows:
                 raise TopicdriftError(
@@ -112,8 +129,8 @@ class Input:
             date_format=source.date_format,
         )
 
-    def _origins(self) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
-        source, paths = self.source, self.source.paths()
+    def _origins(self, paths: list[Path]) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
+        source = self.source
         for path in paths:
             if not os.path.exists(path):  # noqa: PTH110  Path raises on long texts.
                 hint = " A single text goes in a list." if str(path).count(" ") > 3 else ""
@@ -150,8 +167,12 @@ class Input:
         files = sort_files(paths, self.source.metadata, self._options)
         if files.metadata is not None:
             metadata, self._table = read_whole(files.metadata, self._options), files.metadata
-        alone = len(paths) == 1 and files.texts == paths and metadata is None
-        if alone and (not self.earlier or self.earlier.columns["text"] is None):
+        alone = len(paths) == 1 and files.texts == paths and suffix(paths[0]) == ".txt"
+        if (
+            alone
+            and metadata is None
+            and (not self.earlier or self.earlier.columns["text"] is None)
+        ):
             yield str(paths[0]), [_bare(read_lines(paths[0], self.source.encoding))]
         elif files.texts:
             self.ids_are_paths = self.source.id is None

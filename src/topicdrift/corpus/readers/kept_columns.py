@@ -10,7 +10,9 @@ import narwhals as nw
 import polars as pl
 
 from topicdrift.corpus.readers.columns import find_column, has_column
+from topicdrift.corpus.readers.decoding import suffix
 from topicdrift.corpus.readers.nested.parquet import parquet_text_columns
+from topicdrift.corpus.readers.tabular.statistical import PROGRAMS, statistical_text_columns
 from topicdrift.corpus.values import as_text
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import in_prose
@@ -87,8 +89,9 @@ def _checked_names(keep: Any) -> list[str]:
 
 def _text_columns(table: Any) -> set[str]:
     if isinstance(table, str | os.PathLike):
-        is_parquet = Path(table).suffix.lower() == ".parquet"
-        return parquet_text_columns(Path(table)) if is_parquet else set()
+        if suffix(path := Path(table)) in PROGRAMS:
+            return statistical_text_columns(path)
+        return parquet_text_columns(path) if suffix(path) == ".parquet" else set()
     if not (isinstance(table, pl.LazyFrame) or nw.dependencies.is_into_dataframe(table)):
         return set()
     types = nw.from_native(table).collect_schema()

@@ -22,7 +22,7 @@ class Source:
     data: Any
     keep: Any = None  # further columns to store; only a fit or an update takes them
     dedupe: bool = False  # likewise
-    accept_far_dates: bool = False  # only an update takes it
+    accept_far_dates: bool = False  # likewise
     _: KW_ONLY
     text: Any = None  # a column, or several to be joined
     time: Any = None
@@ -61,7 +61,7 @@ class Source:
 
 _FILE_NAME = re.compile(
     r"(?i)\s*+\S*\.(csv|tsv|parquet|jsonl?|ndjson|xlsx|txt|gz"
-    r"|ris|bib|bibtex|nbib|ciw|xml|pdf|docx|rtf)"
+    r"|ris|bib|bibtex|nbib|ciw|xml|pdf|docx|rtf|zip|dta|sav|sas7bdat)"
 )
 
 

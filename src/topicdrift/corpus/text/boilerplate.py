@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.text.packed_texts import Packed
+from topicdrift.corpus.values import NO_VALUE
 from topicdrift.runtime.compile import kernel
 
 
@@ -27,11 +28,15 @@ _PLACEHOLDERS = (
     r"diese nachricht wurde gelöscht|médias omis|media omessi|multimedia omitido|mídia oculta",
 )
 _IN_BRACKETS = r"(?:deleted|removed)(?: by [a-z]+)?|not available|unavailable"
-# A whole line, since a title may have been joined to it; or all of a missing value's text.
-_PLACEHOLDER = (
+# A whole line, since a title may have been joined to it.
+PLACEHOLDER = (
     rf"(?im)^[ \t\u200e]*(?:[\[(<]?(?:{'|'.join(_PLACEHOLDERS)})\.?[\])>]?"
     rf"|\[ ?(?:{_IN_BRACKETS}) ?\])\.?[ \t\r]*$"
-    r"|\A\s*(?:#?n/a|na|nan|null|<na>|#name\?|#value!)\s*\z"
+)
+# All of a text, or of one of the columns that were joined to make it.
+_MISSING = (
+    r"(?i:\A\s*(?:#?n/a|na|nan|null|<na>|#name\?|#value!)\s*\z)"
+    rf"|(?:\A|\n\n)(?:(?:{'|'.join(NO_VALUE)})(?:\n\n|\z))+"
 )
 _LONGEST_MISSING_VALUE = 10  # bytes, with some white space
 
@@ -45,39 +50,51 @@ _LINKING = (
 )
 _NAME = rf"(?:(?:{_CAPITAL}\.)+|\(?(?:{_CAPITAL}|[0-9]|author|employer|et al)[^ \t\r\n,.;<]*)"
 _NEXT_NAME = rf"(?:,? +(?:{_LINKING},? +)*{_NAME})"
-_HOLDER = rf"(?:{_NEXT_NAME}*?,? (?:Ltd|Inc|LLC|B\.V){_END}|{_NEXT_NAME}+)(?:\.(?:com|org))?\.?"
+_COMPANY = rf"{_NEXT_NAME}*?,? (?:Ltd|Inc|LLC|B\.V){_END}\.?"
+# Any other name must run to the end of its sentence or line, or it may have run into prose.
+_FULL_STOP = r"(?:\.(?:[ \t]|(?m:\r?$))|[ \t]*(?m:\r?$)|\.?</?[a-z]+ ?/?>)"
+_CLOSE = rf"(?:\.(?:com|org))?(?:{_FULL_STOP}|,? [Aa]ll rights reserved\.?)"
+_HOLDER = rf"(?:{_COMPANY}|{_NEXT_NAME}+{_CLOSE})"
 _SIGN = r"(?:©|Ⓒ|&copy;)"
 _COPYRIGHT = r"(?:Crown )?(?:Copyright|COPYRIGHT):?"
 # A sign that ends a word, as in "LIWC©", claims nothing.
-_CLAIM = (
-    rf"(?:(?:{_COPYRIGHT} ?|(?-u:\B)){_SIGN}"
-    rf"(?:(?:{_YEAR}|{_CAPITAL}[^ \r\n,.<]*)(?:{_HOLDER}|\.)?|{_HOLDER})"
-    rf"|(?:\([cC]\) ?{_YEAR}|{_COPYRIGHT} (?:\([cC]\)|{_YEAR})){_HOLDER})"
+_CLAIMANT = rf"(?:{_HOLDER}|{_CLOSE})"
+_SIGNED = (
+    rf"(?:{_COPYRIGHT} ?|(?-u:\B)){_SIGN}"
+    rf"(?:(?:{_YEAR}|{_CAPITAL}[^ \r\n,.<]*){_CLAIMANT}|{_HOLDER})"
+)
+# These are ordinary words too, so they must also start a sentence.
+_WORDED = (
+    rf"(?:\([cC]\) ?{_YEAR}|{_COPYRIGHT} (?:\([cC]\)|{_YEAR})|Published by Elsevier){_CLAIMANT}"
 )
 _REST = r"(?:[^.\n]|\.[^ \r\n.])*\.?"  # of a sentence
 _TERMS_OF_USE = (
-    r"A(?i:ll rights (?:are )?reserved)(?:, including those for [^.\n]*)?(?:\.|(?m:\r?$))"
-    r"|(?:Alle Rechte vorbehalten|Tous droits réservés|Todos los derechos reservados)\.?"
-    r"|This (?:article|work) is protected by copyright\."
-    r"|This (?:is an [Oo]pen[ -][Aa]ccess article|(?:article|work) is (?:an open[ -]access article"
-    rf"|(?:licensed|distributed|published) under (?:a |the terms of the )?Creative Commons)){_REST}"
+    r"(?:A(?i:ll rights (?:are )?reserved)(?:, including those for [^.\n]*)?"
+    r"|Alle Rechte vorbehalten|Tous droits réservés|Todos los derechos reservados"
+    rf"|This (?:article|work) is protected by copyright){_FULL_STOP}"
+    r"|This (?:(?:article |work )?is an [Oo]pen[ -][Aa]ccess article,? (?:\w+ )?under"
+    r"|(?:article|work) is (?:licensed|distributed|published) under (?:a |the terms of the )?"
+    rf"Creative Commons){_REST}"
 )
 # These are footers only when they follow one.
 _SEQUELS = (
-    _CLAIM,
+    _SIGNED,
+    _WORDED,
     _TERMS_OF_USE,
     rf"(?:Published by|Publishing services by|Licensee|on behalf of|part of|and){_HOLDER}",
     rf"{_NAME}{_NEXT_NAME}* (?:is )?published by{_HOLDER}",
     rf"(?:No commercial re-use|Re-use permitted|See rights and|For permissions){_REST}",
 )
+_SEQUEL = rf"(?:[ ,.]*(?:{'|'.join(_SEQUELS)}))*"
 _FOOTERS = (
-    r"\(Psyc(?i:info) Database Record[^\n]*",
+    r"\(Psyc(?i:info) Database Record(?:[^()\n]|\([cC]\)){0,60}(?:\)\.?|\z)",
     r"\[(?i:abstract from (?:author|publisher)|publication abstract)\]",
     r"\(ABSTRACT TRUNCATED[^()\n]*\)|\[\+[0-9]+ chars\]|<This message was edited>",
-    r"Copyright of [^\n]+ is the property of [^\n]+ may not be copied[^\n]*",
-    r"(?m:^)The post [^\n]+ appeared first on [^\n]+",
-    rf"(?:{_CLAIM}|{_TERMS_OF_USE}|Published by Elsevier(?:{_HOLDER})?)"
-    rf"(?:[ ,.]*(?:{'|'.join(_SEQUELS)}))*",
+    r"Copyright of [^\n]{1,200} is the property of [^\n]{1,200} may not be copied"
+    rf"(?:[^\n]{{1,700}}\(Copyright applies to all Abstracts\.?\)|{_REST})",
+    rf"(?m:^)The post [^\n]+ appeared first on(?:{_NEXT_NAME}+| [a-z0-9-]+)(?:\.[a-z]+)*\.?\s*\z",
+    rf"{_SIGNED}{_SEQUEL}",
+    rf"(?P<kept>(?m:^)[ \t]*|[.!?)\]>\x22][ \t]+)(?:{_WORDED}|{_TERMS_OF_USE}){_SEQUEL}",
 )
 _CUT_LINK = rf"{_END}(?:(?:ht|htt|https?:?/?)(?:…|\.\.\.)\s*\z|https?:?/?…|https?:/?\s*\z)"
 
@@ -93,8 +110,9 @@ _KINDS = (
             "no abstract|no summary|no description|not available|unavailable|an abstract|"
             "without abstract|omitted|deleted|removed|medien aus|weggela|gelöscht|médias omis|"
             "media omessi|media omitido|dia oculta"
-        ),
-        _PLACEHOLDER,
+        )
+        + tuple(form.format(value) for value in NO_VALUE for form in ("\n\n{}", "{}\n\n")),
+        f"(?:{PLACEHOLDER})|{_MISSING}",
     ),
     _Kind(
         "footer",
@@ -131,10 +149,13 @@ def strip_boilerplate(texts: Packed) -> tuple[Packed, pl.DataFrame]:
         candidates = texts.texts(rows.tolist())
         matches = candidates.str.extract_all(kind.pattern)
         if len(hit := (matches.list.len() > 0).arg_true()):
-            gone = matches.explode().drop_nulls().str.strip_chars().alias("text")
+            gone = matches.explode().drop_nulls().str.replace(r"^[.!?)\]>\x22]?\s+", "")
+            gone = gone.str.strip_chars().alias("text")
             counts = gone.value_counts().select(kind=pl.lit(kind.name), text="text", count="count")
             found.append(counts.cast({"count": pl.Int64}))
-            stripped = candidates.gather(hit).str.replace_all(kind.pattern, " ").str.strip_chars()
+            stripped = (
+                candidates.gather(hit).str.replace_all(kind.pattern, "${kept} ").str.strip_chars()
+            )
             texts = texts.replaced(rows[hit.to_numpy()], stripped)
     return texts, pl.concat(found)
 

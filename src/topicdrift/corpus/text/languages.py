@@ -8,6 +8,7 @@ from importlib.resources import files
 import polars as pl
 
 from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.extras import importing
 from topicdrift.runtime.progress import notice
 
 NAMES = {
@@ -77,13 +78,8 @@ def same_stem(one: str, other: str) -> bool:
 
 
 def stemmer(code: str) -> Callable[[list[str]], list[str]]:
-    try:
+    with importing("PyStemmer", "stem", "Stemming"):
         import Stemmer
-    except ImportError:
-        raise TopicdriftError(
-            "Stemming needs the PyStemmer package, which is not installed. "
-            'Run: pip install PyStemmer (or, in topicdrift\'s folder, pip install ".[stem]").'
-        ) from None
     if NAMES[code].lower() not in Stemmer.algorithms():
         raise TopicdriftError(f"There is no stemmer for {NAMES[code]}; leave out stem (--stem).")
     return Stemmer.Stemmer(NAMES[code].lower(), 0).stemWords

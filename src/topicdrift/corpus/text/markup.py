@@ -80,6 +80,7 @@ def _find_suspects(data: np.ndarray, starts: np.ndarray, suspect: np.ndarray) ->
             # The last byte of each kind of hyphen.
             hyphen = (byte == 45) | (byte == 0xAD) | (byte == 0xAC) | (byte == 0x90)
             found |= (hyphen | (byte == 0x97)) & line_end
+            found |= (byte < 32) & (third == 0xAD)
         suspect[text] = found
 
 
@@ -103,4 +104,6 @@ def _dehyphenate(texts: pl.Series, rules: Rules) -> pl.Series:
     ]
     suspended = rf"[{_HYPHENS}]{_BREAK}((?:{'|'.join([_CONJUNCTIONS, *further])})[\s/]|bzw\.|u\.)"
     broken = rf"(\p{{Ll}})[{_HYPHENS}\u00ad]{_BREAK}(\p{{Ll}})"
+    if rules.edition > 2:  # Text from PDF files may have a soft hyphen on a line of its own.
+        texts = texts.str.replace_all(r"(\p{L})(?:\s*\n\s*\u00ad\s*|\u00ad\s*\n\s*)(\p{L})", "$1$2")
     return texts.str.replace_all(suspended, "- $1").str.replace_all(broken, "$1$2")

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from topicdrift.corpus.text.languages import NAMES, SCRIPTS
-from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.extras import importing
 
 CUT = "\x1f"  # a control character, which stands between two words that were written as one
 _HAN = "\u3400-\u9fff\U00020000-\U0003ffff"
@@ -106,10 +106,5 @@ def _kiwi() -> Any:
 
 
 def _imported(package: str, code: str) -> ModuleType:
-    try:
+    with importing(package, "segment", f"Cutting {NAMES[code]} into words"):
         return import_module(_MODULES.get(package, package))
-    except ImportError:
-        raise TopicdriftError(
-            f"{NAMES[code]} is cut into words with the {package} package, which is not installed. "
-            f'Run: pip install {package} (or, in topicdrift\'s folder, pip install ".[segment]").'
-        ) from None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from topicdrift.corpus.time.times import share_of_times
+from topicdrift.corpus.time.times import are_times
 from topicdrift.corpus.values import as_series, as_text
 from topicdrift.evolution.stored.settings import LOCAL_MODELS, local_model_name
 from topicdrift.runtime.errors import TopicdriftError
@@ -20,10 +20,7 @@ def check_target(y: Any, time: Any) -> None:
     if y is None or time is not None:
         return
     sample = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
-    if (
-        sample.ndim == 0
-        or share_of_times(as_text(as_series(sample.flat[:_SAMPLE_ROWS], "y"))) > 0.5
-    ):
+    if sample.ndim == 0 or are_times(as_text(as_series(sample.flat[:_SAMPLE_ROWS], "y"))):
         raise TopicdriftError(
             "Pass times and groups by name, as in fit(data, time=years). If y is a pipeline's "
             'target, pass time="none" as well.'

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import polars as pl
 
 from topicdrift.analysis.export import check_table_file, replacing, write_table
+from topicdrift.report.charts.renderer import to_svg
 from topicdrift.report.charts.style import CONFIG, ROOM, WIDTH, Spec
 from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.progress import notice, printable
@@ -96,12 +97,10 @@ class Chart:
         announce_undrawable(write_chart(self, [check_table_file(path, FORMATS) for path in paths]))
 
     def _repr_svg_(self) -> str:
-        import vl_convert
-
         spec = json.dumps(self.spec, ensure_ascii=False)
         wide, narrow = _stand_ins(spec)
         spec = spec.translate(str.maketrans(wide, narrow))
-        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        svg = to_svg(spec)
         return svg.translate(str.maketrans(narrow, wide))
 
     def __repr__(self) -> str:

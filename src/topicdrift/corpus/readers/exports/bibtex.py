@@ -1,16 +1,19 @@
-"""Read BibTeX and BibLaTeX."""
+"""Read BibTeX and BibLaTeX, by the grammar of BibTeX itself.
 
-import logging
+There every brace counts, escaped or not. bibtexparser skips escaped ones, and so loses Web of
+Science's entries. It also leaves `#` and `crossref` as they are.
+"""
+
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from topicdrift.corpus.readers.decoding import open_text
+from topicdrift.corpus.readers.documents.unreadable import UNREADABLE
+from topicdrift.corpus.readers.exports.latex import plain
 from topicdrift.corpus.readers.exports.records import Record, reference
 from topicdrift.corpus.readers.headers import TableOptions
-from topicdrift.runtime.errors import TopicdriftError
+from topicdrift.runtime.progress import notice
 
 _NAMES = {
     "title": "title",
@@ -20,21 +23,26 @@ _NAMES = {
     "keywords": "keywords author_keywords",
     "doi": "doi",
     "type": "entrytype",
-    "date": "year date month",
+    "date": "year date month published",
+    "early": "earlyaccessdate",
     "id": "citekey",
 }
 _ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+[ \t]*[{(][^,\n]*,\s*[\w-]+\s*=", re.MULTILINE)
 _SYNTAX_LINE = re.compile(r"""\s|[@%})]|[\w-]+\s*=|.*[}"],?\s*$""")
-_RUN_ON = re.compile(r"""(?:[}"][^\n}"]*|^\w+ *)\n\s*[A-Za-z][\w-]{2,}\s*=\s*[{"\d]""")
 _MOST_TITLE_LETTERS = 200  # Scopus puts its name and the date above the first entry.
 _VERBATIM = ("url", "doi", "file", "eprint")
-_MACRO = re.compile(
-    r"""(?P<accent>\\(?:[`'^"~=.]|[cuvHkrdb](?![A-Za-z]))\s*(?:\{\\?[A-Za-z]\}|\\[ij]\b|[A-Za-z]))"""
-    r"|\\(?:url|href|cite[a-z]*|ref|label|begin|end)\{[^{}]*\}"
-    r"|(?P<name>\\[A-Za-z]+)(?P<space> *)|\\(?P<sign>.)|[{}$~]"
-)
-# The parser logs each faulty entry, and the refusal below says the same.
-logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
+# A parent's title and abstract are its own, and would be text in each of its chapters.
+_NOT_INHERITED = ("title", "subtitle", "abstract", "doi", "entrytype")
+
+_BLOCK = re.compile(r"(?m)(?:^|(?<=[})]))[ \t]*@([A-Za-z]+)\s*([{(])")
+_SPACE = r"(?:\s|%.*\n)*+"
+_KEY = re.compile(r"([^,=\n}]*)(?:\s*,|(?=\s*[})]))|")
+_FIELD = re.compile(rf"{_SPACE}([^\s=,{{}}\"][^=,{{}}\"\n]*?)\s*=\s*")
+_BARE = re.compile(r"[^\s,#{}()\"]*")
+_JOINT = re.compile(r"\s*#\s*")
+_COMMA, _END = re.compile(rf"{_SPACE}(?:,{_SPACE})+"), re.compile(rf"{_SPACE}[}})]")
+# By BibTeX's rule, and then with escaped braces as text, as other programs write them.
+_MARKS = (re.compile(r'\\"|[{}"]'), re.compile(r'\\.|[{}"]'))
 
 
 def recognises(opening: str) -> bool:
@@ -52,69 +60,107 @@ def recognises(opening: str) -> bool:
 
 
 def read(path: Path, options: TableOptions) -> Iterator[Record]:
-    import bibtexparser
-    from bibtexparser import model
-
     with open_text(path, options.encoding, announce=True) as file:
-        library = bibtexparser.parse_string(file.read().replace("\ufeff", ""))
-    strings = {string.key.lower(): string.value for string in library.strings}
-    for block in library.blocks:
-        entry: Any = block
-        # An entry that repeats a key or a field is set aside by the parser, but it is whole.
-        while isinstance(entry, model.ParsingFailedBlock):
-            entry = entry.ignore_error_block
-        if _is_broken(entry):
-            raise TopicdriftError(
-                f"{path}, line {(block.start_line or 0) + 1:,}: this BibTeX entry cannot be read. "
-                "Look for a brace or a comma that is missing or too many, or export as RIS."
-            )
-        if isinstance(entry, model.Entry):
-            fields = {"citekey": entry.key.strip(), "entrytype": entry.entry_type}
-            for field in entry.fields:
-                # The parser takes a comment above a field for a part of its name.
-                name, value = field.key.rpartition("\n")[2].strip().lower(), str(field.value)
-                if entry is not block:  # The parser has left its values as they were written.
-                    value = strings.get(value.lower(), value).strip('"')
-                value = value.strip("{}") if name in _VERBATIM else _plain(value)
-                fields[name] = f"{fields[name]}; {value}" if name in fields else value
-            yield reference(fields, _NAMES)
+        content = file.read().replace("\ufeff", "")
+    entries, broken = [], []
+    for start, fields in _entries(content):
+        entries.append(fields)
+        broken += [start] * (UNREADABLE in fields)
+    by_key = {fields["citekey"].lower(): fields for fields in reversed(entries)}
+    for fields in entries:
+        yield _record(_with_inherited(fields, by_key))
+    if broken:
+        line = content.count("\n", 0, broken[0]) + 1
+        notice(
+            f"{path}: entries cannot be read ({len(broken):,}), such as that on line {line:,}. "
+            "Look for a brace or a comma that is missing or too many."
+        )
 
 
-def _is_broken(block: Any) -> bool:
-    """Find the faults too that the parser passes over, and by which it loses fields."""
-    from bibtexparser import model
-
-    if isinstance(block, model.ImplicitComment):  # A brace too many has ended an entry early.
-        rest = re.sub(r"(?m)^\s*%.*", "", block.comment)
-        return rest.count("}") > rest.count("{") or bool(_ENTRY.search(rest))
-    if isinstance(block, model.Entry):  # After a missing comma, a value runs into the next field.
-        return any(_RUN_ON.search(str(field.value)) for field in block.fields)
-    return block is None
-
-
-def _plain(latex: str) -> str:
-    """Decode macros one by one. Exports leave % and $ bare, at which a LaTeX parser loses text."""
-    return " ".join(_MACRO.sub(_replacement, latex).split())
-
-
-def _replacement(found: re.Match[str]) -> str:
-    if found["accent"]:
-        return _decoded(found["accent"])
-    if found["name"]:
-        letter = _decoded(found["name"])
-        # A macro that is no single sign is formatting, and its argument stays as text.
-        letter = letter if len(letter) == 1 or found["name"][1:].lower() == letter.lower() else ""
-        return letter + found["space"] * (not letter.isalpha() or "α" <= letter.lower() <= "ω")
-    if found["sign"]:
-        return found["sign"] if found["sign"] in "%&#_$" else "" if found["sign"] in "-/" else " "
-    return " " if found[0] == "~" else ""
+def _entries(content: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield where each entry starts, and its fields. A fault costs only its own entry."""
+    strings = dict[str, str]()  # An unknown name, such as a month's, stands for itself.
+    position = 0
+    while block := _BLOCK.search(content, position):
+        kind, position = block[1].lower(), block.end()
+        if kind in ("comment", "preamble"):
+            position = _closed(content, position, "}", _MARKS[0], len(content)) or position
+            continue
+        key = _KEY.match(content, position)
+        assert key is not None
+        following = _ENTRY.search(content, position)
+        stop = following.start() if following else len(content)
+        tries = (_fields(content, key.end(), stop, strings, marks) for marks in _MARKS)
+        fields, position = next(filter(None, tries), ({UNREADABLE: "yes"}, key.end()))
+        if kind == "string":
+            strings |= fields
+        else:
+            yield block.end(), {"citekey": (key[1] or "").strip(), "entrytype": kind} | fields
 
 
-@lru_cache(maxsize=4096)
-def _decoded(macro: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+def _fields(
+    content: str, position: int, stop: int, strings: dict[str, str], marks: re.Pattern[str]
+) -> tuple[dict[str, str], int] | None:
+    """Return an entry's fields and where it ends, or None if it is broken."""
+    fields: dict[str, str] = {}
+    while not (end := _END.match(content, position, stop)):
+        if not (field := _FIELD.match(content, position, stop)):
+            return None
+        value, position = "", field.end()
+        while True:
+            if closer := {"{": "}", '"': '"'}.get(content[position : position + 1]):
+                if not (after := _closed(content, position + 1, closer, marks, stop)):
+                    return None
+                value, position = value + content[position + 1 : after - 1], after
+            elif word := _BARE.match(content, position, stop):
+                value, position = value + strings.get(word[0].lower(), word[0]), word.end()
+            if not (joint := _JOINT.match(content, position, stop)):
+                break
+            position = joint.end()
+        name = field[1].lower()
+        fields[name] = f"{fields[name]}; {value}" if name in fields else value
+        if comma := _COMMA.match(content, position, stop):
+            position = comma.end()
+        elif not _END.match(content, position, stop):
+            return None
+    # After a brace too many, the rest of the entry would pass for a comment.
+    following = _BLOCK.search(content, end.end(), stop)
+    rest = re.sub(r"%.*", "", content[end.end() : following.start() if following else stop])
+    lost = rest.count("}") > rest.count("{") and re.search(r"\w", rest)
+    return None if lost else (fields, end.end())
 
-    try:
-        return str(LatexNodes2Text().latex_to_text(macro))
-    except (LookupError, TypeError, AttributeError, ValueError):  # It lacks its arguments.
-        return ""
+
+def _closed(content: str, start: int, closer: str, marks: re.Pattern[str], stop: int) -> int | None:
+    """Return the position after the mark that closes a value."""
+    depth = 0
+    for mark in marks.finditer(content, start, stop):
+        if mark[0] == closer and not depth:
+            return mark.end()
+        depth += (mark[0] == "{") - (mark[0] == "}")
+    return None
+
+
+def _with_inherited(fields: dict[str, str], by_key: dict[str, dict[str, str]]) -> dict[str, str]:
+    seen, parent = set(), fields
+    while (key := parent.get("crossref", "").strip().lower()) and key in by_key and key not in seen:
+        seen.add(key)
+        parent = by_key[key]
+        own = {*_NOT_INHERITED, UNREADABLE, *["year", "date"] * bool({"year", "date"} & {*fields})}
+        given = {"booktitle": parent.get("title", "")} | parent
+        fields = fields | {n: v for n, v in given.items() if n not in own and not fields.get(n)}
+    return fields
+
+
+def _record(fields: dict[str, str]) -> Record:
+    values = {
+        name: value
+        if name == "citekey"
+        else value.strip("{}")
+        if name in _VERBATIM
+        else plain(value)
+        for name, value in fields.items()
+    }
+    values["title"] = ": ".join(filter(None, map(values.get, ("title", "subtitle"))))
+    if values.get("month") and values.get("day"):
+        values["published"] = " ".join(values.get(name, "") for name in ("year", "month", "day"))
+    return reference(values, _NAMES)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from topicdrift.corpus.readers.decoding import suffix
-from topicdrift.corpus.readers.exports import bibtex, chats, nexis, tagged
+from topicdrift.corpus.readers.exports import apps, bibtex, chats, nexis, parlamint, tagged
 from topicdrift.corpus.readers.exports.records import Record, frame_of
 from topicdrift.corpus.readers.headers import TableOptions
 from topicdrift.runtime.errors import TopicdriftError
@@ -23,6 +23,8 @@ class Export(NamedTuple):
     tabular: bool = False  # read by its own columns, it is a table like any other
 
 
+NEXIS = Export("Nexis", nexis.recognises, nexis.read, "headline and body")
+SLACK = Export("Slack", apps.is_slack, apps.read_slack, "message")
 _EXPORTS = (
     Export("Web of Science", tagged.is_wos_table, tagged.read_wos_table, tabular=True),
     Export("Web of Science", tagged.WOS.recognises, tagged.WOS.read, suffixes=(".ciw",)),
@@ -33,7 +35,10 @@ _EXPORTS = (
         "BibTeX", bibtex.recognises, bibtex.read, lasting_ids=False, suffixes=(".bib", ".bibtex")
     ),
     Export("WhatsApp", chats.recognises, chats.read, "message"),
-    Export("Nexis", nexis.recognises, nexis.read, "headline and body"),
+    NEXIS,
+    SLACK,
+    Export("Twitter", apps.is_twitter, apps.read_twitter, "post"),
+    Export("ParlaMint", parlamint.recognises, parlamint.read, "speech"),
 )
 EXPORT_SUFFIXES = {ending: export for export in _EXPORTS for ending in export.suffixes}
 
@@ -41,6 +46,11 @@ EXPORT_SUFFIXES = {ending: export for export in _EXPORTS for ending in export.su
 def export_of(path: Path, opening: str) -> Export | None:
     found = (export for export in _EXPORTS if export.recognises(opening))
     return next(found, EXPORT_SUFFIXES.get(suffix(path)))
+
+
+def export_beside(path: Path) -> bool:
+    """Say whether a file only describes an export's records, whose reader looks it up."""
+    return apps.is_slack_list(path) or parlamint.is_table(path)
 
 
 def read_export(path: Path, export: Export, options: TableOptions) -> Iterator[pl.DataFrame]:

@@ -9,8 +9,9 @@ from unicodedata import normalize
 
 import polars as pl
 
+from topicdrift.corpus.readers.documents.unreadable import UNREADABLE
 from topicdrift.corpus.time.dates import parse_date
-from topicdrift.corpus.values import text_series
+from topicdrift.corpus.values import NO_VALUE, text_series
 
 Record = dict[str, str | None]
 _REFERENCE_COLUMNS = ("title", "abstract", "authors", "journal", "keywords", "doi", "type")
@@ -21,10 +22,13 @@ def reference(fields: Mapping[str, str | None], names: Mapping[str, str]) -> Rec
     """Add the common columns to a reference. `names` lists the fields for each, best first."""
 
     def values(column: str) -> list[str]:
-        return [value for name in names[column].split() if (value := fields.get(name))]
+        held = (value for name in names[column].split() if (value := fields.get(name)))
+        return [value for value in held if value not in NO_VALUE]
 
     common = {column: next(iter(values(column)), None) for column in (*_REFERENCE_COLUMNS, "id")}
-    date = _date(values("date"))
+    # An article in early access has no issue, and so no year yet.
+    early = [value for value in values("early") if parse_date(value)]
+    date = _date(values("date")) or _date(early)
     text = joined(common["title"], common["abstract"])
     first = {"text": text, "date": date, "year": date and date[:4], **common}
     return first | {name: value for name, value in fields.items() if name not in first}
@@ -48,15 +52,10 @@ def frame_of(records: list[Record]) -> pl.DataFrame:
             made[key] += 1
             record["id"] = key if made[key] == 1 else f"{key}-{made[key]}"
     names = dict.fromkeys(chain.from_iterable(records))
-    return pl.DataFrame(
+    frame = pl.DataFrame(
         [text_series(n, [record.get(n) or None for record in records]) for n in names]
     )
-
-
-def iso_date(text: str, order: str = "year-first") -> str | None:
-    """Write a date as 2020, 2020-03 or 2020-03-04: as exactly as it is known."""
-    day = parse_date(text, order)
-    return day.iso() if day else None
+    return frame.with_columns(pl.col(UNREADABLE).is_not_null()) if UNREADABLE in names else frame
 
 
 def _date(values: list[str]) -> str | None:
@@ -66,11 +65,14 @@ def _date(values: list[str]) -> str | None:
         return None
     dates = [year]
     for value in values:
-        parts = re.findall(r"\d+|[^\W\d]+", value)[:3]
-        if not _YEAR.search(value):  # "MAR 4" beside a year
-            parts = [year, *parts][:3]
-        if len(parts) == 3 and not parts[2].isdecimal():  # "2020 Mar-Apr"
-            parts.pop()
-        if date := iso_date(" ".join(parts)) or iso_date(" ".join(parts[:2])):
-            dates.append(date)
+        # RIS has a fourth field for a season, and BibLaTeX a slash before the end of a range.
+        value = re.sub(r"^(\d{4}/\d*/\d*)/.*|(-\d\d)[/T].*", r"\1\2", value)
+        if not _YEAR.search(value):  # "MAR 4" or "4 MAR" beside a year
+            value = (
+                f"{value} {year}"
+                if re.match(r"\d+\W+[^\W\d]|\d+\W+\d", value)
+                else f"{year} {value}"
+            )
+        if day := parse_date(value):
+            dates.append(day.iso())
     return max((date for date in dates if date.startswith(year)), key=len)

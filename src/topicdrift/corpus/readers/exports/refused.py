@@ -8,7 +8,7 @@ from topicdrift.corpus.readers.decoding import suffix
 from topicdrift.runtime.errors import TopicdriftError
 
 _AS_TABLE = "Convert it to CSV or JSON Lines, with a row for each document."
-_AS_TEXT = "Save each document as plain text (.txt), and give their folder."
+_AS_TEXT = "Save each document as .txt, .docx or .pdf, and give their folder."
 _AS_RIS = "Export the references as RIS or BibTeX."
 
 
@@ -26,9 +26,9 @@ class Refused(NamedTuple):
 _PROLOGUE = r"(?:<\?xml[^>]*>\s*)?(?:<!--(?s:.*?)-->\s*)?"
 _CLOCK = r"\d\d?:\d\d:\d\d[,.]\d+"
 _KINDS = (
-    Refused("a PDF file", _AS_TEXT, "pdf", r"%PDF-\d"),
+    Refused("a PDF file under another ending", "End its name with .pdf.", "", r"%PDF-\d"),
     Refused("an RTF file", _AS_TEXT, "rtf", r"\{\\rtf"),
-    Refused("a Word document", _AS_TEXT, "doc docx"),
+    Refused("an old Word document", _AS_TEXT, "doc"),
     Refused("an office document or an e-book", _AS_TEXT, "odt pages ppt pptx epub"),
     Refused("EndNote XML", _AS_RIS, "", _PROLOGUE + r"<xml>\s*<records>"),
     Refused(
@@ -36,7 +36,14 @@ _KINDS = (
         "Save the search in the PubMed format.",
         opening=_PROLOGUE + r"<(?:!DOCTYPE )?PubmedArticleSet",
     ),
-    Refused("HTML", _AS_TEXT, "html htm xhtml mht", _PROLOGUE + r"(?i:<!doctype html|<html)", True),
+    Refused(
+        "HTML under another ending",
+        "Save it as an .html file.",
+        "mht",
+        _PROLOGUE + r"(?i:<!doctype html|<html)",
+        True,
+    ),
+    Refused("a Stata file under another ending", "End its name with .dta.", "", "<stata_dta>"),
     Refused(
         "XML",
         _AS_TABLE,
@@ -79,9 +86,10 @@ _KINDS = (
     Refused("a calendar or an address book", _AS_TABLE, "ics vcf", r"BEGIN:V(?:CALENDAR|CARD)\n"),
     Refused("CoNLL-U", _AS_TABLE, "conllu"),
     Refused("a LaTeX document", _AS_TEXT, "tex", r"\\documentclass\b", True),
-    Refused("an archive", "Unpack it, and give its files.", "zip tar tgz bz2 xz zst 7z rar"),
+    Refused("an archive", "Unpack it, and give its files.", "tar tgz bz2 xz zst 7z rar"),
+    Refused("an archive inside a folder", "Give it by its own name.", "zip"),
     Refused("a database", _AS_TABLE, "sqlite sqlite3", "SQLite format 3\0"),
-    Refused("another program's data file", _AS_TABLE, "rds rdata rda dta sav sas7bdat pkl npz"),
+    Refused("another program's data file", _AS_TABLE, "rds rdata rda por pkl npz"),
 )
 _BY_ENDING = {"." + ending: kind for kind in _KINDS for ending in kind.endings.split()}
 

@@ -115,6 +115,7 @@ RIS = Dialect(
         "doi": "DO DOI",
         "type": "TY",
         "date": "PY Y1 DA",
+        "early": "C6",
         "id": "DO DOI AN ID",
     },
 )
@@ -132,7 +133,8 @@ WOS = Dialect(
         "keywords": "DE",
         "doi": "DI",
         "type": "DT",
-        "date": "PY PD EA",  # An article in early access has no year yet.
+        "date": "PY PD EA",
+        "early": "EA",
         "id": "UT",
     },
 )
@@ -149,6 +151,7 @@ MEDLINE = Dialect(
         "doi": "DOI",
         "type": "PT",
         "date": "DP",
+        "early": "DEP",
         "id": "PMID",
     },
 )

@@ -17,6 +17,9 @@ from topicdrift.corpus.readers.nested.pages import Records
 from topicdrift.runtime.errors import TopicdriftError
 
 _DECODER = json.JSONDecoder(strict=False)
+_ESCAPED_BYTES = re.compile(r"(?:\\u00[c-fC-F][0-9a-fA-F](?:\\u00[89abAB][0-9a-fA-F])+)")
+# Not "É" and a fixed space, which are one letter's bytes by chance.
+_SURELY_BYTES = re.compile(r"(?i)\\u00c[23]\\u00[89ab]|(?:\\u00[89a-f].){3}")
 _BETWEEN = re.compile(r"[\s\ufeff\x1a\x1e]*")
 
 
@@ -87,10 +90,23 @@ def _values(file: IO[str], path: Path) -> Iterator[Any]:
 
 
 def _decode(text: str) -> Iterator[Any]:
-    position = 0
+    text, position = _mended(text), 0
     while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         value, position = _DECODER.raw_decode(text, position)
         yield value
+
+
+def _mended(text: str) -> str:
+    """Facebook and Instagram escape each byte of a letter as if it were a letter itself."""
+    if "\\u00" not in text or not text.isascii() or not _SURELY_BYTES.search(text):
+        return text
+    try:
+        mended = _ESCAPED_BYTES.sub(
+            lambda run: bytes.fromhex(run[0].replace("\\u00", "")).decode(), text
+        )
+    except UnicodeDecodeError:
+        return text
+    return text if re.search(r"\\u(?!00[0-7]|202[89])", mended) else mended
 
 
 def _rows_by_pandas(value: dict[str, Any]) -> list[Record]:

@@ -1,6 +1,7 @@
 """Read a Parquet file in slices."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,21 +10,24 @@ from typing import Any
 
 import polars as pl
 
+from topicdrift.corpus.readers.columns import has_column
 from topicdrift.corpus.readers.decoding import open_bytes
 from topicdrift.corpus.readers.headers import TableOptions
 from topicdrift.corpus.readers.nested.fields import with_nested_columns
+from topicdrift.corpus.readers.nested.list_views import with_plain_lists
 from topicdrift.corpus.values import as_local_time, as_text
 from topicdrift.runtime.errors import TopicdriftError
 
 _BATCH_BYTES = 64_000_000
 _FIRST_ROWS = 500
+_MOST_DIGITS = 38
 _ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 _ENVIRONMENT = RLock()
 
 
 def read_parquet(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
     with _reading(path):
-        table = _scan(path)
+        table = _without_wide_decimals(_scan(path), path, options)
         n_rows = table.select(pl.len()).collect().item()
     start, step = 0, _FIRST_ROWS
     while start < n_rows:
@@ -62,6 +66,7 @@ def _reading(path: Path) -> Iterator[None]:
 def _scan(path: Path) -> pl.LazyFrame:
     with open_bytes(path) as file:
         source = file.read() if path.suffix.lower() == ".gz" else path
+    source = with_plain_lists(source)
     table = pl.scan_parquet(source, glob=False, hive_partitioning=False)
     stored = dict(table.collect_schema())
     schema = {name: _in_microseconds(kind) for name, kind in stored.items()}
@@ -71,6 +76,19 @@ def _scan(path: Path) -> pl.LazyFrame:
     return pl.scan_parquet(
         source, glob=False, hive_partitioning=False, schema=schema, cast_options=casts
     )
+
+
+def _without_wide_decimals(table: pl.LazyFrame, path: Path, options: TableOptions) -> pl.LazyFrame:
+    """Polars holds no decimal of more than 38 digits, but need not read a column that has them."""
+    types = table.collect_schema()
+    digits = {name: re.findall(r"precision=(\d+)", str(types[name])) for name in types}
+    wide = [name for name in types if any(int(n) > _MOST_DIGITS for n in digits[name])]
+    if needed := [name for name in options.wanted if has_column(name, wide)]:
+        raise TopicdriftError(
+            f"The column {needed[0]!r} of {path} has decimals of over {_MOST_DIGITS} digits, which "
+            "cannot be read. Save it as text."
+        )
+    return table.drop(pl.selectors.by_name(wide)) if wide else table
 
 
 def _in_microseconds(kind: Any) -> Any:

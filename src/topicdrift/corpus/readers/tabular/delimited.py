@@ -63,8 +63,8 @@ def read_delimited(path: Path, options: TableOptions) -> Iterator[pl.DataFrame]:
             yield from table_frames(rows, str(path), options, raw_lines)
 
 
-def find_delimiter(path: Path, options: TableOptions) -> tuple[str, bool]:
-    """Return a file's delimiter, and whether the file is plainly a table and not prose."""
+def find_delimiter(path: Path, options: TableOptions) -> tuple[str, int]:
+    """Return a file's delimiter, and how many lines show it to be a table; 0 if it is prose."""
     with open_text(path, options.encoding) as file:
         sample = [line for line in islice(file, _SAMPLE_LINES) if line != "\x1a"]
     candidates = "\t,;|" if suffix(path) == ".tsv" else ",\t;|"
@@ -82,7 +82,7 @@ def find_delimiter(path: Path, options: TableOptions) -> tuple[str, bool]:
     named = fit.split_header and fit.evenness > 0.8
     named |= bool(sample) and plain_name(sample[0]) == "text"
     tabbed = best == "\t" and fit.evenness == 1 and "\t" in sample[0].strip()
-    return best, named or tabbed
+    return best, (named or tabbed) * sum(not line.isspace() for line in sample)
 
 
 def declared_delimiter(line: str) -> str | None:

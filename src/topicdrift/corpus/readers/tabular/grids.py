@@ -14,8 +14,8 @@ from topicdrift.corpus.readers.headers import (
     BATCH_LETTERS,
     TOP_LINES,
     TableOptions,
-    check_header,
     filled_width,
+    lacks_header,
     locate_header,
 )
 from topicdrift.corpus.readers.tabular.wide_rows import RawLines, WideRows, wrong_widths
@@ -92,8 +92,9 @@ def table_frames(
         return
     index, first_row = locate_header([fields for _, fields in top], options.hints)
     number, header = top[index]
-    check_header(header, number, where, options.hints)
-    if index:
+    if lacks_header([fields for _, fields in top[index:]], number, where, options.hints):
+        header, index, first_row = [f"column_{n + 1}" for n in range(len(header))], -1, 0
+    if index > 0:
         notice(f"{where}: the header is on line {number}; the lines above it are skipped.")
     if n_extra := first_row - index - 1:
         labels = "row" if n_extra == 1 else f"{n_extra} rows"

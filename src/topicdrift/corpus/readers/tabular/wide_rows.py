@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.readers.columns import find_column, has_column
+from topicdrift.corpus.readers.headers import shape_of
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import counted, notice
 
@@ -118,12 +119,12 @@ class WideRows:
 class _Column:
     def __init__(self, cells: Iterable[str]) -> None:
         self._values = set(cells)
-        self._shapes = set(map(_shape, self._values))
+        self._shapes = set(map(shape_of, self._values))
 
     def misfit(self, cell: str) -> int:
         if cell in self._values:
             return _SEEN
-        return _ALIKE if _shape(cell) in self._shapes else _STRANGE
+        return _ALIKE if shape_of(cell) in self._shapes else _STRANGE
 
 
 def wrong_widths(
@@ -135,11 +136,3 @@ def wrong_widths(
         f"{where} has rows of the wrong width: the table has {counted(width, 'column')}, but "
         f"{listed}{', and there are more' * (len(rows) > 5)}. {advice}"
     )
-
-
-def _shape(cell: str) -> str:
-    """Reduce "WOS:0012" to "a:9", and prose to its rough length."""
-    n_words = len(cell.split(maxsplit=40))
-    if n_words > 2 or len(cell) > 80:
-        return "long prose" if n_words > 40 else "prose"
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell.strip()))
