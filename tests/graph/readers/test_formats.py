@@ -48,9 +48,35 @@ def test_gexf_times(tmp_path):
     assert edges.times.to_list() == ["2001", "2002", "2002"]
 
 
-def test_directed_takes_an_undirected_file_as_it_is_written(tmp_path):
-    path = written(tmp_path, "g.net", "*Vertices 2\n*Edges\n2 1\n")
-    assert edges_of(path, directed=True) == {("2", "1"): 1}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "*Vertices 2\n*Edges\n2 1\n",
+        "*Vertices 2\n*Matrix\n0 1\n1 0\n",
+        "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n",
+        'graph [ node [ id 1 label "1" ] node [ id 2 label "2" ] edge [ source 2 target 1 ] ]',
+        '<gexf><graph><edge source="2" target="1" type="mutual"/></graph></gexf>',
+        '<graphml><graph edgedefault="directed"><edge source="2" target="1" directed="false"/>'
+        "</graph></graphml>",
+        "% sym unweighted\n2 1\n",
+        "Source,Target,Type\n2,1,Undirected\n",
+        "Source,Target,Type\n2,1,Mutual\n",
+        "2 <-> 1\n",
+    ],
+)
+def test_an_undirected_edge_has_both_directions(tmp_path, text):
+    path = written(tmp_path, "g.txt", text)
+    assert edges_of(path, directed=True) == {("1", "2"): 1, ("2", "1"): 1}
+    assert list(edges_of(path).values()) == [1]
+
+
+def test_so_has_one_of_networkx():
+    assert edges_of(nx.path_graph(2), directed=True) == {(0, 1): 1, (1, 0): 1}
+
+
+@pytest.mark.parametrize("text", ["2 1\n", "2 1 {}\n"])
+def test_a_list_that_says_nothing_runs_as_it_is_written(tmp_path, text):
+    assert edges_of(written(tmp_path, "g.txt", text), directed=True) == {("2", "1"): 1}
 
 
 @pytest.mark.parametrize("links", ["*Matrix\n0 3\n", "*Edges\n1 3 3\n"])

@@ -26,13 +26,15 @@ class AttributedGraph:
     places: dict[Hashable, int] = field(default_factory=dict)  # a node's id -> its index
     names: list[str] | None = None  # what to call the nodes instead of their ids
     ends: list[tuple[int, int]] = field(default_factory=list)
-    one_way: list[bool] = field(default_factory=list)
+    one_way: list[bool | None] = field(default_factory=list)  # None if the source does not say
     attributes: list[dict[str, Any]] = field(default_factory=list)
 
     def add_node(self, node: Hashable) -> int:
         return self.places.setdefault(node, len(self.places))
 
-    def add_edge(self, source: Hashable, target: Hashable, one_way: bool, more: dict) -> None:
+    def add_edge(
+        self, source: Hashable, target: Hashable, one_way: bool | None, more: dict
+    ) -> None:
         self.ends.append((self.add_node(source), self.add_node(target)))
         self.one_way.append(one_way)
         self.attributes.append(more)
@@ -56,7 +58,8 @@ class AttributedGraph:
         weight = options.weight or _usual_weight(present - {options.time})
         weights = self._weights(str(weight), options) if weight else np.ones(len(self.ends))
         times = options.time and [attributes.get(options.time) for attributes in self.attributes]
-        ends, one_way = np.array(self.ends, np.int64).reshape(-1, 2), np.array(self.one_way, bool)
+        ends = np.array(self.ends, np.int64).reshape(-1, 2)
+        one_way = None if None in self.one_way else np.array(self.one_way, bool)
         nodes: list[Any] = [*(self.names or self.places)]
         return oriented(nodes, ends, weights, times, one_way, options.directed)
 
@@ -77,8 +80,6 @@ class AttributedGraph:
 
 def networkx_edges(graph: Any, options: Options) -> EdgeList:
     directed = graph.is_directed()
-    if options.directed and not directed:  # It does not keep which end was given first.
-        raise TopicdriftError("directed (--directed) is set, but this graph is undirected.")
     listed = AttributedGraph({node: place for place, node in enumerate(graph)})
     for source, target, attributes in graph.edges(data=True):
         listed.add_edge(source, target, directed, attributes)
@@ -93,7 +94,7 @@ def read_networkx_list(text: str) -> AttributedGraph:
         ends = found[1].split(found[2]) if found else []
         if found and len(ends) == 2 and not line.startswith(("# ", "% ")):
             more = {name: "".join(value) for name, *value in _ITEM.findall(found[3])}
-            graph.add_edge(ends[0], ends[1], False, more)
+            graph.add_edge(ends[0], ends[1], None, more)
         elif line and (line[0] not in "#%" or (found and line[1] != " ")):
             raise ValueError(f"line {number:,} is not two names, free of the delimiter, and a dict")
     return graph

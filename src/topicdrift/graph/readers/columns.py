@@ -120,7 +120,9 @@ def _holds_directions(column: pl.Series) -> bool:
     words = as_text(column.drop_nulls().head(_SAMPLE_ROWS)).str.strip_chars().str.to_lowercase()
     if column.name.lower() == "directed":
         return len(words) > 0 and words.is_in([*TRUTH, *ONE_WAY]).all()
-    return 2 * words.is_in([*ONE_WAY, *ARROWS]).sum() > len(words) and not words.eq("mutual").all()
+    if column.name.lower() != "type" and words.eq("mutual").all():
+        return False
+    return 2 * words.is_in([*ONE_WAY, *ARROWS]).sum() > len(words)
 
 
 def _holds_weights(table: pl.DataFrame, free: list[str], declared: Declared) -> bool:

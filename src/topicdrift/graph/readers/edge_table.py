@@ -63,7 +63,7 @@ def table_edges(
     if "weight" in roles:
         weights = read_weights(table[roles["weight"]], semicolons=semicolons)
     times = _times(table[roles["time"]]) if "time" in roles else options.time
-    one_way: np.ndarray | bool = bool(declared.directed)
+    one_way: np.ndarray | bool | None = declared.directed
     if "direction" in roles and options.directed is not False:
         one_way = _directions(table[roles["direction"]])
     elif one_way and options.directed is None:

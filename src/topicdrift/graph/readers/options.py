@@ -63,7 +63,8 @@ def read_declarations(text: str) -> Declared:
     if found := _KONECT.match(opening):
         form, weights, n_edges = found.groups()
         third = _THIRD_COLUMN.get(weights, "weight")
-        return Declared(form == "asym", form == "bip", int(n_edges) if n_edges else None, third)
+        directed = None if form == "bip" else form == "asym"
+        return Declared(directed, form == "bip", int(n_edges) if n_edges else None, third)
     direction, size = _DIRECTION.search(opening), _SNAP_SIZE.search(opening)
     return Declared(not direction[1] if direction else None, n_edges=int(size[1]) if size else None)
 
@@ -73,16 +74,20 @@ def oriented(
     ends: np.ndarray,
     weights: np.ndarray,
     times: Any,
-    one_way: np.ndarray | bool,
+    one_way: np.ndarray | bool | None,
     wanted: bool | None,
 ) -> EdgeList:
-    """Join the parts of an edge list. `ends` is edges x 2, and `one_way` is for each or for all."""
+    """Join the parts of an edge list, where `ends` is edges x 2.
+
+    `one_way` is what the source says, of each edge or of all. If it says nothing, the edges of a
+    directed graph run as they are written; those that it calls undirected run both ways.
+    """
     directed = bool(np.any(one_way) if wanted is None else wanted)
-    if directed and np.any(one_way) and not np.all(one_way):
+    if directed and one_way is not None and not np.all(one_way):
         mutual = np.flatnonzero(np.logical_not(one_way) & (ends[:, 0] != ends[:, 1]))
         notice(
-            f"The graph mixes directed edges with {counted(len(mutual), 'undirected edge')}. Each "
-            "of those is read as two, one each way; --undirected drops all directions instead."
+            f"The graph is read as directed, but has {counted(len(mutual), 'undirected edge')}. "
+            "Each is read as two, one each way; --undirected drops all directions instead."
         )
         if times is not None and len(times := as_series(times, "time")) == len(ends):
             times = times.gather(np.append(np.arange(len(ends)), mutual))

@@ -75,8 +75,8 @@ def _words(line: str) -> list[str]:
 
 def _links(
     section: _Section, n_vertices: int, n_first: int
-) -> Iterator[tuple[str, str, bool, dict[str, Any]]]:
-    one_way = section.kind.startswith("arcs")
+) -> Iterator[tuple[str, str, bool | None, dict[str, Any]]]:
+    one_way: bool | None = section.kind.startswith("arcs")
     if section.kind in ("arcs", "edges"):
         for row in section.rows:
             if len(row) < 2:
@@ -94,7 +94,7 @@ def _links(
         if values.size != shape[0] * shape[1]:
             raise ValueError(f"*Matrix has {values.size:,} entries, not {shape[0]} x {shape[1]}")
         matrix = values.reshape(shape)
-        one_way = not n_first and not np.array_equal(matrix, matrix.T)
+        one_way = None if n_first else not np.array_equal(matrix, matrix.T, equal_nan=True)
         for i, j in np.argwhere(matrix if one_way or n_first else np.triu(matrix)):
             yield str(i + 1), str(n_first + j + 1), one_way, {"weight": matrix[i, j]}
     else:
