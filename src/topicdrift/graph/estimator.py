@@ -11,7 +11,7 @@ from topicdrift.corpus.values import as_list, value_text
 from topicdrift.graph.network import EdgeList, Network
 from topicdrift.graph.partitions.spectral import one_thread
 from topicdrift.graph.readers.inputs import read_edges
-from topicdrift.graph.readers.options import Options
+from topicdrift.graph.readers.options import KEYWORDS, Options
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
@@ -26,7 +26,7 @@ class PredictsLinks(BaseEstimator):
     _network: Network
     # Metadata routing withholds these keywords until they are requested. scikit-learn's default is
     # to raise an error whenever another step of a pipeline is given one of the same name.
-    __metadata_request__fit: ClassVar[dict[str, Any]] = dict.fromkeys(Options._fields, False)
+    __metadata_request__fit: ClassVar[dict[str, Any]] = dict.fromkeys(KEYWORDS, False)
 
     def predict_links(self, pairs: Any) -> np.ndarray:
         """Give the probability of a link between each pair of nodes.

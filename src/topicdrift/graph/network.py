@@ -29,6 +29,8 @@ class Network:
     n_repeats: int = 0
     n_self_loops: int = 0
     n_weightless: int = 0
+    n_negative: int = 0
+    n_unknown: int = 0
 
     @property
     def n_edges(self) -> int:
@@ -99,24 +101,27 @@ class EdgeList:
     nodes: Sequence[Any]
     sources: np.ndarray
     targets: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray  # Only a positive one is a link. NaN says that the tie is not known.
     directed: bool
     times: Any = None  # one value per edge
 
     def __post_init__(self) -> None:
-        bad = np.flatnonzero(~np.isfinite(self.weights) | (self.weights < 0))
-        if len(bad):
-            weight = self.weights[bad[0]]
-            source, target = self.nodes[self.sources[bad[0]]], self.nodes[self.targets[bad[0]]]
-            kind = "a negative weight" if weight < 0 else "a weight that is not a finite number"
-            signed = " Signs and ratings are not modelled: remove them, or the negative edges."
+        if (infinite := np.isinf(self.weights)).any():
             raise TopicdriftError(
-                f"The edge from {source!r} to {target!r} has {kind} ({weight:g}). "
-                "Weights count contacts, so they must be zero or more." + signed * bool(weight < 0)
+                f"The edge {self.first(infinite)} has a weight that is not a finite number."
             )
-        if not ((self.sources != self.targets) & (self.weights > 0)).any():
-            raise TopicdriftError("The graph is empty: it has no edges between different nodes.")
-        self._check_scale(self.weights[self.sources != self.targets])
+        weights = self.weights[self.sources != self.targets]
+        if not (weights > 0).any():
+            raise TopicdriftError(
+                "The graph is empty: it has no edges between different nodes."
+                + " A tie that is negative or missing is no link." * bool(weights.any())
+            )
+        self._check_scale(weights[weights > 0])
+
+    def first(self, marked: np.ndarray) -> str:
+        """Name the first of the marked edges, for a message."""
+        source, target = (self.nodes[end[marked.argmax()]] for end in (self.sources, self.targets))
+        return f"from {source!r:.60} to {target!r:.60}"
 
     @staticmethod
     def _check_scale(weights: np.ndarray) -> None:
@@ -135,7 +140,7 @@ class EdgeList:
             )
 
     def network(self, chosen: np.ndarray | slice = slice(None)) -> Network:
-        """Add up the chosen edges, leaving out self-loops and edges of weight zero."""
+        """Add up the chosen edges, leaving out self-loops and the ties that are no links."""
         sources, targets, weights = self.sources[chosen], self.targets[chosen], self.weights[chosen]
         loops = sources == targets
         kept = ~loops & (weights > 0)
@@ -144,15 +149,23 @@ class EdgeList:
         if not self.directed:
             adjacency = adjacency + adjacency.T
         n_repeats = int(kept.sum()) - adjacency.nnz // (1 if self.directed else 2)
-        left_out = int(loops.sum()), int((~loops & ~kept).sum())
-        return Network(self.nodes, adjacency, self.directed, n_repeats, *left_out)
+        others = weights[~loops]
+        left_out = loops, others == 0, others < 0, np.isnan(others)
+        counts = (int(marked.sum()) for marked in left_out)
+        return Network(self.nodes, adjacency, self.directed, n_repeats, *counts)
 
     def links(self) -> tuple[Network, list[str]]:
         """Give each linked pair a weight of 1, and say what else the graph had."""
+        if (unknown := np.isnan(self.weights) & (self.sources != self.targets)).any():
+            raise TopicdriftError(
+                f"The tie {self.first(unknown)} is missing (NA, NaN or the like), and this model "
+                "would take it as evidence of no link. If there is none, write 0; or else take "
+                "the nodes with missing ties out of the graph."
+            )
         network = self.network()
         repeats = [f"Left out {counted(network.n_repeats, 'repeated edge')}."]
         notices = repeats * bool(network.n_repeats) + _left_out([network])
-        if not np.isin(self.weights[self.sources != self.targets], (0, 1)).all():
+        if (self.weights[(self.sources != self.targets) & (self.weights > 0)] != 1).any():
             notices.append(
                 "Set the weights aside: this model sees only whether two nodes are linked."
             )
@@ -186,4 +199,8 @@ def _left_out(networks: Sequence[Network]) -> list[str]:
         notices.append(f"Left out {counted(n_self_loops, 'self-loop')}.")
     if n_weightless := sum(network.n_weightless for network in networks):
         notices.append(f"Left out {counted(n_weightless, 'edge')} of weight zero.")
+    if n_negative := sum(network.n_negative for network in networks):
+        notices.append(f"Left out {counted(n_negative, 'negative tie')}, but kept the nodes.")
+    if n_unknown := sum(network.n_unknown for network in networks):
+        notices.append(f"Left out {counted(n_unknown, 'tie')} whose value is missing.")
     return notices

@@ -55,9 +55,9 @@ def test_one_graph_as_people_save_it(read, text):
     assert read(text) == {("a", "b"): 1.5, ("b", "c"): 2}
 
 
-@pytest.mark.parametrize("text", ["# note\n007 NA\n  b   c\n", "% note, here\n007\tNA\nb\tc\n"])
+@pytest.mark.parametrize("text", ["# note\n007 na\n  b   c\n", "% note, here\n007\tna\nb\tc\n"])
 def test_edge_lists_split_at_any_white_space(read, text):
-    assert list(read(text)) == [("007", "NA"), ("b", "c")]
+    assert list(read(text)) == [("007", "na"), ("b", "c")]
 
 
 def test_a_sheet_with_a_title(tmp_path, caplog):
@@ -156,8 +156,8 @@ def test_a_type_column(read):
         ("% sym positive\n", ("", 4), [1, 4], "weight"),
         ("", (3, 2004), [3, 2004], "weight '3'"),
         ("% sym posweighted\n", (1999, 2004), [1999, 2004], "weight"),
-        ("% sym signed\n", (1, -1), [1, 1], "even the negative ones (1)"),
-        ("# FromNodeId ToNodeId Sign\n", (1, -1), [1, 1], "even the negative ones (1)"),
+        ("% sym signed\n", (1, -1), [1], "only a positive tie"),
+        ("# FromNodeId ToNodeId Sign\n", (1, -1), [1], "only a positive tie"),
         ("source target rating\n", (5, 1), [1, 1], "signs or ratings"),
         ("% sym weighted\n", (5, 1), [5, 1], "holds ratings"),
         ("% sym weighted\n", (5, 0), [1, 1], "signs or ratings"),
@@ -185,7 +185,6 @@ def test_times_are_weights_on_request_and_a_clock_is_mentioned(caplog):
         ("1 2 3 4\n2 3\n3 4\n", "adjacency list"),
         ("Id,Label\n1,a\n2,b\n", "table of nodes"),
         ("source,target,weight\n#a,b,x\nc,d,1\n", "'x', which is not a number"),
-        ("a,\na,b\n", "Edge 1 has no target"),
         ('a,b\n"c,d\n', "line 2: a quote is not closed"),
         ("u,v,Type\na,b,Directed\nb,c,Directed\nc,d,Both\n", "Edge 3 has the Type 'Both'"),
     ],

@@ -16,19 +16,19 @@ from topicdrift.runtime.errors import TopicdriftError
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("e.csv", "source,target,weight\n007,NA,2\nNA,7,1\n"),
-        ("e.csv", "weight,Target,note,Source\n2,NA,x,007\n1,7,y,NA\n"),
-        ("e.csv", "ego,alter,count\r\n007, NA, 2\r\nNA, 7, 1\r\n"),
-        ("e.csv", "007,NA\nNA,7\nNA,007\n"),
-        ("e.tsv", "# made up\n# FromNodeId\tToNodeId\n007\tNA\t2\n\nNA\t7\t1\n"),
-        ("e.xls", "from\tto\tn\n007\tNA\t2\nNA\t7\t1\n"),
-        ("e.json", '[{"u": "007", "v": "NA", "n": 2}, {"u": "NA", "v": 7, "n": 1}]'),
-        ("e.txt", "% sym positive\n007 NA 2\nNA  7   1\n"),
-        ("out.konect", "% 2 3 3\n007 NA 2 \nNA 7 1 \n"),
+        ("e.csv", "source,target,weight\n007,na,2\nna,7,1\n"),
+        ("e.csv", "weight,Target,note,Source\n2,na,x,007\n1,7,y,na\n"),
+        ("e.csv", "ego,alter,count\r\n007, na, 2\r\nna, 7, 1\r\n"),
+        ("e.csv", "007,na\nna,7\nna,007\n"),
+        ("e.tsv", "# made up\n# FromNodeId\tToNodeId\n007\tna\t2\n\nna\t7\t1\n"),
+        ("e.xls", "from\tto\tn\n007\tna\t2\nna\t7\t1\n"),
+        ("e.json", '[{"u": "007", "v": "na", "n": 2}, {"u": "na", "v": 7, "n": 1}]'),
+        ("e.txt", "% sym positive\n007 na 2\nna  7   1\n"),
+        ("out.konect", "% 2 3 3\n007 na 2 \nna 7 1 \n"),
     ],
 )
 def test_edge_lists(tmp_path, name, text):
-    assert edges_of(written(tmp_path, name, text)) == {("007", "NA"): 2, ("NA", "7"): 1}
+    assert edges_of(written(tmp_path, name, text)) == {("007", "na"): 2, ("na", "7"): 1}
 
 
 def test_an_unclear_first_row_is_kept_and_mentioned(tmp_path, caplog):
@@ -98,8 +98,8 @@ def test_pajek_with_shared_labels_and_two_sections(tmp_path):
         ("e.csv", "source,target\n", "empty"),
         ("e.csv", "source,target\na,a\n", "empty"),
         ("e.csv", "a\nb\n", "two columns"),
-        ("e.csv", "source,target\na,\n", "Edge 1 has no target"),
-        ("e.csv", "a,b,1\nb,c,-2\n", "from 'b' to 'c' has a negative weight"),
+        ("e.csv", "source,target\na,\n", "empty"),
+        ("e.csv", "a,b,-1\nb,c,-2\n", "negative or missing is no link"),
         ("e.csv", "a,b,1\nb,c,inf\n", "not a finite number"),
         ("e.csv", "source,target,weight\na,b,many\n", "'many', which is not a number"),
         ("g.gml", "graph [ node [ id 0 ] edge [ source 0 target 1 ] ]", "undefined target"),
@@ -123,7 +123,7 @@ def test_bad_files_name_the_cause(tmp_path, name, text, message):
         (nx.Graph(), {}, "empty"),
         (np.ones((3, 2)), {}, "square"),
         (-np.ones((2, 2)), {}, "negative"),
-        (np.full((2, 2), np.nan), {}, "finite"),
+        (np.full((2, 2), np.nan), {}, "missing"),
         (object(), {}, "must be an adjacency matrix"),
         ("missing.csv", {}, "no file"),
         ([(0, 1)], {"weight": "w"}, "not a column"),

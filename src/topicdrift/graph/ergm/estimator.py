@@ -17,8 +17,7 @@ from topicdrift.graph.ergm.sampler import changes
 from topicdrift.graph.ergm.terms import build_design, parse
 from topicdrift.graph.estimator import PredictsLinks
 from topicdrift.graph.network import Network
-from topicdrift.graph.readers.inputs import read_edges
-from topicdrift.graph.readers.node_table import read_nodes
+from topicdrift.graph.readers.node_table import read_with_nodes
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import check_whole
 from topicdrift.runtime.forks import needs_polars
@@ -163,7 +162,7 @@ class ERGM(PredictsLinks):
             check_whole("n_samples (--samples)", self.n_samples, least=100, most=10**6)
         wanted = [term.attribute for term in terms if term.attribute]
         options = Options(directed, source, target, weight, time, header, encoding)
-        edges, table = read_nodes(graph, read_edges(graph, options), nodes, id, wanted)
+        edges, table = read_with_nodes(graph, options, nodes, id, wanted)
         network, set_aside = edges.links()
         design = build_design(terms, table, network.directed)
         for message in set_aside:

@@ -27,7 +27,7 @@ from topicdrift.graph.network import Network, edge_notices
 from topicdrift.graph.p1.estimator import P1
 from topicdrift.graph.partitions.spectral import one_thread
 from topicdrift.graph.readers.inputs import read_dated_edges, read_edges
-from topicdrift.graph.readers.node_table import read_nodes
+from topicdrift.graph.readers.node_table import read_with_nodes
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import TopicdriftError, check_positive
 from topicdrift.runtime.forks import needs_polars
@@ -161,9 +161,11 @@ def score_links(
     attributes = {"nodes": nodes, "id": id}
     dated = time is not None or isinstance(graph, Mapping)
     options = Options(directed, source, target, weight, time, header, encoding)
-    edges = (read_dated_edges if dated else read_edges)(graph, options)
-    if nodes is not None:
-        edges, _ = read_nodes(graph, edges, nodes, id)
+    reader = read_dated_edges if dated else read_edges
+    if nodes is None:
+        edges = reader(graph, options)
+    else:
+        edges, _ = read_with_nodes(graph, options, nodes, id, reader=reader)
 
     calendar = None
     periods: dict[int, Network] = {}

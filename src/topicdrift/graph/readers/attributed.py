@@ -10,7 +10,8 @@ import numpy as np
 from topicdrift.corpus.values import text_series
 from topicdrift.graph.network import EdgeList
 from topicdrift.graph.readers.options import Options, oriented
-from topicdrift.graph.readers.weights import kind_of_times, read_weights
+from topicdrift.graph.readers.signs import OPINION, signed
+from topicdrift.graph.readers.weights import kind_of_times, listed_weights, read_weights
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import counted, notice
 
@@ -57,11 +58,16 @@ class AttributedGraph:
                 raise TopicdriftError(f"No edge has the attribute {name!r:.60}. They have: {have}.")
         weight = options.weight or _usual_weight(present - {options.time})
         weights = self._weights(str(weight), options) if weight else np.ones(len(self.ends))
-        times = options.time and [attributes.get(options.time) for attributes in self.attributes]
+        for name in sorted(filter(OPINION.fullmatch, map(str, present - {weight, options.time}))):
+            weights = signed(weights, text_series(name, self._values(name)))
+        times = options.time and self._values(options.time)
         ends = np.array(self.ends, np.int64).reshape(-1, 2)
         one_way = None if None in self.one_way else np.array(self.one_way, bool)
         nodes: list[Any] = [*(self.names or self.places)]
         return oriented(nodes, ends, weights, times, one_way, options.directed)
+
+    def _values(self, name: str) -> list[Any]:
+        return [attributes.get(name) for attributes in self.attributes]
 
     def _weights(self, name: str, options: Options) -> np.ndarray:
         given = [attributes.get(name, 1) for attributes in self.attributes]
@@ -75,7 +81,7 @@ class AttributedGraph:
             notice(f"Edges are weighted by their attribute {name!r}{doubt}.")
         if lacking := sum(name not in attributes for attributes in self.attributes):
             notice(f"Gave the weight 1 to {counted(lacking, 'edge')} without a {name!r}.")
-        return weights
+        return listed_weights(weights, name)
 
 
 def networkx_edges(graph: Any, options: Options) -> EdgeList:

@@ -1,13 +1,13 @@
-"""Decide which columns of an edge list hold the ends, the weight, the time and the direction."""
+"""Decide which columns of an edge list hold the ends, the weight, sign, time and direction."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from topicdrift.corpus.values import as_text
 from topicdrift.graph.readers.options import ARROWS, ONE_WAY, TRUTH, Declared, Options
-from topicdrift.graph.readers.weights import are_numbers, kind_of_times, rises_like_a_clock
+from topicdrift.graph.readers.signs import OPINION, holds_signs, opinions
+from topicdrift.graph.readers.weights import are_numbers, kind_of_times, present, rises_like_a_clock
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
@@ -21,7 +21,6 @@ _SPELLED_OUT = {  # as in "Source ID", from_node or SrcNId
     "source": re.compile(r"(source|from|src)[ _.]?(node|n)?[ _.]?(id|name)?|node[ _.]1"),
     "target": re.compile(r"(target|to|dst)[ _.]?(node|n)?[ _.]?(id|name)?|node[ _.]2"),
 }
-_OPINION = re.compile(r"\s*(sign|rating|sentiment|polarity|trust|vote)\s*", re.IGNORECASE)
 
 
 def column_roles(
@@ -53,8 +52,10 @@ def column_roles(
         roles["change"] = "change"
     elif not header and "weight" not in roles and _holds_weights(table, free(), declared):
         roles["weight"] = free()[0]
-    for name in filter(_OPINION.fullmatch, free()):
-        _explain_opinions(table[name])
+    if named := list(filter(OPINION.fullmatch, free())):
+        roles["sign"] = max(named, key=lambda name: (opinions(table[name]) < 0).any())
+    elif len(free()) == 1 and holds_signs(table[free()[0]]):
+        roles["sign"] = free()[0]
     if not header and options.source is None and table.width > 2:
         _doubt_the_first_column(table, roles)
     if free() or "direction" in roles or ("weight" in roles and options.weight is None):
@@ -117,7 +118,7 @@ def _is_index(table: pl.DataFrame, name: str) -> bool:
 
 def _holds_directions(column: pl.Series) -> bool:
     """Recognise Gephi's Type and arrows by their values, and true or false by the name directed."""
-    words = as_text(column.drop_nulls().head(_SAMPLE_ROWS)).str.strip_chars().str.to_lowercase()
+    words = present(column.drop_nulls().head(_SAMPLE_ROWS)).str.to_lowercase()
     if column.name.lower() == "directed":
         return len(words) > 0 and words.is_in([*TRUTH, *ONE_WAY]).all()
     if column.name.lower() != "type" and words.eq("mutual").all():
@@ -127,14 +128,14 @@ def _holds_directions(column: pl.Series) -> bool:
 
 def _holds_weights(table: pl.DataFrame, free: list[str], declared: Declared) -> bool:
     """Judge the first free column, in a list with no header row."""
-    if not free or 2 * are_numbers(table[free[0]]).sum() <= table.height:
+    if not free or 2 * are_numbers(table[free[0]]).sum() <= len(present(table[free[0]])):
         return False
     name, column, position = free[0], table[free[0]], table.columns.index(free[0]) + 1
     commented = not all(map(str.isdecimal, table.columns))
     if commented and (position != 3 or name.lower().startswith(("time", "date"))):
         return False  # A comment names it otherwise.
-    if _OPINION.fullmatch(name):
-        if name.lower() == "sign" or not (_numbers(column) > 0).all():
+    if OPINION.fullmatch(name):
+        if name.lower() == "sign" or not (opinions(column) > 0).all():
             return False
         notice(
             f"Column {position} holds ratings. They are used as weights: the higher, the closer."
@@ -153,18 +154,6 @@ def _holds_weights(table: pl.DataFrame, free: list[str], declared: Declared) -> 
             f"If it holds times, use --time {position}."
         )
     return True
-
-
-def _numbers(column: pl.Series) -> pl.Series:
-    return as_text(column).str.replace(",", ".").cast(pl.Float64, strict=False)
-
-
-def _explain_opinions(column: pl.Series) -> None:
-    n_negative = int((_numbers(column) < 0).sum())
-    notice(
-        f"The column {column.name!r} holds signs or ratings, and is not used as weights. Every row "
-        "counts as a link" + (f", even the negative ones ({n_negative:,})." if n_negative else ".")
-    )
 
 
 def _doubt_the_first_column(table: pl.DataFrame, roles: dict[str, str]) -> None:

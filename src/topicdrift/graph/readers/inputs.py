@@ -19,16 +19,18 @@ from topicdrift.corpus.values import as_series, as_text
 from topicdrift.graph.network import EdgeList, Network
 from topicdrift.graph.readers.attributed import networkx_edges, read_networkx_list
 from topicdrift.graph.readers.edge_lists.table import sheet_edges, text_edges
-from topicdrift.graph.readers.edge_table import frame_edges, table_edges, tuple_edges
+from topicdrift.graph.readers.edge_table import frame_edges, table_edges, tuple_edges, typed_input
 from topicdrift.graph.readers.formats.gml import read_gml
 from topicdrift.graph.readers.formats.matrix_market import read_matrix_market
 from topicdrift.graph.readers.formats.pajek import read_pajek
 from topicdrift.graph.readers.formats.recognition import binary_format, text_format
 from topicdrift.graph.readers.formats.xml_formats import parse_xml, read_gexf, read_graphml
+from topicdrift.graph.readers.gaps import without_gaps
 from topicdrift.graph.readers.matrices import matrix_edges
 from topicdrift.graph.readers.options import NO_OPTIONS, Options
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
+from topicdrift.runtime.progress import counted, notice
 
 _TEXT_READERS = {"GML": read_gml, "Pajek": read_pajek, "networkx edge list": read_networkx_list}
 _XML_READERS = {"graphml": ("GraphML", read_graphml), "gexf": ("GEXF", read_gexf)}
@@ -61,7 +63,7 @@ def read_dated_edges(graph: Any, options: Options) -> EdgeList:
             raise TopicdriftError(
                 f"There are {len(edges.sources):,} edges but {len(times):,} times."
             )
-        return replace(edges, times=times)
+        return _with_known_times(edges, times)
     if not graph or options.time is not None:
         raise TopicdriftError("A mapping must hold a graph for each time, and takes no other time.")
     parts = [read_edges(one, options) for one in graph.values()]
@@ -77,6 +79,21 @@ def read_dated_edges(graph: Any, options: Options) -> EdgeList:
     weights = np.concatenate([part.weights for part in parts])
     times = as_series(list(graph), "time").gather(owners)
     return EdgeList(list(index), sources, targets, weights, parts[0].directed, times)
+
+
+def _with_known_times(edges: EdgeList, times: pl.Series) -> EdgeList:
+    known = without_gaps(as_text(times)).is_not_null().to_numpy()
+    if not known.any():
+        raise TopicdriftError("The time is missing (blank, NA or the like) for every edge.")
+    if not known.all():
+        notice(
+            f"Left out {counted(int((~known).sum()), 'edge')} without a time, such as that "
+            f"{edges.first(~known)}."
+        )
+    sources, targets, weights = edges.sources[known], edges.targets[known], edges.weights[known]
+    return replace(
+        edges, sources=sources, targets=targets, weights=weights, times=times.filter(known)
+    )
 
 
 @needs_polars
@@ -106,6 +123,7 @@ def _file_edges(path: Path, options: Options) -> EdgeList:
 
 def _record_edges(path: Path, options: Options) -> EdgeList:
     table = pl.DataFrame(list(map(as_text, read_whole(path, TableOptions(options.encoding)))))
+    options = typed_input(options)
     if table.height and table.columns[0] == "column_1":  # as polars names a table with no header
         rows = map(list, table.fill_null("").iter_rows())
         return sheet_edges(enumerate(rows, 1), str(path), options)

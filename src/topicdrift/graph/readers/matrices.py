@@ -32,10 +32,11 @@ def matrix_edges(graph: Any, options: Options, nodes: Sequence[Any] | None = Non
         )
     refuse_columns(options)
     matrix.sum_duplicates()
-    symmetric = _is_symmetric(matrix)
+    if symmetric := _is_symmetric(mirrored := _mirrored(matrix)):
+        matrix = mirrored
     directed = not symmetric if options.directed is None else options.directed
     edges = matrix.tocoo()
-    kept = edges.data != 0
+    kept = (edges.data != 0) & ~(np.isnan(edges.data) & (edges.row == edges.col))
     if symmetric and not directed:
         kept &= edges.row <= edges.col
     nodes = range(matrix.shape[0]) if nodes is None else nodes
@@ -62,10 +63,22 @@ def refuse_columns(options: Options) -> None:
         raise TopicdriftError("A matrix has no columns to name. Pass a table of edges instead.")
 
 
+def _mirrored(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Fill each missing entry from across the diagonal, as one triangle may be left missing."""
+    if not (unknown := np.isnan(matrix.data)).any():
+        return matrix
+    entries = matrix.tocoo(copy=True)
+    entries.data[unknown] = matrix[entries.col[unknown], entries.row[unknown]]
+    return entries.tocsr()
+
+
 def _is_symmetric(matrix: sparse.csr_array) -> bool:
     """Allow for rounding at each node's own scale, so that a vast weight hides no direction."""
-    if not np.isfinite(matrix.data).all():
+    if np.isinf(matrix.data).any():
         return False
+    matrix = sparse.csr_array(
+        (np.nan_to_num(matrix.data), matrix.indices, matrix.indptr), matrix.shape
+    )
     entries, skew, scales = matrix.tocoo(), (matrix - matrix.T).tocoo(), np.zeros(matrix.shape[0])
     for ends in entries.coords:
         np.maximum.at(scales, ends, abs(entries.data))

@@ -1,6 +1,6 @@
 """Line up a table of attributes with the nodes of a graph."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -11,12 +11,16 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.readers.columns import matching_columns, plain_name
+from topicdrift.corpus.readers.decoding import open_text
 from topicdrift.corpus.readers.headers import TableOptions
 from topicdrift.corpus.readers.nested.fields import as_frame
-from topicdrift.corpus.readers.tables import read_whole
+from topicdrift.corpus.readers.tables import read_whole, table_format
 from topicdrift.corpus.stored.kept_types import MISSING, first_non_number, typed
 from topicdrift.corpus.values import as_series, as_text, value_text, without_point_zero
 from topicdrift.graph.network import EdgeList
+from topicdrift.graph.readers.gaps import SPELLINGS, without_bare_na
+from topicdrift.graph.readers.inputs import read_edges
+from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.progress import counted, notice
@@ -32,7 +36,7 @@ class NodeTable:
     nodes: Sequence[Any]
     columns: Mapping[str, Any]
     rows: np.ndarray | None = None  # each node's row, unless they are in order
-    untyped: bool = False  # as in a text file, where a gap may be spelled NA
+    gaps: Sequence[str] = ()  # how a missing category may be spelled, as in a text file
 
     def numbers(self, name: str) -> np.ndarray:
         """Each node's number. True is 1."""
@@ -55,8 +59,8 @@ class NodeTable:
     def categories(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each node's place among the distinct values, and those in their own or sorted order."""
         texts, given = self._texts(name), self.columns[self.find(name)]
-        if self.untyped:
-            self._refuse_gaps(name, texts.str.to_lowercase().is_in(MISSING))
+        if self.gaps:
+            self._refuse_gaps(name, texts.str.to_lowercase().is_in(self.gaps))
         distinct = texts.unique(maintain_order=True)
         levels = distinct.to_list()
         if (numbers := typed(distinct)).dtype.is_numeric():
@@ -97,8 +101,13 @@ class NodeTable:
 
 
 @needs_polars
-def read_nodes(
-    graph: Any, edges: EdgeList, table: Any, id: str | None, wanted: Sequence[str] = ()
+def read_with_nodes(
+    graph: Any,
+    options: Options,
+    table: Any,
+    id: str | None,
+    wanted: Sequence[str] = (),
+    reader: Callable[[Any, Options], EdgeList] = read_edges,
 ) -> tuple[EdgeList, NodeTable]:
     """Return the edges, with any nodes that only `table` has put last, and the attributes.
 
@@ -109,14 +118,16 @@ def read_nodes(
             raise TopicdriftError(
                 "id (--id) names a column of nodes (--nodes), which is not given."
             )
+        edges = reader(graph, options)
         records = [record for _, record in graph.nodes(data=True)] if _is_networkx(graph) else []
         keys = dict.fromkeys(name for record in records for name in record)
         columns = {str(name): [record.get(name) for record in records] for name in keys}
         return edges, NodeTable(edges.nodes, columns)
     if id is not None and not isinstance(id, str):
         raise TopicdriftError(f"id must name a column of the nodes' table, not {id!r:.60}.")
-    columns, untyped = _read_columns(table, (*wanted, *filter(None, [id])))
-    found = NodeTable(edges.nodes, columns, untyped=untyped)
+    columns, gaps = _read_columns(table, (*wanted, *filter(None, [id])))
+    edges = reader(graph, options._replace(names=_odd_names(columns, id)))
+    found = NodeTable(edges.nodes, columns, gaps=gaps)
     names = [(value_text(node) or "").strip() for node in edges.nodes]
     key = _obvious_id(columns, names) if id is None else found.find(id)
     if key is None:
@@ -126,14 +137,26 @@ def read_nodes(
     return replace(edges, nodes=nodes), replace(found, nodes=nodes, rows=rows)
 
 
-def _read_columns(table: Any, hints: tuple[str, ...]) -> tuple[dict[str, Any], bool]:
-    untyped = False
+def _odd_names(columns: Mapping[str, Any], id: str | None) -> frozenset[str]:
+    """Find the nodes that the table lists, though an edge list would take them for gaps."""
+    usual = [key for key in columns if plain_name(key) in (*_USUAL_IDS, "index")]
+    keys = (usual or list(columns)) if id is None else matching_columns(id, columns)
+    return SPELLINGS.intersection(_ids(columns[keys[0]], keys[0]) if keys else ())
+
+
+def _read_columns(table: Any, hints: tuple[str, ...]) -> tuple[dict[str, Any], Sequence[str]]:
+    gaps: Sequence[str] = ()
     if isinstance(table, str | PathLike):
         path = Path(table).expanduser()
         if not path.is_file():
             raise TopicdriftError(f"There is no file {path} for nodes (--nodes).")
         table = read_whole(path, TableOptions(hints=hints))
-        untyped = ".parquet" not in path.suffixes
+        gaps = () if ".parquet" in path.suffixes else MISSING
+        if not table_format(path):
+            with open_text(path, None) as file:
+                settled = without_bare_na(table, file.read())
+            if settled is not None:
+                table, gaps = settled, [word for word in MISSING if word != "na"]
     if (frame := as_frame(table)) is None:
         raise TopicdriftError(
             f"nodes must be a data frame or the path of a table, not a {type(table).__name__}."
@@ -146,7 +169,7 @@ def _read_columns(table: Any, hints: tuple[str, ...]) -> tuple[dict[str, Any], b
             columns.setdefault("index" if index.name is None else str(index.name), list(index))
     if not any(map(len, columns.values())):
         raise TopicdriftError("The nodes' table is empty.")
-    return columns, untyped
+    return columns, gaps
 
 
 def _obvious_id(columns: Mapping[str, Any], names: list[str]) -> str | None:

@@ -39,6 +39,7 @@ class Options(NamedTuple):
     time: Any = None  # a column, or one value per edge
     header: bool | None = None
     encoding: str | None = None
+    names: frozenset[str] = frozenset()  # known to be nodes, though they look like missing values
 
     @property
     def column_names(self) -> set[str]:
@@ -55,6 +56,7 @@ class Declared(NamedTuple):
 
 
 NO_OPTIONS, NOTHING_DECLARED = Options(), Declared()
+KEYWORDS = [name for name in Options._fields if name != "names"]  # those that the user gives
 
 
 def read_declarations(text: str) -> Declared:

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.values import as_text
+from topicdrift.graph.readers.gaps import without_gaps
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.runtime.progress import notice
+from topicdrift.runtime.progress import counted, notice
 
 _GAPS = r"[ '’\u00a0\u202f]"
 _POINT_STYLE = r"^[-+]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][-+]?\d+)?$"  # 1,234.5
@@ -20,22 +21,39 @@ def are_numbers(column: pl.Series) -> pl.Series:
     return plain if plain.all() else plain | texts.str.contains(_NUMBER).fill_null(False)
 
 
+def present(column: pl.Series) -> pl.Series:
+    """The values that are not missing, as text."""
+    return without_gaps(as_text(column)).drop_nulls()
+
+
 def read_weights(column: pl.Series, *, semicolons: bool = False) -> np.ndarray:
-    """Read a column of numbers. A file with `semicolons` comes from where 1,250 is not 1250."""
-    if column.dtype.is_numeric() and not column.has_nulls():
+    """Read a column of numbers, with NaN for a missing one.
+
+    A file with `semicolons` comes from where 1,250 is not 1250.
+    """
+    if column.dtype.is_numeric():
         return column.cast(pl.Float64).to_numpy()
-    given = as_text(column).str.strip_chars()
+    given = without_gaps(as_text(column))
     numbers = given.cast(pl.Float64, strict=False)
-    if numbers.has_nulls() or semicolons:
+    if numbers.null_count() > given.null_count() or semicolons:
         numbers = _with_points(given, semicolons).cast(pl.Float64, strict=False)
-    if numbers.has_nulls():
-        row = numbers.is_null().arg_true()[0]
+    if (unread := numbers.is_null() & given.is_not_null()).any():
+        row = unread.arg_true()[0]
         raise TopicdriftError(
-            f"Edge {row + 1:,} has the weight {given[row] or ''!r}, which is not a number."
+            f"Edge {row + 1:,} has the weight {given[row]!r}, which is not a number."
         )
     if len(lost := given.filter(numbers == 0).str.extract(r"^([0.]*[1-9].*)").drop_nulls()):
         raise TopicdriftError(f"The weight {lost[0]} is too small to be told from zero.")
     return numbers.to_numpy()
+
+
+def listed_weights(weights: np.ndarray, name: str) -> np.ndarray:
+    """A listed edge without a weight is still a link, unless the list has non-links too."""
+    lacking = np.isnan(weights)
+    if not lacking.any() or (weights <= 0).any():
+        return weights
+    notice(f"Gave the weight 1 to {counted(int(lacking.sum()), 'edge')} without a {name!r}.")
+    return np.where(lacking, 1.0, weights)
 
 
 def _with_points(given: pl.Series, semicolons: bool) -> pl.Series:
@@ -69,7 +87,7 @@ def kind_of_times(column: pl.Series) -> str | None:
     """Say what times a column of numbers seems to hold. Weights seldom keep to so narrow a band."""
     values = column.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
     values = values[np.isfinite(values) & (values > 0)]  # An unknown time is often 0 or -1.
-    if 2 * len(values) <= len(column):
+    if 2 * len(values) <= len(present(column)):
         return None
     low, high = np.quantile(values, [0.02, 0.98], method="nearest")
     whole = not (values % 1).any()

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import dropwhile, islice
 from statistics import multimode
 
@@ -24,8 +25,9 @@ from topicdrift.graph.readers.columns import is_header
 from topicdrift.graph.readers.edge_lists.comments import MARKS, PLAIN_COMMENT, without_comments
 from topicdrift.graph.readers.edge_lists.written_matrix import written_matrix_edges
 from topicdrift.graph.readers.edge_table import table_edges
+from topicdrift.graph.readers.gaps import quotes_names, shielded, unshielded
 from topicdrift.graph.readers.options import NOTHING_DECLARED, Declared, Options, read_declarations
-from topicdrift.graph.readers.weights import are_numbers
+from topicdrift.graph.readers.weights import are_numbers, present
 from topicdrift.runtime.progress import counted, notice
 
 _SEPARATED_BY_SPACES = re.compile(
@@ -52,7 +54,12 @@ def text_edges(text: str, where: str, options: Options) -> EdgeList:
     if declared.konect and width > 1:  # Its weight and its time are optional in each row.
         width = max(width, 4)
     marked: dict[int, str] = {}
+    if quoting := quotes_names(text, delimiter):
+        text, quoted = shielded(text)
+        options = options._replace(names=quoted)
     grid = _whole_grid(_rows(text, delimiter, width, marked, where), width)
+    if quoting:
+        grid = replace(grid, table=unshielded(grid.table))
     grid, names = without_comments(grid, marked, delimiter, where, declared, options)
     return _grid_edges(grid, where, options, delimiter, names, declared)
 
@@ -200,7 +207,7 @@ def _n_titles(grid: Grid, delimiter: str) -> int:
     if table.height < 2:
         return 0
     lower = table.tail(min(table.height // 2, _SAMPLE_ROWS))
-    numbered = all(are_numbers(column).all() for column in lower[:, :2])
+    numbered = all(map(_holds_numbers, lower[:, :2]))
     top = table.head(min(_TITLE_ROWS, table.height - 1)).rows()
     n_filled = [sum(field is not None for field in row) for row in top]
     whole = [n == width == table.width for n, width in zip(n_filled, grid.widths, strict=False)]
@@ -283,9 +290,14 @@ def _lacks_row_names(grid: Grid, index: int, delimiter: str) -> bool:
 
 def _words_above_numbers(table: pl.DataFrame) -> bool:
     return table.height > 1 and any(
-        column[0] and not _is_number(column[0]) and are_numbers(column[1:]).all()
+        len(present(column[:1])) and not _is_number(column[0]) and _holds_numbers(column[1:])
         for column in table
     )
+
+
+def _holds_numbers(column: pl.Series) -> bool:
+    numbers = are_numbers(column)
+    return numbers.any() and present(column.filter(~numbers)).is_empty()
 
 
 def _shares_nodes(row: _Fields, below: pl.DataFrame) -> bool:

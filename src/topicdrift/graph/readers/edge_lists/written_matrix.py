@@ -9,9 +9,10 @@ from scipy import sparse
 from topicdrift.corpus.readers.tabular.grids import Grid
 from topicdrift.graph.network import EdgeList
 from topicdrift.graph.readers.columns import names_both_ends
+from topicdrift.graph.readers.gaps import GAP
 from topicdrift.graph.readers.matrices import matrix_edges, two_mode_edges
 from topicdrift.graph.readers.options import Options
-from topicdrift.graph.readers.weights import are_numbers, read_weights
+from topicdrift.graph.readers.weights import are_numbers, present, read_weights
 from topicdrift.runtime.progress import notice
 
 _WIDEST_EDGE_LIST = 5  # among those that hold only numbers
@@ -75,7 +76,7 @@ def _without_row_names(
     body = table[1:] if headed else table
     if body.height == body.width and _all_numbers(body) and not any(c.has_nulls() for c in body):
         values = _values(body, semicolons)
-        if wide or not values.diagonal().any():
+        if wide or not np.nan_to_num(values.diagonal()).any():
             return _Matrix(values, names.to_list() if headed else numbers)
     if wide and _is_binary(table):
         rows = [str(n + 1) for n in range(table.height)]
@@ -84,16 +85,16 @@ def _without_row_names(
 
 
 def _is_binary(table: pl.DataFrame) -> bool:
-    """An edge list's second column names nodes, so it holds more than 0 and 1."""
-    return all(column.drop_nulls().is_in(["0", "1"]).all() for column in table)
+    """An edge list's second column names nodes, so it holds more than 0, 1 and -1."""
+    return all(present(column).is_in(["-1", "0", "1"]).all() for column in table)
 
 
 def _are_names(names: pl.Series) -> bool:
-    return not names.has_nulls() and names.is_unique().all()
+    return not names.has_nulls() and names.is_unique().all() and GAP not in names
 
 
 def _all_numbers(table: pl.DataFrame) -> bool:
-    return all(are_numbers(column.drop_nulls()).all() for column in table)
+    return all(are_numbers(present(column)).all() for column in table)
 
 
 def _values(table: pl.DataFrame, semicolons: bool) -> np.ndarray:

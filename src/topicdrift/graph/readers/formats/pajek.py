@@ -8,6 +8,7 @@ import numpy as np
 
 from topicdrift.graph.network import MOST_DECLARED_NODES
 from topicdrift.graph.readers.attributed import AttributedGraph
+from topicdrift.graph.readers.gaps import SPELLINGS
 from topicdrift.runtime.progress import notice
 
 _TOKEN = re.compile(r""""((?:\\"|[^"])*)"|'([^']*)'(?!\S)|(\S+)""")
@@ -90,11 +91,18 @@ def _links(
             yield from ((source, target, one_way, {}) for target in targets)
     elif section.kind == "matrix":
         shape = (n_first or n_vertices, n_vertices - n_first)
-        values = np.array([value for row in section.rows for value in row], float)
+        cells = (value for row in section.rows for value in row)
+        values = np.array([np.nan if value in SPELLINGS else value for value in cells], float)
         if values.size != shape[0] * shape[1]:
             raise ValueError(f"*Matrix has {values.size:,} entries, not {shape[0]} x {shape[1]}")
         matrix = values.reshape(shape)
         one_way = None if n_first else not np.array_equal(matrix, matrix.T, equal_nan=True)
+        # Its zeros are not listed, so a missing entry would pass for a link without a weight.
+        if len(
+            unknown := np.argwhere(np.isnan(matrix) & (bool(n_first) | ~np.eye(*shape, dtype=bool)))
+        ):
+            raise ValueError(f"row {unknown[0, 0] + 1:,} of its *Matrix has a missing value")
+        matrix = np.nan_to_num(matrix, posinf=np.inf, neginf=-np.inf)
         for i, j in np.argwhere(matrix if one_way or n_first else np.triu(matrix)):
             yield str(i + 1), str(n_first + j + 1), one_way, {"weight": matrix[i, j]}
     else:
