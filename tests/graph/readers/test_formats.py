@@ -45,7 +45,33 @@ def test_a_mixed_graph_under_any_name(tmp_path, ending, text):
 
 def test_gexf_times(tmp_path):
     edges = read_edges(written(tmp_path, "g.gexf", GEXF), Options(time="start"))
-    assert edges.times.to_list() == ["2001", "2002", "2002"]
+    assert edges.times.to_list() == ["2001", "2002", "2003", "2002", "2003"]
+    assert edges.weights.tolist() == [1e5, 0.5, 1.5, 0.5, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("born", "edge", "times"),
+    [
+        ("", 'timestamp="2001">', "2001"),
+        ("", 'timestamps="&lt;[9.0, 10.0]&gt;">', "9 10"),
+        (
+            "",
+            'intervals="&lt;[2001-02-03, 2001-03-04]; [2005-01-01, Infinity]&gt;">',
+            "2001-02-03 2005-01-01",
+        ),
+        ("", 'startopen="2001" end="2004">', "2001"),
+        ("", '><spells><spell timestamp="2003"/><spell timestamp="2001"/></spells>', "2001 2003"),
+        ("", '><spells><spell start="1" end="2"/><spell start="5"/></spells>', "1 5"),
+        ("", '><slices><slice start="1" end="2"/></slices>', "1"),
+        ('start="2002"', ">", "2002"),
+    ],
+)
+def test_each_appearance_of_a_gexf_edge_is_dated(tmp_path, born, edge, times):
+    nodes = f'<nodes><node id="a" start="1"/><node id="b" {born}/></nodes>'
+    text = f'<gexf><graph>{nodes}<edges><edge source="a" target="b" {edge}</edge></edges></graph></gexf>'
+    path = written(tmp_path, "g.gexf", text)
+    assert list(read_edges(path, Options(time="start")).times) == times.split()
+    assert edges_of(path) == {("a", "b"): 1}
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.progress import counted, notice
 
 _TEXT_READERS = {"GML": read_gml, "Pajek": read_pajek, "networkx edge list": read_networkx_list}
-_XML_READERS = {"graphml": ("GraphML", read_graphml), "gexf": ("GEXF", read_gexf)}
+_XML_FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 
 
 def read_edges(graph: Any, options: Options = NO_OPTIONS) -> EdgeList:
@@ -133,13 +133,13 @@ def _record_edges(path: Path, options: Options) -> EdgeList:
 def _xml_edges(path: Path, options: Options) -> EdgeList:
     with open_bytes(path) as file:  # XML names its own encoding.
         content = read_text(path, options.encoding) if options.encoding else file.read()
-    with _parsing(path, _XML_READERS.get(suffix(path)[1:], ["XML"])[0]):
+    with _parsing(path, _XML_FORMATS.get(suffix(path)[1:], "XML")):
         root = parse_xml(content)
-    if root.tag not in _XML_READERS:
+    if root.tag not in _XML_FORMATS:
         raise _refusal(path, "XGMML" if root.tag == "graph" else f"<{root.tag}> XML")
-    kind, reader = _XML_READERS[root.tag]
-    with _parsing(path, kind):
-        return reader(root).edges(options)
+    with _parsing(path, _XML_FORMATS[root.tag]):
+        graph = read_gexf(root, options.time) if root.tag == "gexf" else read_graphml(root)
+        return graph.edges(options)
 
 
 def _refusal(path: Path, kind: str) -> TopicdriftError:

@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
 from topicdrift.graph.readers.attributed import AttributedGraph
+from topicdrift.graph.readers.formats.gexf_times import TIME_NAMES, appearances, dated_values
 from topicdrift.graph.readers.options import ONE_WAY, TRUTH
 from topicdrift.runtime.progress import counted, notice
 
@@ -80,50 +81,65 @@ class _Keys:
         return values
 
 
-def read_gexf(root: Element) -> AttributedGraph:
+def read_gexf(root: Element, time: Any = None) -> AttributedGraph:
+    """If the `time` asked for is GEXF's own, list an edge once for each of its appearances."""
     top, graph = _first_graph(root), AttributedGraph()
-    labels = {_required(node, "id"): node.get("label") for node in top.iter("node")}
-    for node in labels:
+    nodes = {_required(node, "id"): node for node in top.iter("node")}
+    for node in nodes:
         graph.add_node(node)
-    titles, defaults = {}, {}
-    for declared in top.findall("attributes[@class='edge']/attribute"):
-        title = declared.get("title") or _required(declared, "id")
-        title = titles[_required(declared, "id")] = "weight" if title.lower() == "weight" else title
-        if default := declared.findtext("default", "").strip():
-            defaults[title] = default
-    usual = _flag(top, "defaultedgetype", _DEFAULT_ONE_WAY, False)
+    declared, usual = (
+        _Attributes(top, "edge"),
+        _flag(top, "defaultedgetype", _DEFAULT_ONE_WAY, False),
+    )
+    by_time = isinstance(time, str) and time in TIME_NAMES and time not in declared.titles.values()
+    born = {name: appearances(node) for name, node in nodes.items()}
+    opening, dynamic = appearances(top), False
     for edge in top.iter("edge"):
         ends = _required(edge, "source"), _required(edge, "target")
-        graph.add_edge(
-            *ends, _flag(edge, "type", ONE_WAY, usual), defaults | _gexf_values(edge, titles)
-        )
-    if any("start" in attributes for attributes in graph.attributes):
+        values, weights = declared.values(edge), declared.given(edge)["weight"]
+        if len(weights) > 1:  # one for each time
+            values["weight"] = sum(float(_required(given, "value")) for given in weights)
+        dated = dated_values(edge, weights, [opening, *(born.get(end, []) for end in ends)])
+        dynamic |= bool(dated)
+        for then in dated if by_time and dated else [{}]:
+            graph.add_edge(*ends, _flag(edge, "type", ONE_WAY, usual), values | then)
+    if dynamic and by_time:
+        notice("An edge is dated by each of its timestamps, and by the start of each interval.")
+    elif dynamic:
         notice(
-            "The graph changes through time. Each edge is read once, with the sum of its weights, "
-            "and --time start dates it by its first appearance."
+            "The graph changes through time. Each edge is read once, with the sum of its weights. "
+            "--time start dates it by each of its appearances instead."
         )
-    graph.name_nodes(labels)
+    graph.name_nodes({name: node.get("label") for name, node in nodes.items()})
     return graph
 
 
-def _gexf_values(edge: Element, titles: dict[str, str]) -> dict[str, Any]:
-    values: dict[str, Any] = {
-        name: value
-        for name, value in edge.attrib.items()
-        if name not in ("source", "target", "type") and value
-    }
-    listed = defaultdict(list)
-    for given in edge.iter("attvalue"):
-        key = given.get("for") or _required(given, "id")
-        listed[titles.get(key, key)].append(_required(given, "value"))
-    values |= {title: found[0] for title, found in listed.items()}
-    if len(listed["weight"]) > 1:  # one for each time
-        values["weight"] = sum(map(float, listed["weight"]))
-    # The time is on the edge itself, on its spells or on its values.
-    starts = (part.get(name) for part in edge.iter() for name in ("start", "timestamp"))
-    if start := next(filter(None, starts), None):
-        values.setdefault("start", start)
-    return values
+class _Attributes:
+    """The attributes that a GEXF graph declares for nodes, or for edges."""
+
+    def __init__(self, graph: Element, kind: str) -> None:
+        self.titles: dict[str, str] = {}
+        self.defaults: dict[str, str] = {}
+        for declared in graph.findall(f"attributes[@class='{kind}']/attribute"):
+            title = declared.get("title") or _required(declared, "id")
+            title = "weight" if title.lower() == "weight" else title
+            self.titles[_required(declared, "id")] = title
+            if default := declared.findtext("default", "").strip():
+                self.defaults[title] = default
+
+    def given(self, element: Element) -> defaultdict[str, list[Element]]:
+        """List each attribute's <attvalue>s, of which there may be one for each time."""
+        listed = defaultdict(list)
+        for given in [*element.findall("attvalues/attvalue"), *element.findall("attvalue")]:
+            key = given.get("for") or _required(given, "id")
+            listed[self.titles.get(key, key)].append(given)
+        return listed
+
+    def values(self, element: Element) -> dict[str, Any]:
+        apart = ("source", "target", "type", *TIME_NAMES)
+        own = {name: value for name, value in element.attrib.items() if name not in apart and value}
+        firsts = {name: _required(found[0], "value") for name, found in self.given(element).items()}
+        return self.defaults | own | firsts
 
 
 def _first_graph(root: Element) -> Element:
