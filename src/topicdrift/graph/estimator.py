@@ -133,6 +133,11 @@ class NodeModel(GraphEstimator):
     """A model of which pairs are linked, with parameters for each node."""
 
     def _fit_edges(self, edges: EdgeList) -> None:
+        if edges.sides is not None:
+            raise TopicdriftError(
+                "The graph is two-mode, and this model takes any two nodes to be able to link. "
+                "Use a block model (blocks) or an ERGM (ergm)."
+            )
         rng = generator(root_seed(self.random_state), "nodes")
         network, set_aside = edges.links()
         notices = self._fit(network, rng)

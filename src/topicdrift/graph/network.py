@@ -31,10 +31,19 @@ class Network:
     n_weightless: int = 0
     n_negative: int = 0
     n_unknown: int = 0
+    sides: np.ndarray | None = None  # in a two-mode graph, marks the nodes of the second kind
 
     @property
     def n_edges(self) -> int:
         return int(self.adjacency.nnz) // (1 if self.directed else 2)
+
+    @cached_property
+    def senders(self) -> np.ndarray | None:
+        """In a two-mode graph whose edges all leave one side, mark that side."""
+        if self.sides is None or not self.directed:
+            return None
+        sending = np.unique(self.sides[np.diff(self.adjacency.indptr) > 0])
+        return self.sides == sending[0] if len(sending) == 1 else None
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -104,6 +113,7 @@ class EdgeList:
     weights: np.ndarray  # Only a positive one is a link. NaN says that the tie is not known.
     directed: bool
     times: Any = None  # one value per edge
+    sides: np.ndarray | None = None  # as in `Network`
 
     def __post_init__(self) -> None:
         if (infinite := np.isinf(self.weights)).any():
@@ -150,9 +160,11 @@ class EdgeList:
             adjacency = adjacency + adjacency.T
         n_repeats = int(kept.sum()) - adjacency.nnz // (1 if self.directed else 2)
         others = weights[~loops]
-        left_out = loops, others == 0, others < 0, np.isnan(others)
-        counts = (int(marked.sum()) for marked in left_out)
-        return Network(self.nodes, adjacency, self.directed, n_repeats, *counts)
+        n_loops, n_weightless, n_negative, n_unknown = (
+            int(marked.sum()) for marked in (loops, others == 0, others < 0, np.isnan(others))
+        )
+        counts = n_loops, n_weightless, n_negative, n_unknown
+        return Network(self.nodes, adjacency, self.directed, n_repeats, *counts, sides=self.sides)
 
     def links(self) -> tuple[Network, list[str]]:
         """Give each linked pair a weight of 1, and say what else the graph had."""

@@ -78,8 +78,14 @@ def print_coefficients(model: ERGM) -> None:
     noise = (table["mc_error"] / table["error"]).to_numpy().max()
     edges = counted(network.n_edges, "directed edge" if network.directed else "undirected edge")
     isolates = counted(len(network.nodes) - len(network.linked), "isolate")
+    modes = ""
+    if (sides := network.sides) is not None:
+        modes = (
+            f"Two-mode: only the {(~sides).sum():,} × {sides.sum():,} pairs between the sides can "
+            "link. "
+        )
     say_wrapped(
-        f"{counted(len(network.nodes), 'node')}, with {isolates}, and {edges}. "
+        f"{counted(len(network.nodes), 'node')}, with {isolates}, and {edges}. {modes}"
         + (
             f"Monte Carlo maximum likelihood: simulation error is up to {noise:.1%} of a standard "
             "error, and is included."

@@ -60,7 +60,11 @@ class Observation:
 
     @cached_property
     def moves(self) -> Moves:
-        groups = np.array([_grouped(codes) for codes in self.design.groupings])
+        returning = _RETURNING * bool(MUTUAL in self.design.kinds)
+        if (sides := self.design.sides) is not None:
+            across = _grouped(sides.astype(np.int64), (~sides).astype(np.int64))
+            return Moves(0.0, returning, np.ones(1), np.array([across]), True)
+        groups = np.array([_grouped(codes, codes) for codes in self.design.groupings])
         sources, targets = self.ends.T
         within = groups[:, sources, FIRST] == groups[:, targets, FIRST]
         chances = within / groups[:, sources, COUNT]
@@ -69,8 +73,7 @@ class Observation:
         for _ in range(20):
             shares = shares * (chances / (shares @ chances)).mean(axis=1)
         shares = 0.8 * shares + 0.2 * (np.arange(len(groups)) == 0)
-        returning = _RETURNING * bool(MUTUAL in self.design.kinds)
-        return Moves(_CLOSING * self.design.triadic, returning, shares, groups)
+        return Moves(_CLOSING * self.design.triadic, returning, shares, groups, False)
 
 
 class Chain:
@@ -153,7 +156,8 @@ def simulate(
                 advance()
 
 
-def _grouped(codes: np.ndarray) -> np.ndarray:
+def _grouped(codes: np.ndarray, sought: np.ndarray) -> np.ndarray:
+    """List the nodes by their `codes`, and where the group lies in which each seeks partners."""
     sizes = np.bincount(codes)
     first = np.cumsum(sizes) - sizes
-    return np.column_stack([np.argsort(codes, kind="stable"), first[codes], sizes[codes]])
+    return np.column_stack([np.argsort(codes, kind="stable"), first[sought], sizes[sought]])

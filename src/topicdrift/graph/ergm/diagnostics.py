@@ -92,11 +92,17 @@ class DenseGraphs:
 def _random_graphs(design: Design, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean statistics and the entropy at each density, with edges among `nodes` only."""
     size, density, ways = float(len(nodes)), _DENSITIES, 1 + design.directed
-    pairs, thirds = size * (size - 1) / 2, max(size - 2, 0)
+    # No edge lies within one of the `parts`. Each kind of node has a number, and possible partners.
+    parts, reach = [], [(size, size - 1)]
+    if design.sides is not None:
+        parts = [nodes[design.sides[nodes] == side] for side in (False, True)]
+        reach = [(len(part), size - len(part)) for part in parts]
+    pairs, thirds = sum(number * partners for number, partners in reach) / 2, max(size - 2, 0)
     means = []
     for kind, values in zip(design.kinds, design.values.T, strict=True):
         if kind in (SUM, MATCH, DISTANCE):
-            means.append(ways * density * _over_pairs(kind, values[nodes]))
+            within = sum(_over_pairs(kind, values[part]) for part in parts)
+            means.append(ways * density * (_over_pairs(kind, values[nodes]) - within))
         elif kind == MUTUAL:
             means.append(pairs * density**2)
         elif kind == TRIANGLES:
@@ -104,7 +110,9 @@ def _random_graphs(design: Design, nodes: np.ndarray) -> tuple[np.ndarray, np.nd
         elif kind == PARTNERS:
             means.append(ways * pairs * density * _damped(thirds, density**2, values[1]))
         else:
-            means.append(size * _damped(size - 1, density, values[1]))
+            means.append(
+                np.sum([n * _damped(most, density, values[1]) for n, most in reach], axis=0)
+            )
     return np.column_stack(means), ways * pairs * (entr(density) + entr(1 - density))
 
 

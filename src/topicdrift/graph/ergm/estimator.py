@@ -14,7 +14,7 @@ from topicdrift.graph.ergm.goodness import goodness_table
 from topicdrift.graph.ergm.monte_carlo import Search
 from topicdrift.graph.ergm.newton import inverse
 from topicdrift.graph.ergm.sampler import changes
-from topicdrift.graph.ergm.terms import build_design, parse
+from topicdrift.graph.ergm.terms import build_design, check_two_mode, parse
 from topicdrift.graph.estimator import PredictsLinks
 from topicdrift.graph.network import Network
 from topicdrift.graph.readers.node_table import read_with_nodes
@@ -32,6 +32,7 @@ class ERGM(PredictsLinks):
     """An exponential random graph model: how much each of some features makes a link likelier.
 
     The fit is exact if pairs of nodes are independent, and else by Monte Carlo maximum likelihood.
+    In a two-mode graph only the pairs between the sides can link.
     A model that is degenerate, has no finite estimate or does not mix raises `TopicdriftError`.
 
     Parameters
@@ -164,7 +165,11 @@ class ERGM(PredictsLinks):
         options = Options(directed, source, target, weight, time, header, encoding)
         edges, table = read_with_nodes(graph, options, nodes, id, wanted)
         network, set_aside = edges.links()
-        design = build_design(terms, table, network.directed)
+        one_way = network.senders is not None
+        if network.sides is not None:
+            check_two_mode(terms, one_way=one_way)
+        # Where only one side can send, a pair has one possible edge, as if there were no direction.
+        design = build_design(terms, table, network.directed and not one_way, network.sides)
         for message in set_aside:
             notice(message)
         observed = Observation(design, _ends(network))
@@ -268,6 +273,11 @@ class ERGM(PredictsLinks):
         return goodness_table(self._observed.ends, drawn, len(self.nodes_), self.directed_, rng)
 
     def _draws(self, n: int, seed: int) -> Iterator[np.ndarray]:
+        senders = self._network.senders
+        for ends in self._design_draws(n, seed):
+            yield ends if senders is None else np.where(senders[ends[:, :1]], ends, ends[:, ::-1])
+
+    def _design_draws(self, n: int, seed: int) -> Iterator[np.ndarray]:
         if self._mixed is None:
             rng = generator(seed, "simulate")
             most = max(_EDGES_AT_ONCE // len(self._observed.ends), 1)
@@ -283,7 +293,9 @@ class ERGM(PredictsLinks):
         """Given all the rest of the graph."""
         design, (graph, _) = self._observed.design, self._observed.built(self._observed.ends)
         added = changes(graph, design.kinds, design.values, np.column_stack([sources, targets]))
-        return expit((added * self.coef_).sum(axis=1))
+        senders = self._network.senders
+        possible = design.across(sources, targets) & (senders is None or senders[sources])
+        return expit((added * self.coef_).sum(axis=1)) * possible
 
 
 def _ends(network: Network) -> np.ndarray:

@@ -42,6 +42,8 @@ class _Classes:
     def __init__(self, design: Design) -> None:
         self.design = design
         keys = np.nan_to_num(design.values, nan=-1.0)
+        if design.sides is not None:
+            keys = np.column_stack([keys, design.sides])
         codes = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
         self.members, self.sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
         self.first = np.cumsum(self.sizes) - self.sizes
@@ -63,6 +65,7 @@ class _Classes:
         counts[:, : len(span)] = np.triu(counts[:, : len(span)], 1) + np.diag(
             first_sizes * (first_sizes - 1) / 2
         )
+        counts *= self.design.across(nodes[: len(span), None], nodes)
         added = self.design.edge_values(nodes[: len(span), None], nodes)
         return added.reshape(len(added), counts.size), counts.ravel()
 
@@ -109,8 +112,9 @@ def simulate_exactly(
     for span in classes.spans():
         added, counts = classes.block(span)
         width = len(classes.sizes) - span.start
-        # Within a class both ends are drawn freely, so that some hits are loops.
-        counts[:: width + 1] = classes.sizes[span.start : span.stop] ** 2 / 2
+        if design.sides is None:
+            # Within a class both ends are drawn freely, so that some hits are loops.
+            counts[:: width + 1] = classes.sizes[span.start : span.stop] ** 2 / 2
         rates = np.minimum(_states(design, coef @ added, coef)[0], _CERTAIN)
         totals = np.cumsum(rates * counts)
         graphs = np.repeat(np.arange(n_graphs, dtype=np.int32), rng.poisson(totals[-1], n_graphs))
@@ -154,6 +158,7 @@ def _rough(design: Design, observed: np.ndarray, start: np.ndarray) -> np.ndarra
     sources = np.arange(max(_SAMPLED_PAIRS // n_nodes, 1) * n_nodes) % n_nodes
     targets = (sources + rng.integers(1, n_nodes, len(sources))) % n_nodes
     counts = np.full(len(sources), n_nodes * (n_nodes - 1) / 2 / len(sources))
+    counts *= design.across(sources, targets)
     sampled = partial(_moments, design, design.edge_values(sources, targets), counts)
     with suppress(NoMaximum):
         return maximise(sampled, observed, start)[0]

@@ -138,7 +138,9 @@ def _dyads(observed: Observation, rng: np.random.Generator) -> tuple[np.ndarray,
     design = observed.design
     linked = _keys(observed, *observed.ends.T)
     near = np.setdiff1d(_near(observed), linked)
-    if design.n_dyads <= _STRATUM:
+    if design.sides is not None:
+        ends = _across(design.sides, rng)
+    elif design.n_dyads <= _STRATUM:
         ends = np.indices((design.n_nodes,) * 2).reshape(2, -1)
     else:
         ends = rng.integers(design.n_nodes, size=(2, _STRATUM))
@@ -152,6 +154,15 @@ def _dyads(observed: Observation, rng: np.random.Generator) -> tuple[np.ndarray,
     return added.T.copy(), counts, weights[0] * added[: len(strata[0])].sum(axis=0)
 
 
+def _across(sides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The sources and targets of the dyads between two sides, or of a sample, in both orders."""
+    first, second = np.flatnonzero(~sides), np.flatnonzero(sides)
+    n_pairs = len(first) * len(second)
+    rows, columns = divmod(rng.choice(n_pairs, min(n_pairs, _STRATUM), replace=False), len(second))
+    ends = np.array([first[rows], second[columns]])
+    return np.hstack([ends, ends[::-1]])
+
+
 def _near(observed: Observation) -> np.ndarray:
     """The dyads within two steps, which a random sample of a large graph's would miss."""
     ends, n_nodes = observed.ends, observed.design.n_nodes
@@ -163,10 +174,11 @@ def _near(observed: Observation) -> np.ndarray:
 
 
 def _keys(observed: Observation, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Number the dyads, leaving out loops."""
+    """Number the dyads, leaving out those that cannot link."""
     if not observed.design.directed:
         sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    return (sources.astype(np.int64) * observed.design.n_nodes + targets)[sources != targets]
+    possible = (sources != targets) & observed.design.across(sources, targets)
+    return (sources.astype(np.int64) * observed.design.n_nodes + targets)[possible]
 
 
 class _Step(NamedTuple):

@@ -232,6 +232,7 @@ class Moves(NamedTuple):
     returning: float  # and that toggle an edge's reverse
     shares: np.ndarray  # how often a new edge stays within a group of each grouping
     groups: np.ndarray  # groupings x nodes: the nodes by group, and where each node's group lies
+    two_mode: bool  # If so, the only grouping is the sides, and a node's group is the other one.
 
 
 @kernel
@@ -255,7 +256,7 @@ def walk(
     few if the graph has run out of rows for edges or of slots.
     """
     arriving, _, lists, slots, edges, _, _, counts = graph
-    closing, returning, shares, groups = moves
+    closing, returning, shares, groups, two_mode = moves
     n_nodes, n_columns = values.shape
     added = draws[-1]  # Scratch space, until the last draw is written.
     for draw in range(done // interval, len(draws)):
@@ -307,6 +308,9 @@ def walk(
                     together = groups[grouping, source, FIRST] == groups[grouping, target, FIRST]
                     chance += together * shares[grouping] / groups[grouping, source, COUNT]
                 chance *= (1 if arriving else 2) / n_nodes
+                if two_mode:
+                    chance = 0.0 if arriving else 1 / groups[0, target, COUNT]
+                    chance = (chance + 1 / groups[0, source, COUNT]) / n_nodes
                 ratio = 1 / (chance * (n_edges + 1)) if adding else chance * n_edges
             sign, gain = 1.0 if edge < 0 else -1.0, 0.0
             for column in range(n_columns):

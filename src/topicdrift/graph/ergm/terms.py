@@ -161,6 +161,7 @@ class Design:
     values: np.ndarray  # nodes x statistics
     directed: bool
     groupings: np.ndarray  # groupings x nodes: everyone together, then by the matched attributes
+    sides: np.ndarray | None = None  # in a two-mode graph, marks the nodes of the second kind
 
     @property
     def n_nodes(self) -> int:
@@ -169,7 +170,13 @@ class Design:
     @property
     def n_dyads(self) -> int:
         """How many edges there could be."""
+        if self.sides is not None:
+            return int(self.sides.sum()) * int((~self.sides).sum()) * (1 + self.directed)
         return self.n_nodes * (self.n_nodes - 1) // (1 if self.directed else 2)
+
+    def across(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray | bool:
+        """Mark the pairs that the sides allow to link."""
+        return True if self.sides is None else self.sides[sources] != self.sides[targets]
 
     @property
     def independent(self) -> np.ndarray:
@@ -184,7 +191,7 @@ class Design:
         """The model of the marked statistics."""
         names = [name for name, keep in zip(self.names, kept, strict=True) if keep]
         values = np.ascontiguousarray(self.values[:, kept])
-        return Design(names, self.kinds[kept], values, self.directed, self.groupings)
+        return Design(names, self.kinds[kept], values, self.directed, self.groupings, self.sides)
 
     def edge_values(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """What edges add by their ends' attributes alone, as statistics x the broadcast shape."""
@@ -199,7 +206,24 @@ class Design:
         return added
 
 
-def build_design(terms: Sequence[Term], table: NodeTable, directed: bool) -> Design:
+def check_two_mode(terms: Sequence[Term], *, one_way: bool) -> None:
+    """Refuse what a two-mode graph cannot have. If `one_way`, its edges all leave one side."""
+    for term in terms:
+        if term.name in ("triangles", "gwesp"):
+            raise TopicdriftError(
+                f"The graph is two-mode, so it can have no triangle, and {term} has no estimate. "
+                "Leave it out."
+            )
+        if one_way and term.name in ("mutual", "gwidegree", "gwodegree"):
+            raise TopicdriftError(
+                "The graph is two-mode and its edges all leave one side, so their direction says "
+                f"nothing. Leave out {term}; gwdegree describes the degrees."
+            )
+
+
+def build_design(
+    terms: Sequence[Term], table: NodeTable, directed: bool, sides: np.ndarray | None = None
+) -> Design:
     columns = []
     for term in terms:
         _check_direction(term, directed)
@@ -212,7 +236,7 @@ def build_design(terms: Sequence[Term], table: NodeTable, directed: bool) -> Des
         matched.append(np.unique(matched, axis=1, return_inverse=True)[1].ravel())
     groupings = np.array([np.zeros(len(table.nodes)), *matched], np.int64)
     stacked = np.ascontiguousarray(np.column_stack(values), float)
-    return Design(list(names), np.array(kinds, np.int64), stacked, directed, groupings)
+    return Design(list(names), np.array(kinds, np.int64), stacked, directed, groupings, sides)
 
 
 def _check_direction(term: Term, directed: bool) -> None:

@@ -54,10 +54,10 @@ def hold_out(network: Network, share: float, rng: np.random.Generator) -> Holdou
     Hiding an empty dyad changes nothing that a model sees. So all of them are asked about, or a
     large sample, and are weighted to count as the same share.
     """
-    n_nodes, edges = len(network.nodes), network.adjacency.tocoo()
-    keys = _keys(edges.row, edges.col)
+    edges, numbered = network.adjacency.tocoo(), _Dyads(network)
+    keys = numbered.keys(edges.row, edges.col)
     present = np.unique(keys)
-    n_empty = n_nodes * (n_nodes - 1) // 2 - len(present)
+    n_empty = numbered.count - len(present)
     if len(present) < _FEWEST_LINKED:
         raise TopicdriftError(
             f"The graph links {counted(len(present), 'pair')} of nodes, which is too few to hold "
@@ -70,9 +70,9 @@ def hold_out(network: Network, share: float, rng: np.random.Generator) -> Holdou
     empty = ranks + np.searchsorted(present - np.arange(len(present)), ranks, side="right")
     share = len(hidden) / len(present)
 
-    sources, targets = _nodes(np.concatenate([hidden, empty]), n_nodes)
+    sources, targets = numbered.nodes(np.concatenate([hidden, empty]))
     dyads = np.arange(len(sources))
-    if network.directed:
+    if network.directed and network.senders is None:
         sources, targets = np.append(sources, targets), np.append(targets, sources)
         dyads = np.tile(dyads, 2)
     linked = network.adjacency[sources, targets] > 0
@@ -84,8 +84,40 @@ def hold_out(network: Network, share: float, rng: np.random.Generator) -> Holdou
     weights = np.where(dyads < len(hidden), 1.0, share * n_empty / max(n_asked, 1))
     kept = ~np.isin(keys, hidden)
     left = sparse.csr_array((edges.data[kept], (edges.row[kept], edges.col[kept])), edges.shape)
-    training = Network(network.nodes, left, network.directed)
+    training = Network(network.nodes, left, network.directed, sides=network.sides)
     return Holdout(training, share, sources, targets, linked, weights, dyads, len(hidden))
+
+
+def density(network: Network) -> float:
+    """The share of the possible edges that are there."""
+    both_ways = network.directed and network.senders is None
+    return network.n_edges / (_Dyads(network).count * (1 + both_ways))
+
+
+class _Dyads:
+    """Number from zero the dyads that could be linked: if two-mode, those between the sides."""
+
+    def __init__(self, network: Network) -> None:
+        self._n_nodes = n_nodes = len(network.nodes)
+        self.count = n_nodes * (n_nodes - 1) // 2
+        self._first = network.sides if network.senders is None else network.senders
+        if self._first is not None:
+            self._rows, self._columns = np.flatnonzero(self._first), np.flatnonzero(~self._first)
+            self.count = len(self._rows) * len(self._columns)
+
+    def keys(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        if self._first is None:
+            return _keys(sources, targets)
+        rows, columns = np.where(self._first[sources], [sources, targets], [targets, sources])
+        return self._rows.searchsorted(rows) * len(self._columns) + self._columns.searchsorted(
+            columns
+        )
+
+    def nodes(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self._first is None:
+            return _nodes(keys, self._n_nodes)
+        rows, columns = divmod(keys, len(self._columns))
+        return self._rows[rows], self._columns[columns]
 
 
 def _keys(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -121,8 +153,8 @@ def log_loss(held: Holdout, probabilities: np.ndarray) -> tuple[float, float]:
     A model saw only 1 - share of the links, so its probabilities are scaled up to the whole graph.
     """
     shares = held.weights / held.weights.sum()
-    density = shares @ held.linked
-    chances = np.clip(probabilities / (1 - held.share), _FLOOR * density, _CEILING)
+    observed = shares @ held.linked
+    chances = np.clip(probabilities / (1 - held.share), _FLOOR * observed, _CEILING)
     losses = -np.where(held.linked, np.log(chances), np.log1p(-chances))
     loss = float(shares @ losses)
     return loss, _standard_error(held, shares * (losses - loss))

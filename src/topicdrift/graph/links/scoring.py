@@ -22,7 +22,7 @@ from topicdrift.graph.ergm.estimator import ERGM
 from topicdrift.graph.estimator import PredictsLinks
 from topicdrift.graph.exchangeable.estimator import ExchangeableGraph
 from topicdrift.graph.latent.estimator import LatentSpace
-from topicdrift.graph.links.holdout import Holdout, adamic_adar, auc, hold_out, log_loss
+from topicdrift.graph.links.holdout import Holdout, adamic_adar, auc, density, hold_out, log_loss
 from topicdrift.graph.network import Network, edge_notices
 from topicdrift.graph.p1.estimator import P1
 from topicdrift.graph.partitions.spectral import one_thread
@@ -186,10 +186,9 @@ def score_links(
     training = Training(held.training, *extras, calendar, periods, graph)
 
     rows = _model_rows(named or default_models(training, seed, n_jobs), training, held)
-    ranking, n_nodes = adamic_adar(held.training, held.sources, held.targets), len(network.nodes)
-    density = held.training.adjacency.nnz / (n_nodes * (n_nodes - 1))
+    ranking = adamic_adar(held.training, held.sources, held.targets)
     rows.append(_row("Adamic-Adar", held, ranking, probabilities=False))
-    rows.append(_row("Chance", held, np.full(len(ranking), density)))
+    rows.append(_row("Chance", held, np.full(len(ranking), density(held.training))))
     table = pl.DataFrame(rows, _SCHEMA)
     return table.sort("auc", descending=True, nulls_last=True, maintain_order=True)
 
@@ -226,7 +225,8 @@ def default_models(training: Training, seed: int, n_jobs: int | None) -> dict[st
     kinds: list[Any] = [BlockModel, MixedMembership, SparseBlockModel]
     kinds += [LinkedDocuments] * bool(training.documents)
     kinds += [CommunityEvolution] * (training.calendar is not None)
-    kinds += [LatentSpace, ExchangeableGraph] + [P1] * training.network.directed
+    if training.network.sides is None:
+        kinds += [LatentSpace, ExchangeableGraph] + [P1] * training.network.directed
     settings = {"random_state": seed, "n_jobs": n_jobs}
     return {kind.__name__: configured(kind, settings) for kind in kinds}
 

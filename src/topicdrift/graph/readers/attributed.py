@@ -1,7 +1,7 @@
 """Graphs whose edges carry named attributes: networkx's, and those of most graph formats."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,12 @@ import numpy as np
 from topicdrift.corpus.values import text_series
 from topicdrift.graph.network import EdgeList
 from topicdrift.graph.readers.options import Options, oriented
+from topicdrift.graph.readers.sides import (
+    SIDE_NAMES,
+    sides_by_attribute,
+    sides_by_column,
+    with_sides,
+)
 from topicdrift.graph.readers.signs import OPINION, signed
 from topicdrift.graph.readers.weights import kind_of_times, listed_weights, read_weights
 from topicdrift.runtime.errors import TopicdriftError
@@ -29,8 +35,13 @@ class AttributedGraph:
     ends: list[tuple[int, int]] = field(default_factory=list)
     one_way: list[bool | None] = field(default_factory=list)  # None if the source does not say
     attributes: list[dict[str, Any]] = field(default_factory=list)
+    kinds: dict[str, dict[Hashable, Any]] = field(default_factory=dict)  # what may tell the sides
+    n_first: int = 0  # the nodes of the first side, if the source declares two
 
-    def add_node(self, node: Hashable) -> int:
+    def add_node(self, node: Hashable, attributes: Mapping[Any, Any] | None = None) -> int:
+        for name, value in (attributes or {}).items():
+            if str(name).lower() in SIDE_NAMES:
+                self.kinds.setdefault(name, {})[node] = value
         return self.places.setdefault(node, len(self.places))
 
     def add_edge(
@@ -64,7 +75,13 @@ class AttributedGraph:
         ends = np.array(self.ends, np.int64).reshape(-1, 2)
         one_way = None if None in self.one_way else np.array(self.one_way, bool)
         nodes: list[Any] = [*(self.names or self.places)]
-        return oriented(nodes, ends, weights, times, one_way, options.directed)
+        edges = oriented(nodes, ends, weights, times, one_way, options.directed)
+        if self.n_first:
+            return with_sides(edges, np.arange(len(nodes)) >= self.n_first, "the file says so")
+        if one_way is None:  # a bare list of edges
+            return sides_by_column(edges, ends, declared=False)
+        kinds = {name: list(map(given.get, self.places)) for name, given in self.kinds.items()}
+        return sides_by_attribute(edges, kinds)
 
     def _values(self, name: str) -> list[Any]:
         return [attributes.get(name) for attributes in self.attributes]
@@ -86,7 +103,9 @@ class AttributedGraph:
 
 def networkx_edges(graph: Any, options: Options) -> EdgeList:
     directed = graph.is_directed()
-    listed = AttributedGraph({node: place for place, node in enumerate(graph)})
+    listed = AttributedGraph()
+    for node, attributes in graph.nodes(data=True):
+        listed.add_node(node, attributes)
     for source, target, attributes in graph.edges(data=True):
         listed.add_edge(source, target, directed, attributes)
     return listed.edges(options)

@@ -62,7 +62,8 @@ def read_linked(
     counts = sparse.csr_array(
         (entries.data, (rows, entries.col)), shape=(len(nodes), len(vocabulary))
     )
-    return replace(edges, nodes=nodes).network(), counts, vocabulary
+    # A document's side is not known, and this model needs none.
+    return replace(edges, nodes=nodes, sides=None).network(), counts, vocabulary
 
 
 @needs_polars

@@ -18,6 +18,7 @@ from topicdrift.graph.readers.options import (
     Options,
     oriented,
 )
+from topicdrift.graph.readers.sides import sides_by_column
 from topicdrift.graph.readers.signs import signed
 from topicdrift.graph.readers.weights import listed_weights, read_weights
 from topicdrift.runtime.errors import TopicdriftError
@@ -86,7 +87,8 @@ def table_edges(
         one_way = _directions(table[roles["direction"]])[whole]
     elif one_way and options.directed is None:
         notice("The file says that its edges are directed. --undirected overrides that.")
-    return oriented(nodes, ends[whole], weights, times, one_way, options.directed)
+    edges = oriented(nodes, ends[whole], weights, times, one_way, options.directed)
+    return sides_by_column(edges, ends, declared=declared.two_mode)
 
 
 def _series(values: Any, name: str) -> pl.Series:

@@ -26,7 +26,7 @@ from topicdrift.graph.readers.formats.pajek import read_pajek
 from topicdrift.graph.readers.formats.recognition import binary_format, text_format
 from topicdrift.graph.readers.formats.xml_formats import parse_xml, read_gexf, read_graphml
 from topicdrift.graph.readers.gaps import without_gaps
-from topicdrift.graph.readers.matrices import matrix_edges
+from topicdrift.graph.readers.matrices import frame_matrix_edges, matrix_edges
 from topicdrift.graph.readers.options import NO_OPTIONS, Options
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
@@ -39,15 +39,14 @@ _XML_FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 def read_edges(graph: Any, options: Options = NO_OPTIONS) -> EdgeList:
     if isinstance(graph, Network):
         directed = graph.directed if options.directed is None else options.directed
-        return matrix_edges(graph.adjacency, options._replace(directed=directed), graph.nodes)
+        edges = matrix_edges(graph.adjacency, options._replace(directed=directed), graph.nodes)
+        return replace(edges, sides=graph.sides)
     if isinstance(graph, str | PathLike):
         return _file_edges(Path(graph).expanduser(), options)
     if hasattr(graph, "is_multigraph"):
         return networkx_edges(graph, options)
     if hasattr(graph, "columns"):
-        if list(getattr(graph, "index", [None])) == list(graph.columns) and not options.source:
-            return matrix_edges(graph.to_numpy(), options, list(graph.columns))
-        return frame_edges(graph, options)
+        return frame_matrix_edges(graph, options) or frame_edges(graph, options)
     if isinstance(graph, list) and all(isinstance(row, tuple) for row in graph):
         return tuple_edges(graph, options)
     return matrix_edges(graph, options)

@@ -7,15 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.graph.network import EdgeList
+from topicdrift.graph.readers.columns import names_both_ends
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
 _ROUNDING = 1e-12
+WIDEST_EDGE_LIST = 5  # among those that hold only numbers
 
 
 def matrix_edges(graph: Any, options: Options, nodes: Sequence[Any] | None = None) -> EdgeList:
-    """Read a square matrix, which is directed unless it is symmetric."""
+    """Read a matrix. A square one is directed unless it is symmetric, and another two-mode."""
     try:
         matrix = _as_floats(graph)
     except OverflowError as error:
@@ -26,6 +28,9 @@ def matrix_edges(graph: Any, options: Options, nodes: Sequence[Any] | None = Non
             f"not this {type(graph).__name__} ({error})."
         ) from error
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        # A narrow array is more likely to list edges.
+        if matrix.ndim == 2 and (sparse.issparse(graph) or min(matrix.shape) > WIDEST_EDGE_LIST):
+            return two_mode_edges(matrix.tocoo(), options, *map(range, matrix.shape))
         raise TopicdriftError(
             f"An adjacency matrix must be square, but this has shape {matrix.shape}. "
             "Pass edges as a table or as a list of tuples."
@@ -44,7 +49,7 @@ def matrix_edges(graph: Any, options: Options, nodes: Sequence[Any] | None = Non
 
 
 def two_mode_edges(
-    matrix: sparse.coo_array, options: Options, rows: Sequence[str], columns: Sequence[str]
+    matrix: sparse.coo_array, options: Options, rows: Sequence[Any], columns: Sequence[Any]
 ) -> EdgeList:
     """Read a matrix whose rows are one kind of node, and whose columns another."""
     refuse_columns(options)
@@ -55,7 +60,25 @@ def two_mode_edges(
     nodes = [*rows, *columns]
     if len(set(nodes)) < len(nodes):
         nodes = [*(f"row {name}" for name in rows), *(f"column {name}" for name in columns)]
-    return EdgeList(nodes, matrix.row, matrix.col + len(rows), matrix.data, bool(options.directed))
+    ends, sides = (matrix.row, matrix.col + len(rows)), np.arange(len(nodes)) >= len(rows)
+    return EdgeList(nodes, *ends, matrix.data, bool(options.directed), sides=sides)
+
+
+def frame_matrix_edges(frame: Any, options: Options) -> EdgeList | None:
+    """Read a pandas frame whose index and columns name nodes. Return None for one of edges."""
+    if options.source or not hasattr(frame, "iloc"):
+        return None
+    rows, columns = list(frame.index), list(frame.columns)
+    if rows == columns:
+        return matrix_edges(frame.to_numpy(), options, rows)
+    named = frame.index.is_unique and all(isinstance(name, str) for name in rows)
+    numeric = all(kind.kind in "biuf" for kind in frame.dtypes)
+    if not (named and numeric and len(columns) > 2) or names_both_ends(list(map(str, columns))):
+        return None
+    if len(rows) == len(columns) and set(rows) == set(columns):
+        return matrix_edges(frame[rows].to_numpy(), options, rows)
+    values = frame.to_numpy(float, na_value=np.nan)
+    return two_mode_edges(sparse.coo_array(values), options, rows, columns)
 
 
 def refuse_columns(options: Options) -> None:

@@ -21,6 +21,7 @@ from topicdrift.graph.network import EdgeList
 from topicdrift.graph.readers.gaps import SPELLINGS, without_bare_na
 from topicdrift.graph.readers.inputs import read_edges
 from topicdrift.graph.readers.options import Options
+from topicdrift.graph.readers.sides import SIDE_NAMES, sides_by_attribute, two_kinds
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.progress import counted, notice
@@ -85,9 +86,13 @@ class NodeTable:
             f"They have {_examples(list(self.columns), 40)}."
         )
 
+    def values(self, column: str) -> pl.Series:
+        """Each node's value as text, unchecked."""
+        texts = _as_texts(self.columns[column], column).str.replace(r"^(-?\d+)\.0$", "$1")
+        return texts if self.rows is None else texts.gather(self.rows)
+
     def _texts(self, name: str) -> pl.Series:
-        texts = _as_texts(self.columns[self.find(name)], name).str.replace(r"^(-?\d+)\.0$", "$1")
-        texts = texts if self.rows is None else texts.gather(self.rows)
+        texts = self.values(self.find(name))
         self._refuse_gaps(name, typed(texts).is_null())
         return texts
 
@@ -132,9 +137,30 @@ def read_with_nodes(
     key = _obvious_id(columns, names) if id is None else found.find(id)
     if key is None:
         _check_order(graph, edges.nodes, names, len(next(iter(columns.values()))))
-        return edges, found
+        return _with_listed_sides(edges, found), found
     nodes, rows = _join(edges.nodes, names, _ids(columns[key], key), key)
-    return replace(edges, nodes=nodes), replace(found, nodes=nodes, rows=rows)
+    found = replace(found, nodes=nodes, rows=rows)
+    return _with_listed_sides(edges, found), found
+
+
+def _with_listed_sides(edges: EdgeList, table: NodeTable) -> EdgeList:
+    """Give the graph the table's nodes, and each its side if the graph is two-mode."""
+    known, n_linked = edges.sides, len(edges.nodes)
+    edges = replace(edges, nodes=table.nodes)
+    usual = [name for name in table.columns if name.lower() in SIDE_NAMES]
+    if known is None:
+        return sides_by_attribute(edges, {name: table.values(name).to_list() for name in usual})
+    if len(table.nodes) == n_linked:
+        return edges
+    for name in [*usual, *table.columns]:
+        sides = two_kinds(table.values(name).to_list())
+        if sides is not None and (sides[:n_linked] == (known != known[0])).all():
+            return replace(edges, sides=sides)
+    raise TopicdriftError(
+        "The graph is two-mode, but nothing says which side these isolates are on: "
+        f"{_examples(table.nodes[n_linked:])}. Give the nodes' table a column, such as type, with "
+        "one value for each side."
+    )
 
 
 def _odd_names(columns: Mapping[str, Any], id: str | None) -> frozenset[str]:

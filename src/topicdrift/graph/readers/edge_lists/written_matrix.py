@@ -10,12 +10,10 @@ from topicdrift.corpus.readers.tabular.grids import Grid
 from topicdrift.graph.network import EdgeList
 from topicdrift.graph.readers.columns import names_both_ends
 from topicdrift.graph.readers.gaps import GAP
-from topicdrift.graph.readers.matrices import matrix_edges, two_mode_edges
+from topicdrift.graph.readers.matrices import WIDEST_EDGE_LIST, matrix_edges, two_mode_edges
 from topicdrift.graph.readers.options import Options
 from topicdrift.graph.readers.weights import are_numbers, present, read_weights
 from topicdrift.runtime.progress import notice
-
-_WIDEST_EDGE_LIST = 5  # among those that hold only numbers
 
 
 class _Matrix(NamedTuple):
@@ -54,7 +52,7 @@ def _with_row_names(table: pl.DataFrame, top: list[str | None], semicolons: bool
     rows, body = table[1:, 0], table[1:, 1:]
     columns = pl.Series(top[1:], dtype=pl.String)
     blank_corner, words_on_top = top[0] is None, not are_numbers(columns).any()
-    wide = table.width > _WIDEST_EDGE_LIST
+    wide = table.width > WIDEST_EDGE_LIST
     if not (blank_corner or words_on_top or (wide and body.height == body.width)):
         return None
     if not (_are_names(columns) and _are_names(rows) and _all_numbers(body)):
@@ -71,7 +69,7 @@ def _without_row_names(
     table: pl.DataFrame, top: list[str | None], semicolons: bool
 ) -> _Matrix | None:
     names = pl.Series(top, dtype=pl.String)
-    wide, numbers = table.width > _WIDEST_EDGE_LIST, [str(n + 1) for n in range(table.width)]
+    wide, numbers = table.width > WIDEST_EDGE_LIST, [str(n + 1) for n in range(table.width)]
     headed = table.height == table.width + 1 and _are_names(names)
     body = table[1:] if headed else table
     if body.height == body.width and _all_numbers(body) and not any(c.has_nulls() for c in body):

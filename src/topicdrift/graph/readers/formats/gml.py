@@ -23,7 +23,7 @@ def read_gml(text: str) -> AttributedGraph:
             raise ValueError(f"node {number:,} has no id")
         if node["id"] in graph.places:
             raise ValueError(f"two nodes have the id {node['id']!r}")
-        graph.add_node(node["id"])
+        graph.add_node(node["id"], node)
         labels[node["id"]] = node.get("label")
     directed = dict(graphs[0]).get("directed", 0)
     for number, edge in enumerate(map(dict, _lists(graphs[0], "edge")), 1):

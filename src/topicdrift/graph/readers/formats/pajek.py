@@ -41,7 +41,14 @@ def read_pajek(text: str) -> AttributedGraph:
                 )
             graph.add_edge(source, target, one_way, more)
     if 0 < n_first < n_vertices:
-        _describe_modes(graph, n_first)
+        graph.n_first = n_first
+        if n_within := sum(
+            (source < n_first) == (target < n_first) for source, target in graph.ends
+        ):
+            notice(
+                f"The network is declared two-mode, but {n_within:,} of its edges join nodes of "
+                "one kind, so it is read as one-mode."
+            )
     if len(relations := {s.heading[0] for s in links if s.heading and s.heading[0][0] == ":"}) > 1:
         notice(f"The network has {len(relations)} relations, whose edges are read together.")
     labels = {row[0].lstrip("0"): row[1] for row in vertices.rows if len(row) > 1}
@@ -107,13 +114,3 @@ def _links(
             yield str(i + 1), str(n_first + j + 1), one_way, {"weight": matrix[i, j]}
     else:
         raise ValueError(f"its section *{section.kind} is not known")
-
-
-def _describe_modes(graph: AttributedGraph, n_first: int) -> None:
-    n_within = sum((source < n_first) == (target < n_first) for source, target in graph.ends)
-    notice(
-        f"The network is two-mode, with {n_first:,} nodes of one kind and "
-        f"{len(graph.places) - n_first:,} of the other."
-        + f" Yet {n_within:,} of its edges join nodes of one kind."
-        * bool(n_within)
-    )

@@ -31,8 +31,8 @@ def read_graphml(root: Element) -> AttributedGraph:
         raise ValueError("it has hyperedges, and only edges between two nodes are read")
     graph, node_keys, edge_keys = AttributedGraph(), _Keys(root, "node"), _Keys(root, "edge")
     nodes = {_required(node, "id"): node_keys.values(node) for node in top.iter("node")}
-    for node in nodes:
-        graph.add_node(node)
+    for node, values in nodes.items():
+        graph.add_node(node, values)
     for edge, one_way in _graphml_edges(top, False):
         ends = _required(edge, "source"), _required(edge, "target")
         graph.add_edge(*ends, one_way, edge_keys.values(edge))
@@ -85,8 +85,9 @@ def read_gexf(root: Element, time: Any = None) -> AttributedGraph:
     """If the `time` asked for is GEXF's own, list an edge once for each of its appearances."""
     top, graph = _first_graph(root), AttributedGraph()
     nodes = {_required(node, "id"): node for node in top.iter("node")}
-    for node in nodes:
-        graph.add_node(node)
+    of_nodes = _Attributes(top, "node")
+    for name, node in nodes.items():
+        graph.add_node(name, of_nodes.values(node))
     declared, usual = (
         _Attributes(top, "edge"),
         _flag(top, "defaultedgetype", _DEFAULT_ONE_WAY, False),
