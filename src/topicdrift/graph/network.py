@@ -114,6 +114,7 @@ class EdgeList:
     directed: bool
     times: Any = None  # one value per edge
     sides: np.ndarray | None = None  # as in `Network`
+    names_isolates: bool = True  # A plain list of edges cannot.
 
     def __post_init__(self) -> None:
         if (infinite := np.isinf(self.weights)).any():

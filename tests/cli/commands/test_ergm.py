@@ -22,7 +22,10 @@ def test_the_coefficients_are_printed(run):
     )
     assert lines[3].split() == ["edges", "-2.595", "0.536", "-3.646", "to", "-1.544", "<.001"]
     assert lines[4].split()[:3] == ["nodecov(wealth)", "+0.0105", "0.0047"]
-    assert "15 nodes, with 0 isolates" in run("ergm", "edges.csv").out
+    assert not any("--nodes" in line for line in lines)
+    printed = run("ergm", "edges.csv").out
+    assert "15 nodes, with 0 isolates" in printed
+    assert "(--nodes)" in printed
 
 
 @pytest.mark.slow

@@ -110,6 +110,16 @@ def test_bad_arguments_are_refused(graph, keywords, message):
         ERGM("edges + nodecov(x)").fit(graph, **keywords)
 
 
+def test_a_caveat_says_when_isolates_could_not_be_named():
+    def caveat(graph, **keywords):
+        return ERGM().fit(graph, **keywords).coefficients()["caveat"][0]
+
+    assert "--nodes" in caveat(PATH)
+    assert caveat(PATH, nodes={"id": list("abcd")}) is None
+    assert caveat([*PATH, ("e", None)]) is None
+    assert caveat(nx.Graph(PATH)) is None
+
+
 def test_weights_repeats_and_loops_are_set_aside_with_a_notice(caplog):
     rows = [("a", "b", 1), ("b", "a", 1), ("b", "c", 90), ("c", "c", 1), ("c", "d", 0)]
     assert ERGM().fit(rows).coef_ == pytest.approx([np.log(2 / 4)])

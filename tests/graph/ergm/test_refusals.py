@@ -56,6 +56,9 @@ def test_terms_without_an_estimate(message, terms, graph, values):
     [
         ("infinite.* as triangles falls", "edges + triangles", nx.cycle_graph(9)),
         (r"infinite.* gwdegree\(0.5\) rises", "edges + gwdegree(0.5)", nx.path_graph(10)),
+        (r"infinite.* gwdegree\(0\) rises.* isolates", "edges + gwdegree(0)", nx.wheel_graph(30)),
+        (r"infinite.* gwidegree\(0\) rises", "edges + gwidegree(0)", KARATE.to_directed()),
+        (r"infinite.* edges falls and gwesp\(0\) rises", "edges + gwesp(0)", nx.wheel_graph(30)),
         (r"triangles and gwesp\(30\) are collinear", "edges + triangles + gwesp(30)", KARATE),
         ("degenerate.*Try gwesp", "edges + triangles", KARATE),
         ("is degenerate.* either about", "edges + triangles", nx.lollipop_graph(7, 3)),

@@ -96,6 +96,9 @@ def print_coefficients(model: ERGM) -> None:
     cells = [_coefficient_cells(row) for row in table.iter_rows(named=True)]
     _print_rows(["term", *model.terms_], [["estimate", "error", "95% interval", "p"], *cells])
     say()
+    if caveat := table["caveat"][0]:
+        say_wrapped(caveat)
+        say()
     say_wrapped(
         "An estimate is what one more of its term adds to the log odds of a link, given the rest "
         "of the graph."

@@ -25,6 +25,10 @@ _DENSITIES = np.geomspace(1e-3, 1, 61)
 _GROUPS_TRIED = 3
 
 _MOST_NAMED = 6
+_AT_A_BOUND = (
+    "The graph has as few or as many of something as it could, as when a category has no edges or "
+    "there is no triangle. Leave that term out, or merge rare categories."
+)
 
 
 def effective_sizes(series: np.ndarray) -> np.ndarray:
@@ -146,15 +150,15 @@ def collinear_error(names: Sequence[str], direction: np.ndarray) -> TopicdriftEr
     )
 
 
-def infinite_error(names: Sequence[str], direction: np.ndarray) -> TopicdriftError:
+def infinite_error(
+    names: Sequence[str], direction: np.ndarray, cause: str = _AT_A_BOUND
+) -> TopicdriftError:
     moving = [
         f"{names[column]} {'rises' if direction[column] > 0 else 'falls'}"
         for column in _involved(direction)
     ]
     return TopicdriftError(
-        f"The estimate is infinite: the likelihood grows without end as {_listed(moving)}. The "
-        "graph has as few or as many of something as it could, as when a category has no edges or "
-        "there is no triangle. Leave that term out, or merge rare categories."
+        f"The estimate is infinite: the likelihood grows without end as {_listed(moving)}. {cause}"
     )
 
 

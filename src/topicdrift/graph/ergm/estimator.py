@@ -26,6 +26,10 @@ from topicdrift.runtime.seeds import derive, generator, root_seed
 from topicdrift.runtime.tasks import workers
 
 _EDGES_AT_ONCE = 5_000_000
+_NO_ISOLATES = (
+    "An edge list cannot name nodes without edges, so these estimates assume that there are none. "
+    "If there are, list all nodes in a table, as nodes (--nodes): every estimate depends on them."
+)
 
 
 class ERGM(PredictsLinks):
@@ -184,6 +188,9 @@ class ERGM(PredictsLinks):
                 statistics = observed.statistics
         self._network, self._observed, self._seed, self._mixed = network, observed, seed, mixed
         self._statistics, self._monte_carlo_errors = statistics, errors
+        self._caveat = None if edges.names_isolates or nodes is not None else _NO_ISOLATES
+        if self._caveat:
+            notice("The edge list names no isolates. If there are any, give the nodes (--nodes).")
         self.coef_, self.covariance_, self.terms_ = coef, covariance, list(design.names)
         self.nodes_, self.directed_ = list(network.nodes), network.directed
         return self
@@ -196,7 +203,8 @@ class ERGM(PredictsLinks):
         -------
         polars.DataFrame
             term, estimate, error, low and high (a 95% interval), p, mc_error (the Monte Carlo
-            error, which error includes; 0 if the fit is exact) and observed (the term's statistic).
+            error, which error includes; 0 if the fit is exact), observed (the term's statistic)
+            and caveat (null unless isolates may have been left out).
 
         Examples
         --------
@@ -216,6 +224,7 @@ class ERGM(PredictsLinks):
                 "p": 2 * ndtr(-abs(self.coef_) / errors),
                 "mc_error": self._monte_carlo_errors,
                 "observed": self._statistics,
+                "caveat": pl.Series([self._caveat] * len(errors), dtype=pl.String),
             }
         )
 

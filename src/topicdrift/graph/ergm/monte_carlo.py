@@ -56,7 +56,7 @@ from topicdrift.graph.ergm.newton import (
     maximise,
     whitening,
 )
-from topicdrift.graph.ergm.sampler import changes
+from topicdrift.graph.ergm.sampler import PARTNERS, changes
 from topicdrift.runtime.seeds import derive, generator
 from topicdrift.runtime.tasks import Workers
 
@@ -96,8 +96,7 @@ def _find_start(observed: Observation, independent: np.ndarray, seed: int) -> _S
     with a chain that a quadratic penalty holds near the observed statistics.
     """
     names = observed.design.names
-    for column in np.flatnonzero(~observed.design.independent & (observed.statistics == 0)):
-        raise infinite_error(names, -np.eye(len(names))[column])
+    _check_bounds(observed)
     added, counts, total = _dyads(observed, generator(seed, "dyads"))
     moments = partial(logistic_moments, added, counts)
     try:
@@ -118,6 +117,31 @@ def _find_start(observed: Observation, independent: np.ndarray, seed: int) -> _S
     with suppress(Runaway):
         return start._replace(coef=_penalised_updates(observed, start.coef, penalty, seed))
     return start
+
+
+def _check_bounds(observed: Observation) -> None:
+    """Refuse a statistic that is as small or large as it can be.
+
+    No graph nearby need differ in it, so that to a chain it would look constant or collinear.
+    """
+    design, statistics = observed.design, observed.statistics
+    names, axes = design.names, np.eye(len(design.names))
+    for column in np.flatnonzero(~design.independent):
+        if statistics[column] == 0:
+            raise infinite_error(names, -axes[column])
+        # With a decay of 0, a term counts the nodes with an edge, or the edges with a partner.
+        if design.values[1, column] != 0:
+            continue
+        if design.kinds[column] != PARTNERS and statistics[column] == design.n_nodes:
+            cause = (
+                "It counts the nodes that have such an edge, and all do. List any isolates as "
+                "nodes (--nodes), or choose a decay above 0."
+            )
+            raise infinite_error(names, axes[column], cause)
+        every_edge = design.kinds[column] == PARTNERS and statistics[column] == len(observed.ends)
+        if every_edge and "edges" in names:
+            cause = "Every edge has a shared partner. Choose a decay above 0."
+            raise infinite_error(names, axes[column] - axes[names.index("edges")], cause)
 
 
 def _penalised_updates(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -79,7 +79,7 @@ class AttributedGraph:
         if self.n_first:
             return with_sides(edges, np.arange(len(nodes)) >= self.n_first, "the file says so")
         if one_way is None:  # a bare list of edges
-            return sides_by_column(edges, ends, declared=False)
+            return sides_by_column(replace(edges, names_isolates=False), ends, declared=False)
         kinds = {name: list(map(given.get, self.places)) for name, given in self.kinds.items()}
         return sides_by_attribute(edges, kinds)
 

@@ -1,5 +1,6 @@
 """Turn a table with a row per edge into nodes and edges."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,7 @@ def table_edges(
     elif one_way and options.directed is None:
         notice("The file says that its edges are directed. --undirected overrides that.")
     edges = oriented(nodes, ends[whole], weights, times, one_way, options.directed)
+    edges = replace(edges, names_isolates=not whole.all() or bool((weights == 0).any()))
     return sides_by_column(edges, ends, declared=declared.two_mode)
 
 
