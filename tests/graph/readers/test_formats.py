@@ -68,8 +68,8 @@ def test_gexf_times(tmp_path):
 )
 def test_each_appearance_of_a_gexf_edge_is_dated(tmp_path, born, edge, times):
     nodes = f'<nodes><node id="a" start="1"/><node id="b" {born}/></nodes>'
-    text = f'<gexf><graph>{nodes}<edges><edge source="a" target="b" {edge}</edge></edges></graph></gexf>'
-    path = written(tmp_path, "g.gexf", text)
+    edges = f'<edges><edge source="a" target="b" {edge}</edge></edges>'
+    path = written(tmp_path, "g.gexf", f"<gexf><graph>{nodes}{edges}</graph></gexf>")
     assert list(read_edges(path, Options(time="start")).times) == times.split()
     assert edges_of(path) == {("a", "b"): 1}
 
