@@ -70,7 +70,7 @@ def test_an_edge_without_a_time_is_in_no_period(tmp_path, caplog):
     path = written(tmp_path, "e.csv", "from,to,year\na,b,2001\nd,NA,NA\nb,c,NA\nc,a,2002\n")
     for time in ("year", ["2001", None, None, "2002"]):
         assert read_dated_edges(path, Options(time=time)).times.to_list() == ["2001", "2002"]
-    assert "1 edge without a time, such as that from 'b' to 'c'" in caplog.text
+    assert "1 edge with no usable time, such as that from 'b' to 'c'" in caplog.text
 
 
 def test_a_table_of_nodes_vouches_for_na(tmp_path):

@@ -9,7 +9,7 @@ from topicdrift.graph.estimator import GraphEstimator, PredictsLinks
 from topicdrift.graph.network import EdgeList, Network
 from topicdrift.graph.partitions.fitting import NO_BLOCK, block_edges, check_blocks, size_order
 from topicdrift.graph.partitions.links import Links
-from topicdrift.graph.readers.options import Options
+from topicdrift.graph.readers.options import KEYWORDS, Options
 from topicdrift.runtime.compile import kernel
 from topicdrift.runtime.progress import notice
 from topicdrift.runtime.seeds import generator, root_seed
@@ -88,7 +88,7 @@ class BlockEstimator(BlockResults, GraphEstimator):
         [0, 0, 1, 1]
         """
         options = Options(directed, source, target, weight, time, header, encoding)
-        return self.fit(graph, **options._asdict()).labels_
+        return self.fit(graph, **{name: getattr(options, name) for name in KEYWORDS}).labels_
 
     def _fit_edges(self, edges: EdgeList) -> None:
         network = edges.network()

@@ -133,7 +133,7 @@ def _nodes(ends: list[pl.Series], two_mode: bool) -> tuple[list[Any], np.ndarray
 
 def _whole_rows(nodes: list[Any], ends: np.ndarray) -> np.ndarray:
     """Mark the rows that are edges. One that lacks an end still names a node."""
-    whole = (ends >= 0).all(axis=1)
+    whole = ends.min(axis=1) >= 0
     if not whole.all():
         first = int(whole.argmin())
         shown = ", ".join(f"{nodes[end]!r:.40}" if end >= 0 else "missing" for end in ends[first])

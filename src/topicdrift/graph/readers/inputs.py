@@ -82,13 +82,13 @@ def read_dated_edges(graph: Any, options: Options) -> EdgeList:
 
 def _with_known_times(edges: EdgeList, times: pl.Series) -> EdgeList:
     known = without_gaps(as_text(times)).is_not_null().to_numpy()
-    if not known.any():
-        raise TopicdriftError("The time is missing (blank, NA or the like) for every edge.")
-    if not known.all():
-        notice(
-            f"Left out {counted(int((~known).sum()), 'edge')} without a time, such as that "
-            f"{edges.first(~known)}."
+    if n_undated := int((~known).sum()):
+        undated = (
+            f"{counted(n_undated, 'edge')} with no usable time, such as that {edges.first(~known)}"
         )
+        if 2 * n_undated >= len(known):  # The rest would hardly stand for the graph.
+            raise TopicdriftError(f"The graph has {undated}. Date them, or choose another time.")
+        notice(f"Left out {undated}.")
     sources, targets, weights = edges.sources[known], edges.targets[known], edges.weights[known]
     return replace(
         edges, sources=sources, targets=targets, weights=weights, times=times.filter(known)
