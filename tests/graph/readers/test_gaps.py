@@ -21,6 +21,7 @@ from topicdrift.runtime.errors import TopicdriftError
         ("from,to,Type\na,b,Directed\nc,NA,NA\n", "a b c", 1),
         ("from,to\na,b\nc,\n,d\nb,#N/A\n", "a b c d", 1),
         ("from,to\n1,2.0\n2,3.0\n4,\n", "1 2 3 4", 2),
+        ("from,to\n1,2.0\n2,3.0\n4,NaN\n", "1 2 3 4", 2),
         ("ego,alter\n1,2\n3,NA\nNA,4\n", "1 2 3 4", 1),
         ("3 NA\n1 2\n", "3 1 2", 1),
         ("from,to\nWA,OR\nHI,NA\nAK,NA\n", "WA OR HI AK", 1),
@@ -43,6 +44,11 @@ def test_nodes_in_a_file(tmp_path, text, nodes, n_edges):
 def test_the_first_row_with_a_gap_is_named(tmp_path, caplog):
     read_edges(written(tmp_path, "e.csv", "from,to\na,b\nc,NA\n"))
     assert "edge 2 ('c', missing)" in caplog.text
+
+
+def test_a_footer_is_no_isolate(tmp_path):
+    with pytest.raises(TopicdriftError, match="Edge 3 has no target, and 'Total'"):
+        read_edges(written(tmp_path, "e.csv", "from,to,n\na,b,1\nb,c,2\nTotal,,3\n"))
 
 
 def test_in_a_frame_only_null_is_missing(tmp_path):

@@ -63,6 +63,11 @@ def test_matrices():
     assert ("x", "y") in edges_of(pd.DataFrame(arcs, list("xyz"), list("xyz")))
 
 
+def test_a_frame_with_named_rows_may_be_a_matrix_or_edges():
+    assert edges_of(pd.DataFrame([[1, 2, 3]], ["first"], ["a", "b", "weight"])) == {(1, 2): 3}
+    assert edges_of(pd.DataFrame([[0, 1, 0]], ["ann"], list("xyz"))) == {("ann", "y"): 1}
+
+
 def test_gml_with_repeats_loops_isolates_and_components(tmp_path):
     nodes = "".join(f'node [ id {n} label "{name}" ]\n' for n, name in enumerate("abcdé"))
     pairs = [(0, 1), (0, 1), (1, 1), (2, 4)]

@@ -49,5 +49,9 @@ def test_in_an_attribute(tmp_path, attribute):
         check(tmp_path / kind)
 
 
+def test_a_sign_of_zero_is_no_link(tmp_path):
+    assert edges_of(written(tmp_path, "e.csv", "u,v,sign\na,b,0\nb,c,1\n")) == {("b", "c"): 1}
+
+
 def test_a_negative_tie_cancels_no_link():
     assert edges_of(np.array([[0, 2], [-2, 0]]), directed=False) == {(0, 1): 2}

@@ -1,5 +1,6 @@
 """Turn a table with a row per edge into nodes and edges."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,8 @@ from topicdrift.graph.readers.weights import listed_weights, read_weights
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
 from topicdrift.runtime.progress import counted, notice
+
+_FOOTER = re.compile(r"(grand )?totals?:?|sum|\w+: .*", re.IGNORECASE)
 
 
 @needs_polars
@@ -105,7 +108,8 @@ def _names(sources: pl.Series, targets: pl.Series, sure: frozenset[str]) -> list
     ends = [_as_integers(sources), _as_integers(targets)]
     if all(end.dtype.is_integer() for end in ends):
         return ends
-    return known_ends([as_text(end).str.strip_chars().replace("", None) for end in ends], sure)
+    ends = known_ends([as_text(end).str.strip_chars().replace("", None) for end in ends], sure)
+    return [without_point_zero(end) if end.has_nulls() else end for end in ends]
 
 
 def _as_integers(end: pl.Series) -> pl.Series:
@@ -113,7 +117,7 @@ def _as_integers(end: pl.Series) -> pl.Series:
     if end.dtype.is_float() and (end := end.fill_nan(None)).has_nulls():
         whole = end.cast(pl.Int64, strict=False)
         return whole if whole.eq_missing(end).all() else end
-    return without_point_zero(end) if end.dtype == pl.String and end.has_nulls() else end
+    return end
 
 
 def _nodes(ends: list[pl.Series], two_mode: bool) -> tuple[list[Any], np.ndarray]:
@@ -134,6 +138,11 @@ def _nodes(ends: list[pl.Series], two_mode: bool) -> tuple[list[Any], np.ndarray
 def _whole_rows(nodes: list[Any], ends: np.ndarray) -> np.ndarray:
     """Mark the rows that are edges. One that lacks an end still names a node."""
     whole = ends.min(axis=1) >= 0
+    if ends[-1, 0] >= 0 > ends[-1, 1] and _FOOTER.fullmatch(last := str(nodes[ends[-1, 0]])):
+        raise TopicdriftError(
+            f"Edge {len(ends):,} has no target, and {last!r:.60} looks like a footer. Remove that "
+            "row or, if it names an isolate, move it up."
+        )
     if not whole.all():
         first = int(whole.argmin())
         shown = ", ".join(f"{nodes[end]!r:.40}" if end >= 0 else "missing" for end in ends[first])

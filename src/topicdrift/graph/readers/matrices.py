@@ -78,6 +78,8 @@ def frame_matrix_edges(frame: Any, options: Options) -> EdgeList | None:
     if len(rows) == len(columns) and set(rows) == set(columns):
         return matrix_edges(frame[rows].to_numpy(), options, rows)
     values = frame.to_numpy(float, na_value=np.nan)
+    if len(columns) <= WIDEST_EDGE_LIST and not np.isin(values, (-1, 0, 1)).all():
+        return None
     return two_mode_edges(sparse.coo_array(values), options, rows, columns)
 
 

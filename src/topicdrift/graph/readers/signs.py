@@ -34,7 +34,7 @@ def holds_signs(column: pl.Series) -> bool:
 def signed(weights: np.ndarray, column: pl.Series) -> np.ndarray:
     """Give the weights the column's signs. Ratings of which none is negative are all links."""
     values = opinions(column).to_numpy()
-    if (values < 0).any():
+    if (values < 0).any() or ("sign" in column.name.lower() and (values == 0).any()):
         notice(f"The ties' signs are read from {column.name!r}: only a positive tie is a link.")
         return np.where(weights < 0, weights, weights * np.sign(values))
     if not np.isnan(values).all():
