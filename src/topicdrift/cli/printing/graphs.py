@@ -78,8 +78,14 @@ def print_coefficients(model: ERGM) -> None:
     noise = (table["mc_error"] / table["error"]).to_numpy().max()
     edges = counted(network.n_edges, "directed edge" if network.directed else "undirected edge")
     isolates = counted(len(network.nodes) - len(network.linked), "isolate")
+    modes = ""
+    if (sides := network.sides) is not None:
+        modes = (
+            f"Two-mode: only the {(~sides).sum():,} × {sides.sum():,} pairs between the sides can "
+            "link. "
+        )
     say_wrapped(
-        f"{counted(len(network.nodes), 'node')}, with {isolates}, and {edges}. "
+        f"{counted(len(network.nodes), 'node')}, with {isolates}, and {edges}. {modes}"
         + (
             f"Monte Carlo maximum likelihood: simulation error is up to {noise:.1%} of a standard "
             "error, and is included."
@@ -90,6 +96,9 @@ def print_coefficients(model: ERGM) -> None:
     cells = [_coefficient_cells(row) for row in table.iter_rows(named=True)]
     _print_rows(["term", *model.terms_], [["estimate", "error", "95% interval", "p"], *cells])
     say()
+    if caveat := table["caveat"][0]:
+        say_wrapped(caveat)
+        say()
     say_wrapped(
         "An estimate is what one more of its term adds to the log odds of a link, given the rest "
         "of the graph."

@@ -25,6 +25,10 @@ _DENSITIES = np.geomspace(1e-3, 1, 61)
 _GROUPS_TRIED = 3
 
 _MOST_NAMED = 6
+_AT_A_BOUND = (
+    "The graph has as few or as many of something as it could, as when a category has no edges or "
+    "there is no triangle. Leave that term out, or merge rare categories."
+)
 
 
 def effective_sizes(series: np.ndarray) -> np.ndarray:
@@ -92,11 +96,17 @@ class DenseGraphs:
 def _random_graphs(design: Design, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean statistics and the entropy at each density, with edges among `nodes` only."""
     size, density, ways = float(len(nodes)), _DENSITIES, 1 + design.directed
-    pairs, thirds = size * (size - 1) / 2, max(size - 2, 0)
+    # No edge lies within one of the `parts`. Each kind of node has a number, and possible partners.
+    parts, reach = [], [(size, size - 1)]
+    if design.sides is not None:
+        parts = [nodes[design.sides[nodes] == side] for side in (False, True)]
+        reach = [(len(part), size - len(part)) for part in parts]
+    pairs, thirds = sum(number * partners for number, partners in reach) / 2, max(size - 2, 0)
     means = []
     for kind, values in zip(design.kinds, design.values.T, strict=True):
         if kind in (SUM, MATCH, DISTANCE):
-            means.append(ways * density * _over_pairs(kind, values[nodes]))
+            within = sum(_over_pairs(kind, values[part]) for part in parts)
+            means.append(ways * density * (_over_pairs(kind, values[nodes]) - within))
         elif kind == MUTUAL:
             means.append(pairs * density**2)
         elif kind == TRIANGLES:
@@ -104,7 +114,9 @@ def _random_graphs(design: Design, nodes: np.ndarray) -> tuple[np.ndarray, np.nd
         elif kind == PARTNERS:
             means.append(ways * pairs * density * _damped(thirds, density**2, values[1]))
         else:
-            means.append(size * _damped(size - 1, density, values[1]))
+            means.append(
+                np.sum([n * _damped(most, density, values[1]) for n, most in reach], axis=0)
+            )
     return np.column_stack(means), ways * pairs * (entr(density) + entr(1 - density))
 
 
@@ -138,15 +150,15 @@ def collinear_error(names: Sequence[str], direction: np.ndarray) -> TopicdriftEr
     )
 
 
-def infinite_error(names: Sequence[str], direction: np.ndarray) -> TopicdriftError:
+def infinite_error(
+    names: Sequence[str], direction: np.ndarray, cause: str = _AT_A_BOUND
+) -> TopicdriftError:
     moving = [
         f"{names[column]} {'rises' if direction[column] > 0 else 'falls'}"
         for column in _involved(direction)
     ]
     return TopicdriftError(
-        f"The estimate is infinite: the likelihood grows without end as {_listed(moving)}. The "
-        "graph has as few or as many of something as it could, as when a category has no edges or "
-        "there is no triangle. Leave that term out, or merge rare categories."
+        f"The estimate is infinite: the likelihood grows without end as {_listed(moving)}. {cause}"
     )
 
 

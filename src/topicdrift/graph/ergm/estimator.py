@@ -14,11 +14,10 @@ from topicdrift.graph.ergm.goodness import goodness_table
 from topicdrift.graph.ergm.monte_carlo import Search
 from topicdrift.graph.ergm.newton import inverse
 from topicdrift.graph.ergm.sampler import changes
-from topicdrift.graph.ergm.terms import build_design, parse
+from topicdrift.graph.ergm.terms import build_design, check_two_mode, parse
 from topicdrift.graph.estimator import PredictsLinks
 from topicdrift.graph.network import Network
-from topicdrift.graph.readers.inputs import read_edges
-from topicdrift.graph.readers.node_table import read_nodes
+from topicdrift.graph.readers.node_table import read_with_nodes
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import check_whole
 from topicdrift.runtime.forks import needs_polars
@@ -27,12 +26,17 @@ from topicdrift.runtime.seeds import derive, generator, root_seed
 from topicdrift.runtime.tasks import workers
 
 _EDGES_AT_ONCE = 5_000_000
+_NO_ISOLATES = (
+    "An edge list cannot name nodes without edges, so these estimates assume that there are none. "
+    "If there are, list all nodes in a table, as nodes (--nodes): every estimate depends on them."
+)
 
 
 class ERGM(PredictsLinks):
     """An exponential random graph model: how much each of some features makes a link likelier.
 
     The fit is exact if pairs of nodes are independent, and else by Monte Carlo maximum likelihood.
+    In a two-mode graph only the pairs between the sides can link.
     A model that is degenerate, has no finite estimate or does not mix raises `TopicdriftError`.
 
     Parameters
@@ -163,9 +167,13 @@ class ERGM(PredictsLinks):
             check_whole("n_samples (--samples)", self.n_samples, least=100, most=10**6)
         wanted = [term.attribute for term in terms if term.attribute]
         options = Options(directed, source, target, weight, time, header, encoding)
-        edges, table = read_nodes(graph, read_edges(graph, options), nodes, id, wanted)
+        edges, table = read_with_nodes(graph, options, nodes, id, wanted)
         network, set_aside = edges.links()
-        design = build_design(terms, table, network.directed)
+        one_way = network.senders is not None
+        if network.sides is not None:
+            check_two_mode(terms, one_way=one_way)
+        # Where only one side can send, a pair has one possible edge, as if there were no direction.
+        design = build_design(terms, table, network.directed and not one_way, network.sides)
         for message in set_aside:
             notice(message)
         observed = Observation(design, _ends(network))
@@ -180,6 +188,9 @@ class ERGM(PredictsLinks):
                 statistics = observed.statistics
         self._network, self._observed, self._seed, self._mixed = network, observed, seed, mixed
         self._statistics, self._monte_carlo_errors = statistics, errors
+        self._caveat = None if edges.names_isolates or nodes is not None else _NO_ISOLATES
+        if self._caveat:
+            notice("The edge list names no isolates. If there are any, give the nodes (--nodes).")
         self.coef_, self.covariance_, self.terms_ = coef, covariance, list(design.names)
         self.nodes_, self.directed_ = list(network.nodes), network.directed
         return self
@@ -192,7 +203,8 @@ class ERGM(PredictsLinks):
         -------
         polars.DataFrame
             term, estimate, error, low and high (a 95% interval), p, mc_error (the Monte Carlo
-            error, which error includes; 0 if the fit is exact) and observed (the term's statistic).
+            error, which error includes; 0 if the fit is exact), observed (the term's statistic)
+            and caveat (null unless isolates may have been left out).
 
         Examples
         --------
@@ -212,6 +224,7 @@ class ERGM(PredictsLinks):
                 "p": 2 * ndtr(-abs(self.coef_) / errors),
                 "mc_error": self._monte_carlo_errors,
                 "observed": self._statistics,
+                "caveat": pl.Series([self._caveat] * len(errors), dtype=pl.String),
             }
         )
 
@@ -269,6 +282,11 @@ class ERGM(PredictsLinks):
         return goodness_table(self._observed.ends, drawn, len(self.nodes_), self.directed_, rng)
 
     def _draws(self, n: int, seed: int) -> Iterator[np.ndarray]:
+        senders = self._network.senders
+        for ends in self._design_draws(n, seed):
+            yield ends if senders is None else np.where(senders[ends[:, :1]], ends, ends[:, ::-1])
+
+    def _design_draws(self, n: int, seed: int) -> Iterator[np.ndarray]:
         if self._mixed is None:
             rng = generator(seed, "simulate")
             most = max(_EDGES_AT_ONCE // len(self._observed.ends), 1)
@@ -284,7 +302,9 @@ class ERGM(PredictsLinks):
         """Given all the rest of the graph."""
         design, (graph, _) = self._observed.design, self._observed.built(self._observed.ends)
         added = changes(graph, design.kinds, design.values, np.column_stack([sources, targets]))
-        return expit((added * self.coef_).sum(axis=1))
+        senders = self._network.senders
+        possible = design.across(sources, targets) & (senders is None or senders[sources])
+        return expit((added * self.coef_).sum(axis=1)) * possible
 
 
 def _ends(network: Network) -> np.ndarray:

@@ -56,7 +56,7 @@ from topicdrift.graph.ergm.newton import (
     maximise,
     whitening,
 )
-from topicdrift.graph.ergm.sampler import changes
+from topicdrift.graph.ergm.sampler import PARTNERS, changes
 from topicdrift.runtime.seeds import derive, generator
 from topicdrift.runtime.tasks import Workers
 
@@ -96,8 +96,7 @@ def _find_start(observed: Observation, independent: np.ndarray, seed: int) -> _S
     with a chain that a quadratic penalty holds near the observed statistics.
     """
     names = observed.design.names
-    for column in np.flatnonzero(~observed.design.independent & (observed.statistics == 0)):
-        raise infinite_error(names, -np.eye(len(names))[column])
+    _check_bounds(observed)
     added, counts, total = _dyads(observed, generator(seed, "dyads"))
     moments = partial(logistic_moments, added, counts)
     try:
@@ -120,6 +119,31 @@ def _find_start(observed: Observation, independent: np.ndarray, seed: int) -> _S
     return start
 
 
+def _check_bounds(observed: Observation) -> None:
+    """Refuse a statistic that is as small or large as it can be.
+
+    No graph nearby need differ in it, so that to a chain it would look constant or collinear.
+    """
+    design, statistics = observed.design, observed.statistics
+    names, axes = design.names, np.eye(len(design.names))
+    for column in np.flatnonzero(~design.independent):
+        if statistics[column] == 0:
+            raise infinite_error(names, -axes[column])
+        # With a decay of 0, a term counts the nodes with an edge, or the edges with a partner.
+        if design.values[1, column] != 0:
+            continue
+        if design.kinds[column] != PARTNERS and statistics[column] == design.n_nodes:
+            cause = (
+                "It counts the nodes that have such an edge, and all do. List any isolates as "
+                "nodes (--nodes), or choose a decay above 0."
+            )
+            raise infinite_error(names, axes[column], cause)
+        every_edge = design.kinds[column] == PARTNERS and statistics[column] == len(observed.ends)
+        if every_edge and "edges" in names:
+            cause = "Every edge has a shared partner. Choose a decay above 0."
+            raise infinite_error(names, axes[column] - axes[names.index("edges")], cause)
+
+
 def _penalised_updates(
     observed: Observation, coef: np.ndarray, penalty: np.ndarray, seed: int
 ) -> np.ndarray:
@@ -138,7 +162,9 @@ def _dyads(observed: Observation, rng: np.random.Generator) -> tuple[np.ndarray,
     design = observed.design
     linked = _keys(observed, *observed.ends.T)
     near = np.setdiff1d(_near(observed), linked)
-    if design.n_dyads <= _STRATUM:
+    if design.sides is not None:
+        ends = _across(design.sides, rng)
+    elif design.n_dyads <= _STRATUM:
         ends = np.indices((design.n_nodes,) * 2).reshape(2, -1)
     else:
         ends = rng.integers(design.n_nodes, size=(2, _STRATUM))
@@ -152,6 +178,15 @@ def _dyads(observed: Observation, rng: np.random.Generator) -> tuple[np.ndarray,
     return added.T.copy(), counts, weights[0] * added[: len(strata[0])].sum(axis=0)
 
 
+def _across(sides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The sources and targets of the dyads between two sides, or of a sample, in both orders."""
+    first, second = np.flatnonzero(~sides), np.flatnonzero(sides)
+    n_pairs = len(first) * len(second)
+    rows, columns = divmod(rng.choice(n_pairs, min(n_pairs, _STRATUM), replace=False), len(second))
+    ends = np.array([first[rows], second[columns]])
+    return np.hstack([ends, ends[::-1]])
+
+
 def _near(observed: Observation) -> np.ndarray:
     """The dyads within two steps, which a random sample of a large graph's would miss."""
     ends, n_nodes = observed.ends, observed.design.n_nodes
@@ -163,10 +198,11 @@ def _near(observed: Observation) -> np.ndarray:
 
 
 def _keys(observed: Observation, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Number the dyads, leaving out loops."""
+    """Number the dyads, leaving out those that cannot link."""
     if not observed.design.directed:
         sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    return (sources.astype(np.int64) * observed.design.n_nodes + targets)[sources != targets]
+    possible = (sources != targets) & observed.design.across(sources, targets)
+    return (sources.astype(np.int64) * observed.design.n_nodes + targets)[possible]
 
 
 class _Step(NamedTuple):

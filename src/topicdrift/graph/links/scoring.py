@@ -22,12 +22,12 @@ from topicdrift.graph.ergm.estimator import ERGM
 from topicdrift.graph.estimator import PredictsLinks
 from topicdrift.graph.exchangeable.estimator import ExchangeableGraph
 from topicdrift.graph.latent.estimator import LatentSpace
-from topicdrift.graph.links.holdout import Holdout, adamic_adar, auc, hold_out, log_loss
+from topicdrift.graph.links.holdout import Holdout, adamic_adar, auc, density, hold_out, log_loss
 from topicdrift.graph.network import Network, edge_notices
 from topicdrift.graph.p1.estimator import P1
 from topicdrift.graph.partitions.spectral import one_thread
 from topicdrift.graph.readers.inputs import read_dated_edges, read_edges
-from topicdrift.graph.readers.node_table import read_nodes
+from topicdrift.graph.readers.node_table import read_with_nodes
 from topicdrift.graph.readers.options import Options
 from topicdrift.runtime.errors import TopicdriftError, check_positive
 from topicdrift.runtime.forks import needs_polars
@@ -161,9 +161,11 @@ def score_links(
     attributes = {"nodes": nodes, "id": id}
     dated = time is not None or isinstance(graph, Mapping)
     options = Options(directed, source, target, weight, time, header, encoding)
-    edges = (read_dated_edges if dated else read_edges)(graph, options)
-    if nodes is not None:
-        edges, _ = read_nodes(graph, edges, nodes, id)
+    reader = read_dated_edges if dated else read_edges
+    if nodes is None:
+        edges = reader(graph, options)
+    else:
+        edges, _ = read_with_nodes(graph, options, nodes, id, reader=reader)
 
     calendar = None
     periods: dict[int, Network] = {}
@@ -184,10 +186,9 @@ def score_links(
     training = Training(held.training, *extras, calendar, periods, graph)
 
     rows = _model_rows(named or default_models(training, seed, n_jobs), training, held)
-    ranking, n_nodes = adamic_adar(held.training, held.sources, held.targets), len(network.nodes)
-    density = held.training.adjacency.nnz / (n_nodes * (n_nodes - 1))
+    ranking = adamic_adar(held.training, held.sources, held.targets)
     rows.append(_row("Adamic-Adar", held, ranking, probabilities=False))
-    rows.append(_row("Chance", held, np.full(len(ranking), density)))
+    rows.append(_row("Chance", held, np.full(len(ranking), density(held.training))))
     table = pl.DataFrame(rows, _SCHEMA)
     return table.sort("auc", descending=True, nulls_last=True, maintain_order=True)
 
@@ -224,7 +225,8 @@ def default_models(training: Training, seed: int, n_jobs: int | None) -> dict[st
     kinds: list[Any] = [BlockModel, MixedMembership, SparseBlockModel]
     kinds += [LinkedDocuments] * bool(training.documents)
     kinds += [CommunityEvolution] * (training.calendar is not None)
-    kinds += [LatentSpace, ExchangeableGraph] + [P1] * training.network.directed
+    if training.network.sides is None:
+        kinds += [LatentSpace, ExchangeableGraph] + [P1] * training.network.directed
     settings = {"random_state": seed, "n_jobs": n_jobs}
     return {kind.__name__: configured(kind, settings) for kind in kinds}
 

@@ -1,8 +1,8 @@
 """Graphs whose edges carry named attributes: networkx's, and those of most graph formats."""
 
 import re
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,14 @@ import numpy as np
 from topicdrift.corpus.values import text_series
 from topicdrift.graph.network import EdgeList
 from topicdrift.graph.readers.options import Options, oriented
-from topicdrift.graph.readers.weights import kind_of_times, read_weights
+from topicdrift.graph.readers.sides import (
+    SIDE_NAMES,
+    sides_by_attribute,
+    sides_by_column,
+    with_sides,
+)
+from topicdrift.graph.readers.signs import OPINION, signed
+from topicdrift.graph.readers.weights import kind_of_times, listed_weights, read_weights
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import counted, notice
 
@@ -26,13 +33,20 @@ class AttributedGraph:
     places: dict[Hashable, int] = field(default_factory=dict)  # a node's id -> its index
     names: list[str] | None = None  # what to call the nodes instead of their ids
     ends: list[tuple[int, int]] = field(default_factory=list)
-    one_way: list[bool] = field(default_factory=list)
+    one_way: list[bool | None] = field(default_factory=list)  # None if the source does not say
     attributes: list[dict[str, Any]] = field(default_factory=list)
+    kinds: dict[str, dict[Hashable, Any]] = field(default_factory=dict)  # what may tell the sides
+    n_first: int = 0  # the nodes of the first side, if the source declares two
 
-    def add_node(self, node: Hashable) -> int:
+    def add_node(self, node: Hashable, attributes: Mapping[Any, Any] | None = None) -> int:
+        for name, value in (attributes or {}).items():
+            if str(name).lower() in SIDE_NAMES:
+                self.kinds.setdefault(name, {})[node] = value
         return self.places.setdefault(node, len(self.places))
 
-    def add_edge(self, source: Hashable, target: Hashable, one_way: bool, more: dict) -> None:
+    def add_edge(
+        self, source: Hashable, target: Hashable, one_way: bool | None, more: dict
+    ) -> None:
         self.ends.append((self.add_node(source), self.add_node(target)))
         self.one_way.append(one_way)
         self.attributes.append(more)
@@ -55,10 +69,22 @@ class AttributedGraph:
                 raise TopicdriftError(f"No edge has the attribute {name!r:.60}. They have: {have}.")
         weight = options.weight or _usual_weight(present - {options.time})
         weights = self._weights(str(weight), options) if weight else np.ones(len(self.ends))
-        times = options.time and [attributes.get(options.time) for attributes in self.attributes]
-        ends, one_way = np.array(self.ends, np.int64).reshape(-1, 2), np.array(self.one_way, bool)
+        for name in sorted(filter(OPINION.fullmatch, map(str, present - {weight, options.time}))):
+            weights = signed(weights, text_series(name, self._values(name)))
+        times = options.time and self._values(options.time)
+        ends = np.array(self.ends, np.int64).reshape(-1, 2)
+        one_way = None if None in self.one_way else np.array(self.one_way, bool)
         nodes: list[Any] = [*(self.names or self.places)]
-        return oriented(nodes, ends, weights, times, one_way, options.directed)
+        edges = oriented(nodes, ends, weights, times, one_way, options.directed)
+        if self.n_first:
+            return with_sides(edges, np.arange(len(nodes)) >= self.n_first, "the file says so")
+        if one_way is None:  # a bare list of edges
+            return sides_by_column(replace(edges, names_isolates=False), ends, declared=False)
+        kinds = {name: list(map(given.get, self.places)) for name, given in self.kinds.items()}
+        return sides_by_attribute(edges, kinds)
+
+    def _values(self, name: str) -> list[Any]:
+        return [attributes.get(name) for attributes in self.attributes]
 
     def _weights(self, name: str, options: Options) -> np.ndarray:
         given = [attributes.get(name, 1) for attributes in self.attributes]
@@ -72,14 +98,14 @@ class AttributedGraph:
             notice(f"Edges are weighted by their attribute {name!r}{doubt}.")
         if lacking := sum(name not in attributes for attributes in self.attributes):
             notice(f"Gave the weight 1 to {counted(lacking, 'edge')} without a {name!r}.")
-        return weights
+        return listed_weights(weights, name)
 
 
 def networkx_edges(graph: Any, options: Options) -> EdgeList:
     directed = graph.is_directed()
-    if options.directed and not directed:  # It does not keep which end was given first.
-        raise TopicdriftError("directed (--directed) is set, but this graph is undirected.")
-    listed = AttributedGraph({node: place for place, node in enumerate(graph)})
+    listed = AttributedGraph()
+    for node, attributes in graph.nodes(data=True):
+        listed.add_node(node, attributes)
     for source, target, attributes in graph.edges(data=True):
         listed.add_edge(source, target, directed, attributes)
     return listed.edges(options)
@@ -93,7 +119,7 @@ def read_networkx_list(text: str) -> AttributedGraph:
         ends = found[1].split(found[2]) if found else []
         if found and len(ends) == 2 and not line.startswith(("# ", "% ")):
             more = {name: "".join(value) for name, *value in _ITEM.findall(found[3])}
-            graph.add_edge(ends[0], ends[1], False, more)
+            graph.add_edge(ends[0], ends[1], None, more)
         elif line and (line[0] not in "#%" or (found and line[1] != " ")):
             raise ValueError(f"line {number:,} is not two names, free of the delimiter, and a dict")
     return graph

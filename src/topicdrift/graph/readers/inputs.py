@@ -19,33 +19,34 @@ from topicdrift.corpus.values import as_series, as_text
 from topicdrift.graph.network import EdgeList, Network
 from topicdrift.graph.readers.attributed import networkx_edges, read_networkx_list
 from topicdrift.graph.readers.edge_lists.table import sheet_edges, text_edges
-from topicdrift.graph.readers.edge_table import frame_edges, table_edges, tuple_edges
+from topicdrift.graph.readers.edge_table import frame_edges, table_edges, tuple_edges, typed_input
 from topicdrift.graph.readers.formats.gml import read_gml
 from topicdrift.graph.readers.formats.matrix_market import read_matrix_market
 from topicdrift.graph.readers.formats.pajek import read_pajek
 from topicdrift.graph.readers.formats.recognition import binary_format, text_format
 from topicdrift.graph.readers.formats.xml_formats import parse_xml, read_gexf, read_graphml
-from topicdrift.graph.readers.matrices import matrix_edges
+from topicdrift.graph.readers.gaps import without_gaps
+from topicdrift.graph.readers.matrices import frame_matrix_edges, matrix_edges
 from topicdrift.graph.readers.options import NO_OPTIONS, Options
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
+from topicdrift.runtime.progress import counted, notice
 
 _TEXT_READERS = {"GML": read_gml, "Pajek": read_pajek, "networkx edge list": read_networkx_list}
-_XML_READERS = {"graphml": ("GraphML", read_graphml), "gexf": ("GEXF", read_gexf)}
+_XML_FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 
 
 def read_edges(graph: Any, options: Options = NO_OPTIONS) -> EdgeList:
     if isinstance(graph, Network):
         directed = graph.directed if options.directed is None else options.directed
-        return matrix_edges(graph.adjacency, options._replace(directed=directed), graph.nodes)
+        edges = matrix_edges(graph.adjacency, options._replace(directed=directed), graph.nodes)
+        return replace(edges, sides=graph.sides)
     if isinstance(graph, str | PathLike):
         return _file_edges(Path(graph).expanduser(), options)
     if hasattr(graph, "is_multigraph"):
         return networkx_edges(graph, options)
     if hasattr(graph, "columns"):
-        if list(getattr(graph, "index", [None])) == list(graph.columns) and not options.source:
-            return matrix_edges(graph.to_numpy(), options, list(graph.columns))
-        return frame_edges(graph, options)
+        return frame_matrix_edges(graph, options) or frame_edges(graph, options)
     if isinstance(graph, list) and all(isinstance(row, tuple) for row in graph):
         return tuple_edges(graph, options)
     return matrix_edges(graph, options)
@@ -61,7 +62,7 @@ def read_dated_edges(graph: Any, options: Options) -> EdgeList:
             raise TopicdriftError(
                 f"There are {len(edges.sources):,} edges but {len(times):,} times."
             )
-        return replace(edges, times=times)
+        return _with_known_times(edges, times)
     if not graph or options.time is not None:
         raise TopicdriftError("A mapping must hold a graph for each time, and takes no other time.")
     parts = [read_edges(one, options) for one in graph.values()]
@@ -77,6 +78,21 @@ def read_dated_edges(graph: Any, options: Options) -> EdgeList:
     weights = np.concatenate([part.weights for part in parts])
     times = as_series(list(graph), "time").gather(owners)
     return EdgeList(list(index), sources, targets, weights, parts[0].directed, times)
+
+
+def _with_known_times(edges: EdgeList, times: pl.Series) -> EdgeList:
+    known = without_gaps(as_text(times)).is_not_null().to_numpy()
+    if n_undated := int((~known).sum()):
+        undated = (
+            f"{counted(n_undated, 'edge')} with no usable time, such as that {edges.first(~known)}"
+        )
+        if 2 * n_undated >= len(known):  # The rest would hardly stand for the graph.
+            raise TopicdriftError(f"The graph has {undated}. Date them, or choose another time.")
+        notice(f"Left out {undated}.")
+    sources, targets, weights = edges.sources[known], edges.targets[known], edges.weights[known]
+    return replace(
+        edges, sources=sources, targets=targets, weights=weights, times=times.filter(known)
+    )
 
 
 @needs_polars
@@ -106,6 +122,7 @@ def _file_edges(path: Path, options: Options) -> EdgeList:
 
 def _record_edges(path: Path, options: Options) -> EdgeList:
     table = pl.DataFrame(list(map(as_text, read_whole(path, TableOptions(options.encoding)))))
+    options = typed_input(options)
     if table.height and table.columns[0] == "column_1":  # as polars names a table with no header
         rows = map(list, table.fill_null("").iter_rows())
         return sheet_edges(enumerate(rows, 1), str(path), options)
@@ -115,13 +132,13 @@ def _record_edges(path: Path, options: Options) -> EdgeList:
 def _xml_edges(path: Path, options: Options) -> EdgeList:
     with open_bytes(path) as file:  # XML names its own encoding.
         content = read_text(path, options.encoding) if options.encoding else file.read()
-    with _parsing(path, _XML_READERS.get(suffix(path)[1:], ["XML"])[0]):
+    with _parsing(path, _XML_FORMATS.get(suffix(path)[1:], "XML")):
         root = parse_xml(content)
-    if root.tag not in _XML_READERS:
+    if root.tag not in _XML_FORMATS:
         raise _refusal(path, "XGMML" if root.tag == "graph" else f"<{root.tag}> XML")
-    kind, reader = _XML_READERS[root.tag]
-    with _parsing(path, kind):
-        return reader(root).edges(options)
+    with _parsing(path, _XML_FORMATS[root.tag]):
+        graph = read_gexf(root, options.time) if root.tag == "gexf" else read_graphml(root)
+        return graph.edges(options)
 
 
 def _refusal(path: Path, kind: str) -> TopicdriftError:

@@ -8,6 +8,7 @@ import numpy as np
 
 from topicdrift.graph.network import MOST_DECLARED_NODES
 from topicdrift.graph.readers.attributed import AttributedGraph
+from topicdrift.graph.readers.gaps import SPELLINGS
 from topicdrift.runtime.progress import notice
 
 _TOKEN = re.compile(r""""((?:\\"|[^"])*)"|'([^']*)'(?!\S)|(\S+)""")
@@ -40,7 +41,14 @@ def read_pajek(text: str) -> AttributedGraph:
                 )
             graph.add_edge(source, target, one_way, more)
     if 0 < n_first < n_vertices:
-        _describe_modes(graph, n_first)
+        graph.n_first = n_first
+        if n_within := sum(
+            (source < n_first) == (target < n_first) for source, target in graph.ends
+        ):
+            notice(
+                f"The network is declared two-mode, but {n_within:,} of its edges join nodes of "
+                "one kind, so it is read as one-mode."
+            )
     if len(relations := {s.heading[0] for s in links if s.heading and s.heading[0][0] == ":"}) > 1:
         notice(f"The network has {len(relations)} relations, whose edges are read together.")
     labels = {row[0].lstrip("0"): row[1] for row in vertices.rows if len(row) > 1}
@@ -75,8 +83,8 @@ def _words(line: str) -> list[str]:
 
 def _links(
     section: _Section, n_vertices: int, n_first: int
-) -> Iterator[tuple[str, str, bool, dict[str, Any]]]:
-    one_way = section.kind.startswith("arcs")
+) -> Iterator[tuple[str, str, bool | None, dict[str, Any]]]:
+    one_way: bool | None = section.kind.startswith("arcs")
     if section.kind in ("arcs", "edges"):
         for row in section.rows:
             if len(row) < 2:
@@ -90,22 +98,19 @@ def _links(
             yield from ((source, target, one_way, {}) for target in targets)
     elif section.kind == "matrix":
         shape = (n_first or n_vertices, n_vertices - n_first)
-        values = np.array([value for row in section.rows for value in row], float)
+        cells = (value for row in section.rows for value in row)
+        values = np.array([np.nan if value in SPELLINGS else value for value in cells], float)
         if values.size != shape[0] * shape[1]:
             raise ValueError(f"*Matrix has {values.size:,} entries, not {shape[0]} x {shape[1]}")
         matrix = values.reshape(shape)
-        one_way = not n_first and not np.array_equal(matrix, matrix.T)
+        one_way = None if n_first else not np.array_equal(matrix, matrix.T, equal_nan=True)
+        # Its zeros are not listed, so a missing entry would pass for a link without a weight.
+        if len(
+            unknown := np.argwhere(np.isnan(matrix) & (bool(n_first) | ~np.eye(*shape, dtype=bool)))
+        ):
+            raise ValueError(f"row {unknown[0, 0] + 1:,} of its *Matrix has a missing value")
+        matrix = np.nan_to_num(matrix, posinf=np.inf, neginf=-np.inf)
         for i, j in np.argwhere(matrix if one_way or n_first else np.triu(matrix)):
             yield str(i + 1), str(n_first + j + 1), one_way, {"weight": matrix[i, j]}
     else:
         raise ValueError(f"its section *{section.kind} is not known")
-
-
-def _describe_modes(graph: AttributedGraph, n_first: int) -> None:
-    n_within = sum((source < n_first) == (target < n_first) for source, target in graph.ends)
-    notice(
-        f"The network is two-mode, with {n_first:,} nodes of one kind and "
-        f"{len(graph.places) - n_first:,} of the other."
-        + f" Yet {n_within:,} of its edges join nodes of one kind."
-        * bool(n_within)
-    )
