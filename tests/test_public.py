@@ -25,7 +25,7 @@ PUBLIC = {
             "tokenizer stem excerpts local_model lookahead tau0 tau1 gamma0 runs keywords "
             "keep_boilerplate stories embeddings",
             "get_params": "deep",
-            "fit": f"data y * folder overwrite {KEEPING} vectors",
+            "fit": f"data y * folder overwrite accept_far_dates {KEEPING} vectors",
             "partial_fit": f"data y * folder accept_far_dates {KEEPING} vectors",
             "transform": f"data * {SOURCE} vectors",
             "save": "folder * overwrite",

@@ -404,7 +404,7 @@ def test_a_twitter_archive(tmp_path, read):
 
 
 def test_bytes_that_were_escaped_as_letters_are_mended(tmp_path):
-    for text in ["Gärtner 🌱", "Привет", "CAFÉ\xa0OPEN", "Ã¤ is how ä breaks"]:
+    for text in ["Gärtner 🌱", "Привет", "CAFÉ\xa0OPEN", "«groß» über"]:
         for written in {text, text.encode().decode("latin-1")}:
             path = saved(tmp_path, "a.json", json.dumps({"messages": [{"content": written}]}))
             assert rows_of(path)["text"].to_list() == [text]

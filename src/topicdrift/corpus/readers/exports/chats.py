@@ -23,7 +23,7 @@ _MARK = "\u200e"  # iOS puts it before whatever the app wrote, in every language
 _HALF_DAY = r"[^\W\d][^\d\]\n:–-]{0,14}?"  # "PM", "p. m." or "da tarde"; some put it first
 _STAMP = re.compile(
     r" *(?P<marked>[\u200e\ufeff]*)(?P<ios>\[)?"
-    r"(?P<day>\d{1,4}(?P<dot>[-/]|\. ?)\d\d?(?P=dot)\d{1,4})\.?\s?[,،]?\s+"
+    r"(?P<day>\d{1,4}(?P<dot>[-/.])\s?\d\d?(?P=dot)\s?\d{1,4})\.?\s?[,،]?\s+"
     rf"(?P<clock>(?:{_HALF_DAY}\s?)?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?{_HALF_DAY})?)"
     r"(?(ios)\]|(?:\s[-–]|(?<=:\d\d:\d\d):|(?<=[Mm]):))\s"
     # The app's own lines have no sender, but may quote a group's name that holds a colon.

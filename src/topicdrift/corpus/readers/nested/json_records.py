@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -98,15 +99,12 @@ def _decode(text: str) -> Iterator[Any]:
 
 def _mended(text: str) -> str:
     """Facebook and Instagram escape each byte of a letter as if it were a letter itself."""
-    if "\\u00" not in text or not text.isascii() or not _SURELY_BYTES.search(text):
-        return text
-    try:
-        mended = _ESCAPED_BYTES.sub(
-            lambda run: bytes.fromhex(run[0].replace("\\u00", "")).decode(), text
-        )
-    except UnicodeDecodeError:
-        return text
-    return text if re.search(r"\\u(?!00[0-7]|202[89])", mended) else mended
+    if "\\u00" in text and _SURELY_BYTES.search(text):
+        with suppress(UnicodeDecodeError):
+            return _ESCAPED_BYTES.sub(
+                lambda run: bytes.fromhex(run[0].replace("\\u00", "")).decode(), text
+            )
+    return text
 
 
 def _rows_by_pandas(value: dict[str, Any]) -> list[Record]:
