@@ -106,6 +106,7 @@ class Fitting:
                 directory=directory / "corpus",
                 workers=available,
                 causal=not self.settings.lookahead,
+                by_period=self.settings.preset == "paper",
                 encoder=self._encoder,
                 text_directory=texts,
             )

@@ -21,9 +21,9 @@ def ldavis_inputs(fitted: Fitted, period: str | int | None) -> dict[str, Any]:
     words = np.flatnonzero(frequency > 0)
     topic_term = fitted.topic_word(position)[:, words]
     parts = [
-        (part.rows, part.shares.toarray())
+        (part.rows[inside], part.shares[inside].toarray())
         for part in fitted.mixtures()
-        if part.position == position
+        if (inside := part.positions == position).any()
     ]
     rows = np.concatenate([rows for rows, _ in parts])
     doc_topic = np.vstack([shares for _, shares in parts]).astype(np.float64)

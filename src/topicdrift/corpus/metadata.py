@@ -9,6 +9,7 @@ from topicdrift.corpus.text.rules import Rules, Tokenizer
 from topicdrift.corpus.time.calendar import Calendar
 
 Size = tuple[int, int, int]  # documents, passages, tokens
+Section = tuple[int, int, int, int]  # a period's key, and the `Size` of what a shard has of it
 
 
 class ReadingRecord(Struct, frozen=True):
@@ -36,12 +37,16 @@ class ShardRecord(Struct, frozen=True, array_like=True):
     """A shard's part and size, which can be known without reading it."""
 
     name: str
-    period: int  # its key
+    period: int  # its key, or that of its first if it has several
     n_documents: int
     n_passages: int
     n_tokens: int
     n_words: int  # the size of the vocabulary that it was counted with
     copies: Size = (0, 0, 0)  # the part of it that repeats earlier texts
+    periods: tuple[Section, ...] = ()  # if it has several
+
+    def sections(self) -> tuple[Section, ...]:
+        return self.periods or ((self.period, self.n_documents, self.n_passages, self.n_tokens),)
 
 
 class Extent(Struct, frozen=True, array_like=True):

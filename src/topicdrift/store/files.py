@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from io import BufferedReader, BytesIO
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING, Any, Literal
-from zipfile import ZipFile
+from typing import TYPE_CHECKING, Any, Literal, cast
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 UNFINISHED = re.compile(r"\.[0-9a-f]{16}\.unfinished")
+_PACKED_FROM = 1_000_000  # bytes
 
 # NumPy reads a header with `ast`. That is slow, and on Python 3.11 two threads that do so at once
 # may raise SystemError (CPython gh-106905).
@@ -48,6 +49,18 @@ def write_arrays(path: Path, /, **arrays: Any) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
+def write_packed(path: Path, /, **arrays: Any) -> None:
+    """Like `write_arrays`, but a large file is compressed, and can then not be mapped."""
+    if sum(np.asarray(array).nbytes for array in arrays.values()) < _PACKED_FROM:
+        write_arrays(path, **arrays)
+        return
+    # NumPy's own level of compression takes five times as long.
+    with whole(path) as draft, ZipFile(draft, "w") as archive:
+        for name, array in arrays.items():
+            np.save(content := BytesIO(), array, allow_pickle=False)
+            archive.writestr(ZipInfo(f"{name}.npy"), content.getbuffer(), ZIP_DEFLATED, 1)
+
+
 def read_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
     """Read the named arrays of an .npz file that `write_arrays` wrote, or else all of them.
 
@@ -73,8 +86,12 @@ def _each_array(
     with path.open("rb") as file, ZipFile(file) as archive:
         arrays = {}
         for name in names or [member.removesuffix(".npy") for member in archive.namelist()]:
+            if (member := archive.getinfo(f"{name}.npy")).compress_type:
+                with archive.open(member) as unpacked:
+                    arrays[name] = read_array(cast(BufferedReader, unpacked))
+                continue
             # A member's bytes follow its name and its extra field, whose lengths stand here.
-            file.seek(archive.getinfo(f"{name}.npy").header_offset + 26)
+            file.seek(member.header_offset + 26)
             file.seek(sum(struct.unpack("<HH", file.read(4))), os.SEEK_CUR)
             arrays[name] = read(file)
         return arrays

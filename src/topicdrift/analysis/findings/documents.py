@@ -71,9 +71,11 @@ def _centrality(fitted: Fitted, story: Any) -> np.ndarray:
     members, counter = stories.members(fitted).filter(story=story), DocumentCounter(fitted)
     key_words = table.filter(story=story)["words"].item().split(", ")
     words = np.flatnonzero(pl.Series(fitted.catalog.vocabulary).is_in(key_words))
+    keys = fitted.period_keys[members["period"].unique().to_numpy()]
     held = np.zeros(fitted.catalog.n_rows, np.int64)
-    for position in members["period"].unique():
-        for shard in counter.shards(position):
+    for listed in fitted.catalog.record.shards:
+        if np.isin([key for key, *_ in listed.sections()], keys).any():
+            shard = fitted.catalog.shard(listed)
             held[shard.rows()] = counter.words_held(shard)[:, words].getnnz(axis=1)
     centrality = np.zeros_like(held)
     centrality[members["row"]] = 1 + held[members["row"]]

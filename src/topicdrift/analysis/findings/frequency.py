@@ -77,11 +77,13 @@ def documents_by_period(fitted: Fitted, pairs: np.ndarray) -> sparse.csr_matrix:
     catalog, positions, rows = fitted.catalog, [], []
     period = np.zeros(catalog.n_rows, np.int64)
     for shard in catalog.shards():
-        data, position = shard.load(catalog.n_words), fitted.position(shard.period)
-        held = sum_rows(data.counts, data.document, len(data.rows)).indices
-        rows.append(sparse.csr_matrix(np.bincount(held, minlength=catalog.n_words)))
-        positions.append(position)
-        period[data.rows] = position
+        data = shard.load(catalog.n_words)
+        held = sum_rows(data.counts, data.document, len(data.rows))
+        held.data[:] = 1
+        period[data.rows] = fitted.timeline.positions(data.keys)
+        distinct, into = np.unique(period[data.rows], return_inverse=True)
+        rows.append(sum_rows(held, into, len(distinct)))
+        positions += distinct.tolist()
     words = sum_rows(sparse.vstack(rows, format="csr"), np.array(positions), len(fitted.periods))
     holders, sought = phrase_holders(catalog, pairs)
     everywhere = sought[[batch_of(shard.name) for shard in catalog.record.shards]].all(axis=0)
@@ -124,7 +126,7 @@ def _holding(fitted: Fitted, terms: Sequence[Term]) -> tuple[np.ndarray, np.ndar
     as_phrase = np.array([term.adjacent for term in terms])
     for shard in catalog.shards():
         data = shard.load(catalog.n_words)
-        cell = cells.rows_of(fitted.position(shard.period), data.groups)
+        cell = cells.rows_of(fitted.timeline.positions(data.keys), data.groups)
         held, phrases = data.counts[:, words].toarray() > 0, holders[data.rows].toarray()
         for at, term in enumerate(terms):
             has_all = np.unique(data.document[held[:, np.searchsorted(words, term.words)].all(1)])

@@ -214,8 +214,9 @@ def example_document(
         name = f"{part_names.MIXTURES}{AssignedShard(shard, Path()).stem}.npz"
         part = fitted.mixtures_in(fitted.snapshot.arrays(name))
         holds = counter.words_held(shard)[:, word].toarray().ravel()
-        share = part.shares[:, topic].toarray().ravel()
-        found.append(pl.DataFrame({"row": part.rows[holds], "share": share[holds]}))
+        chosen = np.flatnonzero(part.positions == position)[holds]
+        share = part.shares[:, topic].toarray().ravel()[chosen]
+        found.append(pl.DataFrame({"row": part.rows[chosen], "share": share}))
     best = pl.concat(found).sort("share", "row", descending=[True, False]).head(_CANDIDATES)
     if best.is_empty():
         return None

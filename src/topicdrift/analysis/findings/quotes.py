@@ -10,13 +10,13 @@ import polars as pl
 
 from topicdrift.analysis.tables.frames import group_names, named, period_position, require_groups
 from topicdrift.analysis.tables.presence import observed
-from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.labels import check_topic
 from topicdrift.corpus.build.groups import group_key
 from topicdrift.corpus.text.entities import unescaped
 from topicdrift.corpus.values import value_text
 from topicdrift.evolution.quote.selection import PER_CELL, PER_PERIOD
 from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.quotations import QUOTATIONS, read_quotations
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.progress import notice
 
@@ -86,7 +86,7 @@ def _has_unsearched_texts(fitted: Fitted, position: int | None) -> bool:
     if searched_from == 0 or fitted.catalog.record.input != "text":
         return False
     return searched_from is None or any(
-        position in (None, part.position) and part.rows.min() < searched_from
+        (part.rows[(part.positions == position) | (position is None)] < searched_from).any()
         for part in fitted.mixtures()
     )
 
@@ -97,21 +97,21 @@ def passages(fitted: Fitted, topics: Sequence[int], position: int | None = None)
     A document has one passage for a topic, and none in a period where the topic is absent.
     """
     listed = {member: int(topic) for topic in topics for member in fitted.members(topic)}
-    tables = [pl.LazyFrame(schema=_SCHEMA)]
-    for at in range(len(fitted.periods)) if position is None else [position]:
-        present = [member for member, topic in listed.items() if fitted.active[at, topic]]
-        if present and (name := part_names.quotes_of(fitted.period_keys[at])) in fitted.snapshot:
-            stored = pl.scan_parquet(
-                fitted.snapshot.path(name), glob=False, hive_partitioning=False
-            )
-            stored = stored.filter(pl.col("topic").is_in(present)).with_columns(period=at)
-            tables.append(stored.select(*_SCHEMA).cast(_SCHEMA))
+    names, keys = fitted.snapshot.names(part_names.QUOTES), fitted.period_keys
+    wanted = pl.col("topic").is_in(list(listed))
+    if position is not None:
+        home = part_names.quotes_of(fitted.catalog.homes(keys[[position]])[0])
+        names, wanted = [home] * (home in names), wanted & (pl.col("key") == keys[position])
+    tables = (
+        read_quotations(fitted.snapshot.path(name), part_names.key_of(name)) for name in names
+    )
+    stored = pl.concat([QUOTATIONS.to_frame().lazy(), *tables]).filter(wanted).collect()
+    stored = stored.with_columns(period=np.searchsorted(keys, stored["key"])).select(*_SCHEMA)
+    stored = stored.cast(_SCHEMA).with_columns(pl.col("topic").replace(listed), member="topic")
     found = (
-        pl.concat(tables)
-        .with_columns(pl.col("topic").replace(listed), member="topic")
+        stored.filter(fitted.active[stored["period"].to_numpy(), stored["topic"].to_numpy()])
         .sort("share", "row", "topic", "text", descending=[True, False, False, False])
         .unique(["topic", "row"], keep="first", maintain_order=True)
-        .collect()
     )
     return found.with_columns(unescaped(found["text"]))
 
@@ -181,21 +181,17 @@ def typical_documents(fitted: Fitted, per_period: int, topic: int | None = None)
     wanted = fitted.listed if topic is None else np.array([topic])
     found, present = [], observed(fitted)
     for part in fitted.mixtures():
-        scores = part.shares[:, wanted].T.tocsr().astype(np.float64)
-        scores.data *= weight[part.rows][scores.indices]
-        best = top_columns(scores, per_period)
-        rows = part.rows[np.concatenate([places for places, _ in best])]
-        score = np.concatenate([values for _, values in best])
-        topics = np.repeat(wanted, [len(places) for places, _ in best])
-        columns = {"topic": topics, "row": rows, "score": score, "share": score / weight[rows]}
-        table = pl.DataFrame(columns).filter(present[part.position, topics])
-        found.append(table.with_columns(period=pl.lit(part.position, pl.Int64)))
-    chosen = (
-        pl.concat(found)
-        .sort("topic", "period", "score", "row", descending=[False, False, True, False])
-        .with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic", "period"))
-        .filter(pl.col("rank") <= per_period)
-    )
+        entries = part.shares[:, wanted].tocoo()
+        topics, positions, rows = (
+            wanted[entries.col],
+            part.positions[entries.row],
+            part.rows[entries.row],
+        )
+        shares = entries.data.astype(np.float64)
+        columns = {"topic": topics, "period": positions, "row": rows, "share": shares}
+        table = pl.DataFrame(columns | {"score": shares * weight[rows]})
+        found.append(_best(table.filter(present[positions, topics]), per_period))
+    chosen = _best(pl.concat(found), per_period).sort("topic", "period", "rank")
     details = (
         catalog.documents()
         .filter(pl.col("row").is_in(chosen["row"].unique().implode()))
@@ -213,3 +209,9 @@ def typical_documents(fitted: Fitted, per_period: int, topic: int | None = None)
         "excerpt",
         "row",
     )
+
+
+def _best(found: pl.DataFrame, per_period: int) -> pl.DataFrame:
+    ranked = found.sort("score", "row", descending=[True, False])
+    ranked = ranked.with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic", "period"))
+    return ranked.filter(pl.col("rank") <= per_period)

@@ -118,10 +118,8 @@ class DocumentCounter:
 
     def shards(self, position: int) -> list[Shard]:
         """The period's shards, or an even selection of a huge one's."""
-        catalog, key = self.fitted.catalog, self.fitted.period_keys[position]
-        listed = [shard for shard in catalog.record.shards if shard.period == key]
-        step = ceil(sum(shard.n_tokens for shard in listed) / _MOST_TOKENS)
-        return [catalog.shard(shard) for shard in listed[::step]]
+        shards = self.fitted.catalog.shards(int(self.fitted.period_keys[position]))
+        return shards[:: ceil(sum(shard.n_tokens for shard in shards) / _MOST_TOKENS)]
 
     def words_held(self, shard: Shard) -> sparse.csr_matrix:
         """Documents x words: whether the document holds the word."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags
+from scipy.sparse import csr_matrix
 
 from topicdrift.analysis.tables.presence import observed
 from topicdrift.analysis.words.describe import top_columns
@@ -56,13 +56,9 @@ def topic_eras(fitted: Fitted) -> list[list[Era]]:
     """
     cells, n_topics, present = fitted.cells(), fitted.n_topics, observed(fitted)
     era = _cut(sum_rows(cells.sums, cells.period, len(fitted.periods)), present)
-    n_rows = n_topics * _MOST_ERAS
-    counts = csr_matrix((n_rows, len(fitted.catalog.vocabulary)))
-    for position, active in enumerate(present):
-        topics = np.flatnonzero(active)
-        rows = topics * _MOST_ERAS + era[position, topics]
-        place = csr_matrix((np.ones(len(topics)), (rows, topics)), shape=(n_rows, n_topics))
-        counts += place @ fitted.counts(position)
+    rows = np.arange(n_topics) * _MOST_ERAS + era.clip(0)
+    counts = csr_matrix(fitted.summed_counts(1.0 * present, rows))
+    counts.resize(n_topics * _MOST_ERAS, counts.shape[1])
     return [
         _compare(counts[topic * _MOST_ERAS : (topic + 1) * _MOST_ERAS], era[:, topic])
         for topic in range(n_topics)
@@ -81,8 +77,8 @@ def word_changes(
 
 
 def _counts_where_present(fitted: Fitted, positions: np.ndarray) -> csr_matrix:
-    present = observed(fitted).astype(np.float64)
-    return csr_matrix(sum(diags(present[at]) @ fitted.counts(at) for at in positions.tolist()))
+    inside = np.isin(np.arange(len(fitted.periods)), positions)[:, None]
+    return csr_matrix(fitted.summed_counts(1.0 * observed(fitted) * inside))
 
 
 def _gains(here: csr_matrix, there: csr_matrix) -> list[list[int]]:

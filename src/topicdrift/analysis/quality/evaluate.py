@@ -161,8 +161,8 @@ def _perplexities(
 
 def _by_period(fitted: Fitted, shards: list[Shard]) -> dict[int, list[Shard]]:
     grouped = defaultdict(list)
-    for shard in shards:
-        grouped[fitted.position(shard.period)].append(shard)
+    for section in (section for shard in shards for section in shard.by_period()):
+        grouped[fitted.position(section.period)].append(section)
     return dict(sorted(grouped.items()))
 
 

@@ -192,5 +192,6 @@ def _imputation(fitted: Fitted) -> np.ndarray:
     variance = np.zeros((len(fitted.periods), fitted.n_topics))
     for part in fitted.mixtures():
         shares = part.shares.astype(np.float64)
-        variance[part.position] += weight[part.rows] @ (shares - shares.power(2)).maximum(0)
+        spread = (shares - shares.power(2)).maximum(0).multiply(weight[part.rows, None]).tocoo()
+        np.add.at(variance, (part.positions[spread.row], spread.col), spread.data)
     return variance

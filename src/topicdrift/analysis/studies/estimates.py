@@ -152,15 +152,15 @@ class PeriodPriors:
     """
 
     def __init__(self, fitted: Fitted) -> None:
-        cells, n_periods, shards = fitted.cells(), len(fitted.periods), fitted.catalog.shards()
+        cells, n_periods = fitted.cells(), len(fitted.periods)
         self.documents, sums, squares = (
             sum_rows(values, cells.period, n_periods)
             for values in (cells.documents, cells.sums, cells.squares)
         )
         self.means = sums / self.documents[:, None]
         self.variances = np.maximum(squares / self.documents[:, None] - np.square(self.means), 0)
-        positions = np.searchsorted(fitted.period_keys, [shard.period for shard in shards])
-        passages = np.bincount(positions, [shard.n_passages for shard in shards], n_periods)
+        keys, _, sizes, _ = fitted.catalog.sections()
+        passages = np.bincount(np.searchsorted(fitted.period_keys, keys), sizes, n_periods)
         # The weight of a period's passages in its prior, which is less if they are few.
         self.weight = passages / (passages + fitted.n_topics)
         # Residuals show the more of a prior's movement the fewer documents share it: all, if one.

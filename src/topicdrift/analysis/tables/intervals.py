@@ -98,10 +98,9 @@ def _with_background(fitted: Fitted, position: np.ndarray, measures: Measures) -
 
 def _tokens(fitted: Fitted) -> np.ndarray:
     """The mean length of each period's passages."""
-    shards = fitted.catalog.record.shards
-    position = np.searchsorted(fitted.period_keys, [shard.period for shard in shards])
-    tokens = np.bincount(position, [shard.n_tokens for shard in shards])
-    return np.asarray(tokens / np.bincount(position, [shard.n_passages for shard in shards]))
+    keys, _, passages, tokens = fitted.catalog.sections()
+    position = np.searchsorted(fitted.period_keys, keys)
+    return np.asarray(np.bincount(position, tokens) / np.bincount(position, passages))
 
 
 def pooled_dispersion(documents: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:

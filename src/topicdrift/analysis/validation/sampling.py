@@ -80,7 +80,7 @@ def _population(fitted: Fitted, has_texts: bool) -> tuple[str, pl.DataFrame]:
 
 def _of_documents(fitted: Fitted) -> Iterator[pl.DataFrame]:
     for part in fitted.counted_shares():
-        yield _led(part.shares.toarray(), part.rows, part.position).with_columns(place=0, of=1)
+        yield _led(part.shares.toarray(), part.rows, part.positions).with_columns(place=0, of=1)
 
 
 def _of_passages(fitted: Fitted) -> Iterator[pl.DataFrame]:
@@ -89,18 +89,19 @@ def _of_passages(fitted: Fitted) -> Iterator[pl.DataFrame]:
     for stored in (stored for job in shard_jobs(fitted.as_fitted) for stored in job):
         division = divider.divide(stored.shard, read_arrays(stored.mixtures), stored.alpha)
         shares = sum_rows((division.passage_counted * divider.live).T, into, len(into)).T
-        document, position = division.data.document, fitted.position(stored.shard.period)
+        document = division.data.document
+        positions = fitted.timeline.positions(division.data.keys)[document]
         place = np.arange(len(document)) - np.searchsorted(document, document)
-        table = _led(shares, division.data.rows[document], position)
+        table = _led(shares, division.data.rows[document], positions)
         yield table.with_columns(place=place, of=np.bincount(document)[document]).filter(
             division.assigned
         )
 
 
-def _led(shares: np.ndarray, rows: np.ndarray, position: int) -> pl.DataFrame:
+def _led(shares: np.ndarray, rows: np.ndarray, positions: np.ndarray) -> pl.DataFrame:
     share = shares.max(axis=1) / shares.sum(axis=1).clip(1e-12)
     table = pl.DataFrame({"topic": shares.argmax(axis=1), "row": rows, "share": share})
-    return table.with_columns(period=position)
+    return table.with_columns(period=pl.Series(positions.astype(np.int32)))
 
 
 def _passage_texts(fitted: Fitted, sample: pl.DataFrame, texts: Any) -> pl.Series:

@@ -30,7 +30,8 @@ def event_labels(fitted: Fitted, events: pl.DataFrame) -> list[str]:
     if events.is_empty():
         return []
     vocabulary, phrases = fitted.catalog.vocabulary, fixed_phrases(fitted)
-    top = fitted.top_words().cast({"topic": pl.Int64, "period": pl.Int64})
+    top = fitted.top_words(events["topic"].unique().to_list(), np.unique(events["period"]))
+    top = top.cast({"topic": pl.Int64, "period": pl.Int64})
     ranked = events.unique().join(top, on=["topic", "period"], maintain_order="right")
     topic, period, without, word = ranked.select(*events.columns, "word").to_numpy().T
     own, uses, rate, other_rate = np.zeros((4, ranked.height))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 TERMS = 3
 _MOST = 0.6  # of a life
+_MOST_PERIODS = 128
 _APT = 10  # distinctive words; further ones are too general to be preferred for lasting
 _FIXED = 0.5  # of its rarest word's uses in a topic, from which a phrase is taken as one term
 
@@ -160,8 +161,12 @@ def _lasting_words(fitted: Fitted) -> dict[int, set[str]]:
     """
     masses, totals = fitted.timeline.masses * fitted.active, fitted.total_counts()
     weights = np.minimum(masses, masses.sum(axis=0) / np.maximum(fitted.active.sum(axis=0), 1))
+    # Of very many periods, the fullest in each stretch of time stands for the others.
+    stretches = np.array_split(np.arange(len(masses)), min(len(masses), _MOST_PERIODS))
+    shown = np.array([stretch[masses[stretch].sum(axis=1).argmax()] for stretch in stretches])
+    weights[np.setdiff1d(np.arange(len(masses)), shown)] = 0
     weights /= np.maximum(weights.sum(axis=0), 1e-9)
-    top = fitted.top_words()
+    top = fitted.top_words(positions=shown)
     topic, period, word = top.select("topic", "period", "word").to_numpy().T
     overall = np.asarray(totals[topic, word] / totals.sum(axis=1).T[:, topic].clip(1e-9)).ravel()
     life = weights[period, topic] * (2 * top["probability"].to_numpy() >= overall)

@@ -148,7 +148,7 @@ def _small_shares(run: list[dict[str, Any]]) -> str:
 
 def _period_words(fitted: Fitted, topic: int) -> dict[str, tuple[list[str], list[str]]]:
     """Each period's top words, and those with a high lift over the topic's overall use."""
-    top = fitted.top_words().filter(topic=topic)
+    top = fitted.top_words([topic])
     counts = fitted.total_counts()[topic].toarray().ravel()
     usual = pl.Series((counts[top["word"].to_numpy()] + 0.01) / max(counts.sum(), 1))
     lift, word = pl.col("lift"), pl.col("word")

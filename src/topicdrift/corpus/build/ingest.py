@@ -72,13 +72,15 @@ def ingest(
     directory: Path,
     workers: Workers,
     causal: bool = False,
+    by_period: bool = False,
     encoder: Encoder | None = None,
     text_directory: Path | None = None,
 ) -> Batch:
     """Read `source` to "fit" a new model, to "update" `base`, or to "assign" topics from it.
 
     To "count" is to assign, but without vectors.
-    With `causal`, a period's shards do not depend on later periods. Files go under `directory`;
+    With `causal`, a period's shards do not depend on later periods. With that or `by_period`,
+    thin periods share no shards. Files go under `directory`;
     given the same arguments again, it takes up the work that it finds there. Those that hold the
     texts go under `text_directory`, if they may not be seen in the other.
     """
@@ -88,7 +90,16 @@ def ingest(
         model = None if mode == "fit" else Catalog(base)
         folder.mkdir(parents=True, exist_ok=True)
         receipt = _write_batch(
-            source, reading, model, mode, causal, encoder, folder, staging, workers
+            source,
+            reading,
+            model,
+            mode,
+            causal,
+            by_period or causal,
+            encoder,
+            folder,
+            staging,
+            workers,
         )
         with whole(folder / _RECEIPT) as draft:
             draft.write_text(json.dumps(to_builtins(receipt)), encoding="utf-8")
@@ -128,6 +139,7 @@ def _write_batch(
     model: Catalog | None,
     mode: str,
     causal: bool,
+    by_period: bool,
     encoder: Encoder | None,
     folder: Path,
     staging: Path,
@@ -185,6 +197,8 @@ def _write_batch(
     sharder = Sharder(
         folder, vocabulary, may_grow, rules, workers, counted, periods, groups, numbers, all_below
     )
+    if not by_period:
+        sharder.share_after = model.period_keys()[-1] if model and not assigning else -np.inf
     excerpts = corpus.reading.excerpts and not assigning
     if given.counts is None:
         held = model.signatures() if model and not assigning else []

@@ -1,4 +1,4 @@
-"""Sort documents into shards: chunks are in input order, but a shard holds one period."""
+"""Sort documents into shards: chunks are in input order, but a shard holds one stretch of time."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +18,32 @@ from topicdrift.store.files import whole
 SHARD_TOKENS = 1_000_000
 # A period with more shards than this gets larger ones, as every task first builds its word tables.
 _AMPLE_SHARDS, _MOST_GROWTH = 8, 4
+# Where so many periods are thin, they share shards, or the files would cost more than the text.
+MANY_PERIODS = 64
+# Shared shards are about this many, so that topics' words can be followed from one to the next.
+_SHARED_SHARDS, _SHARED_TOKENS = 48, (10_000, 250_000)
+
+
+def stretches(periods: np.ndarray, lengths: np.ndarray, after: float) -> np.ndarray:
+    """Return for each row the first of the periods that share a shard with its own.
+
+    Those up to the key `after` share none, and nor does the latest: an update may fit it again.
+    """
+    keys, place = np.unique(periods[lengths > 0], return_inverse=True)
+    sizes, firsts = np.bincount(place, lengths[lengths > 0], len(keys)), keys.copy()
+    full = np.clip(sizes.sum() / _SHARED_SHARDS, *_SHARED_TOKENS)
+    thin = (sizes < full) & (keys > after) & (keys != keys[-1:])
+    if thin.sum() <= MANY_PERIODS:
+        return periods
+    held = full
+    for at, size in enumerate(sizes.tolist()):
+        if thin[at] and held < full:
+            firsts[at], held = firsts[at - 1], held + size
+        else:
+            held = size if thin[at] else full
+    joined = periods.copy()
+    joined[lengths > 0] = firsts[place]
+    return joined
 
 
 def assign_shards(periods: np.ndarray, groups: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -81,6 +107,7 @@ def shard_from_tokens(
     kind: np.dtype,
     rows: np.ndarray,
     groups: np.ndarray,
+    keys: np.ndarray,
     lengths: np.ndarray,
     copies: np.ndarray,
 ) -> None:
@@ -88,7 +115,7 @@ def shard_from_tokens(
     if path.exists():
         return
     read = [np.fromfile(file, kind, n, offset=kind.itemsize * first) for file, first, n in slices]
-    order = np.argsort(groups, kind="stable")
+    order = np.lexsort((groups, keys))
     tokens, (document, starts) = np.concatenate(read, dtype=np.int32), cut_passages(lengths[order])
     shifts = (np.cumsum(lengths)[order] - np.cumsum(lengths[order]))[document]
     n_words = int(tokens.max()) + 1
@@ -97,7 +124,8 @@ def shard_from_tokens(
     _count_words(tokens, starts, shifts, np.zeros(n_words, np.int32), words, counts, entry_starts)
     entries = (counts[: entry_starts[-1]], words[: entry_starts[-1]], entry_starts)
     matrix = csr_matrix(entries, shape=(len(document), n_words))
-    write_shard(path, ShardData(matrix, document, rows[order], groups[order]), copies[order])
+    data = ShardData(matrix, document, rows[order], groups[order], keys[order])
+    write_shard(path, data, copies[order])
 
 
 @kernel

@@ -18,6 +18,7 @@ from topicdrift.corpus.build.shard_files import (
     encode_chunk,
     members,
     shard_from_tokens,
+    stretches,
 )
 from topicdrift.corpus.build.vocabulary import Vocabulary
 from topicdrift.corpus.metadata import ShardRecord, Size
@@ -47,6 +48,7 @@ class Sharder:
     groups: np.ndarray
     rows: np.ndarray
     all_below: float = 0  # tokens, up to which no word is too rare
+    share_after: float = np.inf  # the key after which thin periods may share shards
     shards: list[ShardRecord] = field(default_factory=list)
     phrases: pl.DataFrame | None = None
     signatures: np.ndarray | None = None
@@ -74,10 +76,13 @@ class Sharder:
         jobs = [(c, self.rules, weights[c.rows], eras[c.rows], excerpts) for c in chunks]
         lengths, tally = self._count(chunks, jobs, hold)
         n_words = self._grow(tally, eras, lengths)
-        shards = assign_shards(self.periods, self.groups, lengths)
+        shards = self._assigned(lengths)
         copies = self._copies(chunks, lengths, held, eras)
         lengths = self._encode(chunks, shards, n_words, copies)
         shards[lengths == 0] = -1
+        if lengths.any() and np.ptp(self.periods[shards == shards.max()]):
+            # The last period had only rare words, so another is the latest and may not share.
+            self._encode(chunks, shards := self._assigned(lengths), n_words, copies)
         writes = list(self._shard_jobs(chunks, shards, lengths, n_words, copies))
         for _ in self.workers.map(shard_from_tokens, writes, "Writing counts"):
             pass
@@ -110,19 +115,20 @@ class Sharder:
             rows = slice(start, start + 50_000)
             lengths[rows] = np.asarray(matrix[rows].sum(axis=1, dtype=np.int64)).ravel()
         lengths *= self.usable
-        for positions in members(assign_shards(self.periods, self.groups, lengths)):
-            positions = positions[np.argsort(self.groups[positions], kind="stable")]
-            n_tokens = int(lengths[positions].sum())
-            path = self._list_shard(positions, (len(positions), len(positions), n_tokens), n_words)
+        for positions in members(self._assigned(lengths)):
+            positions = positions[np.lexsort((self.groups[positions], self.periods[positions]))]
+            path = self._list_shard(positions, _sizes(lengths[positions], np.inf), n_words)
             if not path.exists():
                 sliced = matrix[positions].astype(np.int32)
                 sliced.sum_duplicates()
                 sliced.eliminate_zeros()
-                data = ShardData(
-                    sliced, np.arange(len(positions)), self.rows[positions], self.groups[positions]
-                )
-                write_shard(path, data)
+                about = (values[positions] for values in (self.rows, self.groups, self.periods))
+                write_shard(path, ShardData(sliced, np.arange(len(positions)), *about))
         return lengths
+
+    def _assigned(self, lengths: np.ndarray) -> np.ndarray:
+        joined = stretches(self.periods, lengths, self.share_after)
+        return assign_shards(joined, self.groups, lengths)
 
     @property
     def _kind(self) -> np.dtype:
@@ -216,24 +222,35 @@ class Sharder:
             slices = [(files[c], int(used[c]), int(sizes[c])) for c in np.flatnonzero(sizes)]
             used += sizes
             copied = copies[positions]
-            copied[0] &= not copied.all()  # A period needs some text to have words.
-            size, repeated = _size(lengths[positions]), _size(lengths[positions][copied])
-            path = self._list_shard(positions, size, int(n_words[positions[0]]), repeated)
+            keys, sizes = self.periods[positions], _sizes(lengths[positions], PASSAGE_TOKENS)
+            distinct, firsts = np.unique(keys, return_index=True)
+            copied[firsts] &= np.isin(distinct, keys[~copied])  # A period needs text to have words.
+            repeated = tuple(sizes[copied].sum(axis=0).tolist())
+            path = self._list_shard(positions, sizes, int(n_words[positions[0]]), repeated)
             yield (
                 path,
                 slices,
                 self._kind,
                 self.rows[positions],
                 self.groups[positions],
+                keys,
                 lengths[positions],
                 copied,
             )
 
     def _list_shard(
-        self, positions: np.ndarray, size: Size, n_words: int, copies: Size = (0, 0, 0)
+        self, positions: np.ndarray, sizes: np.ndarray, n_words: int, copies: Size = (0, 0, 0)
     ) -> Path:
-        name, period = f"shard-{len(self.shards):05}.npz", int(self.periods[positions[0]])
-        self.shards.append(ShardRecord(name, period, *size, n_words, copies))
+        name = f"shard-{len(self.shards):05}.npz"
+        keys, place = np.unique(self.periods[positions], return_inverse=True)
+        by_period = np.column_stack(
+            [keys, *(np.bincount(place, size).astype(int) for size in sizes.T)]
+        )
+        periods = tuple(map(tuple, by_period.tolist())) if len(keys) > 1 else ()
+        documents, passages, tokens = sizes.sum(axis=0).tolist()
+        self.shards.append(
+            ShardRecord(name, int(keys[0]), documents, passages, tokens, n_words, copies, periods)
+        )
         return self.folder / name
 
     def _columns(self, counts: Counts) -> np.ndarray:
@@ -260,5 +277,7 @@ class Sharder:
         return words.replace_strict(held, np.arange(len(held)), default=-1).to_numpy()
 
 
-def _size(lengths: np.ndarray) -> Size:
-    return len(lengths), int((-(-lengths // PASSAGE_TOKENS)).sum()), int(lengths.sum())
+def _sizes(lengths: np.ndarray, passage_tokens: float) -> np.ndarray:
+    """Return each document's `Size`."""
+    passages = np.ceil(lengths / passage_tokens).clip(1).astype(np.int64)
+    return np.column_stack([np.ones_like(passages), passages, lengths])

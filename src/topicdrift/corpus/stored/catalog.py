@@ -44,11 +44,29 @@ class Catalog:
     def shards(self, period: int | None = None) -> list[Shard]:
         """List the shards of all batches by period, or only those of the period with this key."""
         listed = sorted(self.record.shards, key=lambda shard: shard.period)
-        return [self.shard(shard) for shard in listed if period in (None, shard.period)]
+        if period is None:
+            return list(map(self.shard, listed))
+        near = (shard for shard in listed if shard.period <= period <= shard.sections()[-1][0])
+        return [
+            own for shard in near for own in self.shard(shard).by_period() if own.period == period
+        ]
+
+    def sections(self) -> np.ndarray:
+        """Return a row each of keys, documents, passages and tokens: of each shard's periods."""
+        rows = [section for shard in self.record.shards for section in shard.sections()]
+        return np.array(rows, np.int64).reshape(-1, 4).T
+
+    def homes(self, keys: np.ndarray) -> np.ndarray:
+        """Return for each key the first of the periods that are stored with it, or else itself."""
+        homes = keys.copy()
+        for shard in self.record.shards:
+            if shard.periods:
+                homes[(keys >= shard.period) & (keys <= shard.periods[-1][0])] = shard.period
+        return homes
 
     def period_keys(self) -> list[int]:
         """List the keys of the periods that have documents, without reading any shard."""
-        return sorted({shard.period for shard in self.record.shards})
+        return np.unique(self.sections()[0]).tolist()
 
     def partly_covered(self) -> set[int]:
         """Return the first and the last period's key if the dates span only part of it."""

@@ -1,4 +1,4 @@
-"""A shard: the word counts of some of one period's documents, in one file."""
+"""A shard: the word counts of some of one period's documents, or of several thin periods'."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from topicdrift.corpus.metadata import Section
 from topicdrift.store.files import map_arrays, read_arrays, write_arrays
 
 if TYPE_CHECKING:
@@ -17,20 +18,51 @@ class ShardData(NamedTuple):
     document: np.ndarray  # int32 per passage, ascending: an index into `rows`
     rows: np.ndarray  # int64 per document: its row in the model's input order
     groups: np.ndarray  # int32 per document
+    keys: np.ndarray  # int64 per document: its period's. Documents are in order of key and group.
+
+    def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each cell's key and group, and each document's cell."""
+        begins = np.append(True, (np.diff(self.keys) != 0) | (np.diff(self.groups) != 0))
+        return self.keys[begins], self.groups[begins], np.cumsum(begins) - 1
+
+    def periods(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the distinct keys, and each passage's place among them."""
+        begins = np.append(True, np.diff(self.keys) != 0)
+        return self.keys[begins], (np.cumsum(begins) - 1)[self.document]
 
 
 @dataclass(frozen=True)
 class Shard:
     name: str
     path: Path
-    period: int  # its key
+    period: int  # its key, or that of its first
     n_documents: int
     n_passages: int
     n_tokens: int
     n_words: int = 0  # the size of the vocabulary that it was counted with
     copies: tuple[int, int, int] = (0, 0, 0)  # documents, passages and tokens that are repeats
+    periods: tuple[Section, ...] = ()  # if it has several; their sizes include the copies
     omits_copies: bool = False
     vectors_path: Path | None = None
+    is_section: bool = False  # it stands for only one of its file's periods
+
+    @property
+    def keys(self) -> list[int]:
+        return [key for key, *_ in self.periods] or [self.period]
+
+    @property
+    def tokens(self) -> np.ndarray:
+        """How its tokens are shared among its `keys`."""
+        sizes = np.array([n_tokens for *_, n_tokens in self.periods] or [1])
+        return np.asarray(self.n_tokens * (sizes / sizes.sum()))
+
+    def by_period(self) -> list["Shard"]:
+        """Return a shard for each of its periods."""
+        whole = replace(self, copies=(0, 0, 0), periods=(), is_section=True)
+        return [
+            replace(whole, period=key, n_documents=documents, n_passages=passages, n_tokens=tokens)
+            for key, documents, passages, tokens in self.periods
+        ] or [self]
 
     def distinct(self) -> "Shard":
         """Return the same shard without the documents that repeat earlier texts."""
@@ -56,11 +88,12 @@ class Shard:
             raise ValueError(f"{self.name} holds more than {n_words} words.")
         document, rows, groups = stored["document"], stored["rows"], stored["groups"]
         counts = csr_matrix((*entries, stored["starts"]), shape=(len(document), n_words))
-        if not self.omits_copies:
-            return ShardData(counts, document, rows, groups)
-        kept = ~stored["copies"]
+        keys = stored["keys"] if "keys" in stored else np.full(len(rows), self.period)
+        if not (self.omits_copies or self.is_section):
+            return ShardData(counts, document, rows, groups, keys)
+        kept = keys == self.period if self.is_section else ~stored["copies"]
         renumbered = (np.cumsum(kept, dtype=np.int32) - 1)[document[kept[document]]]
-        return ShardData(counts[kept[document]], renumbered, rows[kept], groups[kept])
+        return ShardData(counts[kept[document]], renumbered, rows[kept], groups[kept], keys[kept])
 
     def passages(self, indices: np.ndarray, n_words: int) -> "csr_matrix":
         """Read only these passages' counts."""
@@ -84,6 +117,7 @@ class Shard:
         return np.array(vectors[indices])
 
     def rows(self) -> np.ndarray:
+        """Return the rows of all documents in its file."""
         return read_arrays(self.path, "rows")["rows"]
 
     def copied(self) -> np.ndarray:
@@ -131,4 +165,5 @@ def write_shard(path: Path, data: ShardData, copies: np.ndarray | None = None) -
         rows=data.rows.astype(np.int64),
         groups=data.groups.astype(np.int32),
         copies=np.zeros(len(data.rows), bool) if copies is None else copies,
+        **({"keys": data.keys} if data.keys[0] != data.keys[-1] else {}),
     )

@@ -17,7 +17,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.matrices import with_values
+from topicdrift.evolution.matrices import widened, with_values
 from topicdrift.evolution.stored.centroids import Centroids, Vectors
 from topicdrift.evolution.stored.keyword_topics import KeywordPriors, KeywordTopic
 from topicdrift.evolution.stored.profiles import Profiles
@@ -60,10 +60,14 @@ class Inferencer:
         return np.asarray(masses / masses.sum())
 
     def prior(self, mean: np.ndarray | None = None) -> np.ndarray:
-        """Return alpha, the background's last. It is centred on `mean`, and bars no topic."""
+        """Return alpha, the background's last. It is centred on `mean`, and bars no topic.
+
+        If `mean` has rows, so has the result.
+        """
         mean = self.overall_shares if mean is None else mean
-        shares = (1 - INFER.even_share) * mean / mean.sum() + INFER.even_share / self.n_topics
-        return self.alpha * np.append(shares, INFER.background_alpha)
+        shares = (1 - INFER.even_share) * mean / mean.sum(axis=-1, keepdims=True)
+        shares += INFER.even_share / self.n_topics
+        return self.alpha * widened(shares, self.n_topics + 1, INFER.background_alpha)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -77,24 +81,32 @@ class Inferencer:
         return table
 
     def topic_counts(
-        self, passages: sparse.csr_matrix, vectors: Vectors, mean: np.ndarray | None = None
+        self,
+        passages: sparse.csr_matrix,
+        vectors: Vectors,
+        mean: np.ndarray | None = None,
+        row: np.ndarray | None = None,
     ) -> np.ndarray:
-        """Return the expected counts of damped `passages` by topic, under `prior(mean)`."""
-        return self.expected_counts(passages, vectors, self.prior(mean))[:, :-1]
+        """Return the expected counts of damped `passages` by topic, under `prior(mean)[row]`."""
+        return self.expected_counts(passages, vectors, self.prior(mean), row)[:, :-1]
 
     def expected_counts(
-        self, passages: sparse.csr_matrix, vectors: Vectors, prior: np.ndarray
+        self,
+        passages: sparse.csr_matrix,
+        vectors: Vectors,
+        prior: np.ndarray,
+        row: np.ndarray | None = None,
     ) -> np.ndarray:
         """Return the expected counts by topic, all positive, with the background's last."""
-        alpha = np.zeros(self.probabilities.shape[1])
-        alpha[: len(prior)] = prior
-        matched = KeywordPriors.of(passages, self.asked)
+        alpha = widened(prior, self.probabilities.shape[1])
+        matched = KeywordPriors.of(passages, self.asked, row)
         nearness = self.nearness(passages, vectors)
-        priors, row = self.centroids.tilted(matched.for_reading(alpha), matched.row, nearness)
-        found = expected_counts(passages, self.probabilities, priors, INFER.passes, row)
+        priors, rows = self.centroids.tilted(matched.for_reading(alpha), matched.row, nearness)
+        found = expected_counts(passages, self.probabilities, priors, INFER.passes, rows)
         if nearness is not None:
             found[:, : self.n_topics] += VECTORS.own * priors[:, : self.n_topics]
-        return found[:, : len(prior)] + (_TRACE * prior).astype(np.float32)
+        trace = (_TRACE * np.atleast_2d(prior)).astype(np.float32)
+        return np.asarray(found[:, : self.n_topics + 1] + (trace[row] if len(trace) > 1 else trace))
 
     def nearness(self, passages: sparse.csr_matrix, vectors: Vectors) -> np.ndarray | None:
         """Return passages x topics, from their vectors and their words; None without vectors."""

@@ -17,14 +17,20 @@ class Marks(NamedTuple):
 
     named: np.ndarray  # passages x topics: it has the word that names the topic
     worded: np.ndarray  # how many pairs of its wording, as one word may have another sense
-    likeness: np.ndarray | float = 1  # by topic, from `wording_likeness`
+    likeness: np.ndarray | None = None  # periods x topics, from `wording_likeness`
 
 
 def evidence_marks(
-    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
+    passages: sparse.csr_matrix,
+    found: np.ndarray,
+    period: np.ndarray,
+    profiles: Profiles,
+    inferencer: Inferencer,
 ) -> Marks:
     """Mark damped `passages`, whose counts by topic are in `found`."""
-    likeness = wording_likeness(passages, found, profiles, inferencer)
+    likeness = wording_likeness(
+        passages, found.argmax(axis=1), found.max(axis=1), period, profiles, inferencer
+    )
     return word_marks(passages, profiles)._replace(likeness=likeness)
 
 
@@ -43,19 +49,31 @@ def word_evidence(marks: Marks, document: np.ndarray, cell: np.ndarray) -> dict[
 
 
 def wording_likeness(
-    passages: sparse.csr_matrix, found: np.ndarray, profiles: Profiles, inferencer: Inferencer
+    passages: sparse.csr_matrix,
+    leading: np.ndarray,
+    tokens: np.ndarray,
+    period: np.ndarray,
+    profiles: Profiles,
+    inferencer: Inferencer,
 ) -> np.ndarray:
-    """Return 1 for each topic, or less if the passages that it leads lack most of its wording.
+    """Return 1 by period and topic, or less if the passages that it leads lack most of its wording.
 
-    They are then on another subject that has some words in common with it.
+    They are then on another subject that has some words in common with it. Each passage has its
+    `leading` topic, that topic's `tokens` in it, and the number of its `period`.
     """
-    if len(profiles.vectors):  # They keep a subject together across wordings and languages.
-        return np.ones(profiles.n_topics)
-    leading, topics = found.argmax(axis=1), np.arange(profiles.n_topics)[:, None]
-    seen = sum_rows(passages, leading, len(topics))[topics, profiles.wording].toarray()
-    tokens = np.bincount(leading, found.max(axis=1), len(topics))[:, None]
-    least = INFER.least_wording * tokens * inferencer.probabilities[profiles.wording, topics]
-    return np.asarray(np.median((seen + 0.5) / (least + 0.5), axis=1).clip(max=1))
+    likeness = np.ones((period.max(initial=0) + 1, profiles.n_topics))
+    if len(profiles.vectors) or not len(
+        leading
+    ):  # Vectors keep a subject together across wordings.
+        return likeness
+    pairs, into = np.unique(period * profiles.n_topics + leading, return_inverse=True)
+    topics = pairs[:, None] % profiles.n_topics
+    wording, rows = profiles.wording[topics[:, 0]], np.arange(len(pairs))[:, None]
+    seen = sum_rows(passages, into, len(pairs))[rows, wording].toarray()
+    least = INFER.least_wording * np.bincount(into, tokens)[:, None]
+    least = least * inferencer.probabilities[wording, topics]
+    likeness.flat[pairs] = np.median((seen + 0.5) / (least + 0.5), axis=1).clip(max=1)
+    return likeness
 
 
 def leading_marks(passage_topic: np.ndarray, marked: np.ndarray | bool = True) -> np.ndarray:

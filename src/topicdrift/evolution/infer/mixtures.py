@@ -15,7 +15,7 @@ from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.marks import evidence_marks
 from topicdrift.evolution.infer.shard_files import AssignedShard, write_documents
 from topicdrift.evolution.infer.shares import counted
-from topicdrift.evolution.matrices import widened
+from topicdrift.evolution.matrices import sum_rows, widened
 from topicdrift.evolution.plan.sampling import Slice, by_period, draw, thinned
 from topicdrift.evolution.stored.calibration import Calibration
 from topicdrift.evolution.stored.profiles import Profiles
@@ -56,15 +56,17 @@ def period_priors(
     """Return each period's alpha by key: it is centred on the shares in a sample of the period."""
     samples = {
         key: thinned(period, INFER.period_passages / sum(shard.n_passages for shard in period))
-        for key, period in by_period(shards).items()
+        for key, period in by_period(shard for shard in shards if not shard.periods).items()
     }
+    # Thin periods are read whole. A late document among them has no say.
+    samples |= {shard.period: [Slice(shard)] for shard in shards if shard.periods}
     sizes = {key: sum(piece.n_tokens for piece in slices) for key, slices in samples.items()}
     jobs = [
         ([samples[key] for key in keys], profiles, n_words, tasks.seed("survey"))
         for keys in bundles(sizes, _task_tokens(profiles) / INFER.period_steps)
     ]
-    rows = [row for done in tasks.workers.map(_priors, jobs, "Measuring shares") for row in done]
-    return dict(zip(samples, rows, strict=True))
+    found = tasks.workers.map(_priors, jobs, "Measuring shares")
+    return dict(sorted({key: row for done in found for key, row in done.items()}.items()))
 
 
 def assign_documents(
@@ -80,7 +82,7 @@ def assign_documents(
         (
             bundle,
             profiles,
-            {output.shard.period: alpha[output.shard.period] for output in bundle},
+            {key: alpha[key] for output in bundle for key in output.shard.keys},
             calibration,
         )
         for bundle in (bundles(sizes, _task_tokens(profiles)) if sizes else [])
@@ -101,17 +103,19 @@ def _opened(path: Path, n_words: int) -> tuple[Profiles, Inferencer]:
 
 def _priors(
     samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
-) -> list[np.ndarray]:
-    (_, inferencer), priors = _opened(path, n_words), []
+) -> dict[int, np.ndarray]:
+    (_, inferencer), priors = _opened(path, n_words), dict[int, np.ndarray]()
     for slices in samples:
         drawn = draw(slices, len(inferencer.counts), derive(seed, slices[0].shard.period))
-        passages, mean = damped(drawn.counts), inferencer.overall_shares
+        keys, row = np.unique(drawn.period, return_inverse=True)
+        passages, mean = damped(drawn.counts), np.tile(inferencer.overall_shares, (len(keys), 1))
         for _ in range(INFER.period_steps):
-            found = inferencer.topic_counts(passages, drawn.vectors, mean)
+            found = inferencer.topic_counts(passages, drawn.vectors, mean, row)
             # A thin period leans on the overall shares, with the weight of a passage per topic.
-            totals = (found / found.sum(axis=1, keepdims=True)).sum(axis=0, dtype=np.float64)
+            totals = sum_rows(found / found.sum(axis=1, keepdims=True), row, len(keys))
             mean = totals + inferencer.n_topics * inferencer.overall_shares
-        priors.append(inferencer.alpha * (mean / mean.sum()))
+        means = inferencer.alpha * (mean / mean.sum(axis=1, keepdims=True))
+        priors |= zip(keys.tolist(), means, strict=True)
     return priors
 
 
@@ -129,10 +133,10 @@ def _assign(
     for output in outputs:
         data = output.shard.load(len(inferencer.counts))
         passages, vectors = damped(data.counts), output.shard.vectors()
-        found = inferencer.topic_counts(
-            passages, vectors, widened(alpha[output.shard.period], inferencer.n_topics)
-        )
-        marks = evidence_marks(passages, found, profiles, inferencer)
+        keys, period = data.periods()
+        means = widened(np.array([alpha[key] for key in keys.tolist()]), inferencer.n_topics)
+        found = inferencer.topic_counts(passages, vectors, means, period)
+        marks = evidence_marks(passages, found, period, profiles, inferencer)
         measured = counted(passages, vectors, inferencer, rule) if rule else None
         write_documents(output, data, found, marks, measured)
 

@@ -72,6 +72,7 @@ def assign(
             mode="count" if by_words else "assign",
             directory=scratch.path,
             workers=available,
+            by_period=not fitted.record.has_profiles,
             encoder=Encoder.of(reading),
         )
         placed = scratch.path / "placed"
@@ -79,8 +80,7 @@ def assign(
         if fitted.record.fitted_ids:
             # The new words of a small corpus with embeddings have columns too.
             divider = replace(Divider.reading(fitted), n_words=Catalog(batch.snapshot).n_words)
-            alpha, position = fitted.as_fitted.timeline.alpha, fitted.position
-            jobs = [(done, divider, alpha[position(done.shard.period)]) for done in assigned]
+            jobs = [(done, divider, fitted.as_fitted.alpha(done.shard)) for done in assigned]
             list(available.map(_divide, jobs))
     return Assigned(Catalog(batch.snapshot), fitted, assigned, scratch)
 
@@ -102,8 +102,9 @@ def fold_in_shards(
     """Write the mixtures of `shards`, each under the topics of the period that serves it."""
     assigned = [AssignedShard(shard, directory) for shard in shards]
     if fitted.record.has_profiles:
-        keys = {shard.period for shard in shards}
-        alpha = {key: fitted.timeline.alpha[fitted.position(key)] for key in keys}
+        alpha = dict(
+            pair for shard in shards for pair in zip(shard.keys, fitted.alpha(shard), strict=True)
+        )
         profiles = fitted.snapshot.path(part_names.PROFILES)
         assign_documents(assigned, profiles, alpha, calibration, workers)
         return assigned

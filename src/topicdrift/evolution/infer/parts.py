@@ -125,7 +125,7 @@ class Divider:
         return wide
 
     def divide(self, shard: Shard, stored: Mapping[str, np.ndarray], alpha: np.ndarray) -> Division:
-        """`stored` has the shard's mixtures of the fitted topics, and `alpha` their prior."""
+        """`stored` has the shard's mixtures of the fitted topics, and `alpha` their priors."""
         data, vectors = shard.load(self.n_words), shard.vectors()
         passages, is_counted = damped(data.counts), "unassigned" in stored
         mixtures, shares = (
@@ -165,7 +165,9 @@ class Divider:
         self, data: ShardData, passages: sparse.csr_matrix, vectors: np.ndarray, alpha: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Read long documents again, as only their own mixtures are stored."""
-        found = self.placed(self._inferencer.topic_counts(passages, vectors, alpha))
+        found = self.placed(
+            self._inferencer.topic_counts(passages, vectors, alpha, data.periods()[1])
+        )
         if self._calibration is None:
             return found, found.copy(), np.ones(len(found), bool)
         shares, assigned, _ = counted(passages, vectors, self._inferencer, self._calibration)

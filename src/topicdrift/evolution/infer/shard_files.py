@@ -74,9 +74,10 @@ def write_documents(
         lengths *= counted.assigned | (unassigned == 1)[data.document]
         shares = _by_document(counted.shares * lengths[:, None], data)
         arrays = {"unassigned": unassigned, **matrix_arrays(sparse_of(shares), COUNTED)}
-    arrays |= {"key": output.shard.period, "rows": data.rows, "groups": data.groups}
+    key = data.keys if output.shard.periods else output.shard.period
+    arrays |= {"key": key, "rows": data.rows, "groups": data.groups}
     write_matrix(output.mixtures, sparse_of(mixtures), **arrays)
-    groups, cell = np.unique(data.groups, return_inverse=True)
+    keys, groups, cell = data.cells()
     cells = share_sums(shares, mixtures, unassigned, cell)
     adjusted = cells["sums"]
     if counted and counted.power < INFER.least_power:
@@ -85,14 +86,16 @@ def write_documents(
         adjusted = sum_rows(major, cell[data.document], len(groups))
     hits = leading_marks(*counted[:2]) if counted else leading_marks(passage_topic)
     marks = marks or Marks(hits, hits)
+    if marks.likeness is not None:
+        adjusted = adjusted * marks.likeness[np.unique(keys, return_inverse=True)[1]]
     write_arrays(
         output.cells,
-        key=np.full(len(groups), output.shard.period),
+        key=keys,
         group=groups,
         **cells,
         hits=count_documents(hits, data.document, cell),
         **word_evidence(marks, data.document, cell),
-        adjusted=adjusted * marks.likeness,
+        adjusted=adjusted,
         exposure=exposure(data.document, cell),
         active=np.zeros(adjusted.shape, bool),  # decided later, across periods
         judged=np.zeros(len(groups), bool),

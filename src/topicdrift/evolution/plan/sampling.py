@@ -43,7 +43,7 @@ class Sample:
 
 
 def by_period(shards: Iterable[Shard]) -> dict[int, list[Shard]]:
-    """Group shards by their period's key, in order of time."""
+    """Group shards by the key of their period, or of their first, in order of time."""
     ordered = sorted(shards, key=lambda shard: shard.period)
     return {key: list(run) for key, run in groupby(ordered, key=lambda shard: shard.period)}
 
@@ -84,7 +84,7 @@ def draw(
         passages = np.flatnonzero(np.isin(data.document, wanted))
         counts.append(data.counts if len(wanted) == len(data.rows) else data.counts[passages])
         documents.append(n_documents + np.searchsorted(wanted, data.document[passages]))
-        periods.append(np.full(len(passages), piece.shard.period))
+        periods.append(data.keys[data.document[passages]])
         vectors.append(piece.shard.vectors(passages))
         n_documents += len(wanted)
     stacked = counts[0] if len(counts) == 1 else sparse.vstack(counts, format="csr")

@@ -1,7 +1,8 @@
-"""Decide which of a period's passages are stored: the best few, as far as there is room."""
+"""Decide which of some periods' passages are stored: the best few, as far as there is room."""
 
 from io import BytesIO
 
+import numpy as np
 import polars as pl
 
 from topicdrift.corpus.stored.catalog import Catalog
@@ -10,12 +11,12 @@ from topicdrift.store.snapshot import Snapshot
 
 PER_PERIOD, PER_CELL = 25, 10  # passages of each topic
 _MOST_GROWTH = 0.2  # of a model's size; under a quarter even if a refitted period shrinks
-_IN_PERIOD = pl.int_range(pl.len()).over("topic")
-_IN_CELL = pl.int_range(pl.len()).over("topic", "group")
+_IN_PERIOD = pl.int_range(pl.len()).over("key", "topic")
+_IN_CELL = pl.int_range(pl.len()).over("key", "topic", "group")
 
 
 class Leaders:
-    """Gathers each topic's rows of most `share` in a period, and in each of its groups.
+    """Gathers each topic's rows of most `share` in each period, and in each of its groups.
 
     Of rows with the same `content`, a group keeps one. `times` multiplies the number of places.
     """
@@ -37,7 +38,7 @@ class Leaders:
             pl.concat(self._parts)
             .lazy()
             .sort("share", "row", "topic", descending=[True, False, False])
-            .unique(["topic", "group", self._content], keep="first", maintain_order=True)
+            .unique(["key", "topic", "group", self._content], keep="first", maintain_order=True)
             .filter(_IN_PERIOD.lt(in_period) | _IN_CELL.lt(in_cell))
             .collect()
         )
@@ -57,17 +58,19 @@ def encoded(passages: pl.DataFrame, room: int) -> bytes | None:
 
 
 def rooms(snapshot: Snapshot, latest: int, keys: list[int]) -> dict[int, int]:
-    """Share out among these periods the bytes that the model's other quotations leave.
+    """Share out among the parts with these `keys` the bytes that other quotations leave.
 
     Nothing after the period `latest` counts, or a fit without lookahead would depend on it.
     """
     sizes = {name: part.path.stat().st_size for name, part in snapshot.parts.items()}
     counted = dict.fromkeys(keys, 0)
     model = sum(sizes[name] for name in snapshot.names("topics/"))
-    for shard in Catalog(snapshot).record.shards:
+    shards = (catalog := Catalog(snapshot)).record.shards
+    homes = catalog.homes(np.array([shard.period for shard in shards])).tolist()
+    for shard, home in zip(shards, homes, strict=True):
         model += sizes[shard.name] * (shard.period <= latest)
-        if shard.period in counted:
-            counted[shard.period] += sizes[shard.name]
+        if home in counted:
+            counted[home] += sizes[shard.name]
     others = set(snapshot.names(part_names.QUOTES)) - set(map(part_names.quotes_of, keys))
     free = _MOST_GROWTH * model - sum(sizes[name] for name in others)
     # Half is split evenly, so that a thin period has room for a file.

@@ -1,5 +1,6 @@
 """Turn a step's result, and new mixtures for closed periods, into parts of the model."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,14 +8,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.activity.judging import Judged
 from topicdrift.evolution.infer.mixtures import Reading
 from topicdrift.evolution.infer.new_documents import fold_in_shards
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
-from topicdrift.evolution.matrices import read_matrix, summed, with_values, write_matrix
+from topicdrift.evolution.matrices import read_matrix, summed, write_matrix
 from topicdrift.evolution.plan.sampling import by_period
 from topicdrift.evolution.record.top_words import (
     matched_words,
@@ -26,15 +26,16 @@ from topicdrift.evolution.smooth.smoothing import Smoothing, fading
 from topicdrift.evolution.smooth.word_prior import Past
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import period_evidence
+from topicdrift.evolution.stored.deferred_words import defer_words
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.history import History
 from topicdrift.evolution.stored.metadata import LatestPeriod
+from topicdrift.evolution.stored.period_counts import Stack
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.runtime.progress import notice
-from topicdrift.static.kernels.chain import add_counts
 from topicdrift.static.kernels.draining import sparse_of
-from topicdrift.store.files import write_arrays, write_table
+from topicdrift.store.files import write_packed, write_table
 from topicdrift.store.snapshot import Snapshot
 
 
@@ -77,7 +78,7 @@ def record(
     if lookahead:
         whole = whole.with_hindsight(result.smoothing)
 
-    add = {f"{part_names.COUNTS}{key}.npz": path for key, path in zip(keys, counts, strict=True)}
+    add = {f"{part_names.COUNTS}{key}.npz": path for key, path in counts.items()}
     for done in result.assigned:
         add[f"{part_names.MIXTURES}{done.stem}.npz"] = done.mixtures
         if done.group_counts.exists():
@@ -90,16 +91,23 @@ def record(
         add |= {f"{part_names.MIXTURES}{d.stem}.npz": d.mixtures for d in result.past.assigned}
     written = judged.cells["key"] >= first
     add[part_names.TIMELINE] = write_timeline(whole, directory)
-    add |= write_past(counts[:-1], line, past, directory)
+    add |= write_past(counts, line, past, directory)
     add |= write_cells({name: own[written] for name, own in judged.cells.items()}, directory)
     if judged.events is not None:
         add[part_names.EVENTS] = _write_events(judged.events, history, keys[0], directory)
     if result.matched_topics:
-        words = matched_words(counts, result.matched_topics, line)
+        words = matched_words(list(counts.values()), result.matched_topics, line)
     else:
         profiles = result.parts.get(part_names.PROFILES) or snapshot.path(part_names.PROFILES)
-        words = smoothed_words(counts, past, line, tasks)
-        words = with_every_topic(words, snapshot, keys[0], profiles)
+        ranked = line.active.copy()
+        if len(counts) < len(keys):
+            latest, ranked[:-1] = Stack.read(counts[keys[-1]], keys[-1]), False
+            deferred = defer_words(line, result.smoothing, latest, directory / "deferred.npz")
+            add[f"{part_names.DEFERRED_WORDS}{keys[0]}.npz"] = deferred
+        words = smoothed_words(counts, past, replace(line, active=ranked), tasks)
+        words = with_every_topic(
+            words, np.asarray(line.active.any(axis=0)), snapshot, keys[0], profiles
+        )
     add |= write_words(words, keys, directory)
     meta = result.meta | {"latest": _latest_size(result, history)}
     return snapshot.changed(meta=meta, drop=stale, add={**add, **result.parts})
@@ -107,32 +115,34 @@ def record(
 
 def write_timeline(line: Timeline, directory: Path) -> Path:
     """Write the timeline's part."""
-    write_arrays(path := directory / "timeline.npz", **vars(line))
+    write_packed(path := directory / "timeline.npz", **vars(line))
     return path
 
 
 def _period_counts(
     snapshot: Snapshot, result: StepResult, n_words: int, tasks: Tasks
-) -> tuple[list[Path], np.ndarray]:
-    """Add up each period's shards. Returns its file, and the tokens as periods x topics."""
-    keys = result.keys
-    pieces: dict[int, list[Path]] = {key: [] for key in keys}
+) -> tuple[dict[int, Path], np.ndarray]:
+    """Add up each period's shards. Return files by first key, and periods x topics' tokens."""
+    pieces = defaultdict[int, list[Path]](list)
     for done in result.assigned:
         pieces[done.shard.period].append(done.counts)
     if result.adds_to_latest:
-        stored = read_matrix(snapshot.path(f"{part_names.COUNTS}{keys[0]}.npz"))
-        write_matrix(held := tasks.directory / "held.npz", stored.T.tocsr())
-        pieces[keys[0]].append(held)
-    paths = [tasks.directory / f"period-{key}.npz" for key in keys]
-    shape = (n_words, result.judged.active.shape[1])
-    jobs = [(pieces[key], shape, path) for key, path in zip(keys, paths, strict=True)]
-    return paths, np.array(list(tasks.workers.map(_sum_period, jobs)))
+        pieces[result.keys[0]].append(snapshot.path(f"{part_names.COUNTS}{result.keys[0]}.npz"))
+    shape = result.judged.active.shape[1], n_words
+    jobs = [
+        (key, pieces[key], shape, tasks.directory / f"period-{key}.npz") for key in sorted(pieces)
+    ]
+    paths, masses = zip(*tasks.workers.map(_sum_period, jobs), strict=True)
+    return dict(zip(sorted(pieces), paths, strict=True)), np.vstack(masses)
 
 
-def _sum_period(pieces: Sequence[Path], shape: tuple[int, int], out: Path) -> np.ndarray:
-    counts = summed(map(read_matrix, pieces), shape).T.tocsr()
-    write_matrix(out, counts)
-    return np.asarray(counts.sum(axis=1, dtype=np.float64)).ravel()
+def _sum_period(
+    key: int, pieces: Sequence[Path], shape: tuple[int, int], out: Path
+) -> tuple[Path, np.ndarray]:
+    if len(pieces) == 1:
+        return pieces[0], Stack.read(pieces[0], key).masses()
+    (stack := Stack(np.array([key]), summed(map(read_matrix, pieces), shape))).write(out)
+    return out, stack.masses()
 
 
 def _write_events(events: pl.DataFrame, history: History | None, key: int, directory: Path) -> Path:
@@ -179,27 +189,24 @@ def write_cells(cells: Mapping[str, np.ndarray], directory: Path) -> dict[str, P
     latest = keys == keys[-1]
     for key, rows in {keys[0]: ~latest, keys[-1]: latest}.items():
         path = paths[f"{part_names.CELLS}{key}.npz"] = directory / f"sums-{key}.npz"
-        write_arrays(path, **{name: values[rows] for name, values in cells.items()})
+        write_packed(path, **{name: values[rows] for name, values in cells.items()})
     return paths
 
 
 def write_past(
-    closed: Sequence[Path], line: Timeline, past: Past | None, directory: Path
+    counts: Mapping[int, Path], line: Timeline, past: Past | None, directory: Path
 ) -> dict[str, Path]:
-    """Add to `past` the counts in `closed`, which are of all periods of `line` but the latest."""
+    """Add to `past` all periods of `line` but the latest. `counts` has files by first key."""
     faded, total = np.zeros((2, line.n_topics, line.n_words[0]), np.float32)
-    whole, kept = np.ones(line.n_words[0]), fading(line.forward[:-1]).astype(np.float32)
-
-    def add_faded(counts: sparse.csr_matrix, weights: np.ndarray) -> None:
-        by_entry = np.repeat(weights[: counts.shape[0]], np.diff(counts.indptr))
-        add_counts(faded, (with_values(counts, counts.data * by_entry), whole))
-
-    for position in reversed(range(len(closed))):
-        add_faded(period_counts := read_matrix(closed[position]), kept[1 + position])
-        add_counts(total, (period_counts, whole))
+    kept, whole = fading(line.forward[:-1]), np.ones_like(line.forward)
+    for key, path in list(counts.items())[-2::-1]:
+        stack = Stack.read(path, key)
+        positions = line.positions(stack.keys)
+        stack.add_to(faded, kept[1 + positions])
+        stack.add_to(total, whole[positions])
     if past:
-        add_faded(past.faded.counts().T.tocsr(), kept[0])
-        add_counts(total, (past.total.counts().T.tocsr(), whole))
+        for table, file, weights in ((faded, past.faded, kept), (total, past.total, whole)):
+            Stack(line.keys[:1], file.counts().T.tocsr()).add_to(table, weights[:1])
     paths = {}
     for name, table in {part_names.PAST_FADED: faded, part_names.PAST_TOTAL: total}.items():
         paths[name] = directory / Path(name).name

@@ -54,8 +54,16 @@ class Span:
     def time(self) -> float:
         """The mean key of the tokens' periods."""
         first = self.slices[0].shard.period
-        later = sum((piece.shard.period - first) * piece.n_tokens for piece in self.slices)
-        return first + later / self.n_tokens
+        return first + sum((key - first) * size for key, size in self.sizes) / self.n_tokens
+
+    @property
+    def sizes(self) -> list[tuple[int, float]]:
+        """The key and the tokens of each period in each slice."""
+        return [
+            (key, piece.fraction * size)
+            for piece in self.slices
+            for key, size in zip(piece.shard.keys, piece.shard.tokens.tolist(), strict=True)
+        ]
 
 
 def plan_spans(shards: Sequence[Shard]) -> list[Span]:
@@ -116,10 +124,15 @@ class Leanings:
         return cls(asked, Centroids(Profiles.read(profiles).vectors[:, :-1]))
 
     def priors(
-        self, passages: sparse.csr_matrix, vectors: np.ndarray, alpha: np.ndarray
+        self,
+        passages: sparse.csr_matrix,
+        vectors: np.ndarray,
+        alpha: np.ndarray,
+        row: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return variants of `alpha`, and each passage's row of them."""
-        matched, nearness = KeywordPriors.of(passages, self.asked), self.centroids.read(vectors)
+        """Return variants of alpha[row], and each passage's row of them."""
+        matched = KeywordPriors.of(passages, self.asked, row)
+        nearness = self.centroids.read(vectors)
         return self.centroids.tilted(matched.for_fitting(alpha), matched.row, nearness)
 
 
@@ -216,9 +229,8 @@ class Refinement:
         return [span.n_tokens for span in self.spans]
 
     def _alpha(self, span: Span) -> np.ndarray:
-        priors = [self.alpha[piece.shard.period] for piece in span.slices]
-        sizes = [piece.n_tokens for piece in span.slices]
-        return np.asarray(np.average(priors, axis=0, weights=sizes))
+        keys, sizes = zip(*span.sizes, strict=True)
+        return np.asarray(np.average([self.alpha[key] for key in keys], axis=0, weights=sizes))
 
     def _file(self, name: str, span: int) -> Path:
         return self.tasks.directory / f"{name}-{span}.npz"

@@ -1,20 +1,23 @@
 """The last pass over all documents: count each period's and each group's words by topic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from topicdrift.corpus.stored.shard import ShardData
 from topicdrift.evolution.infer.shard_files import AssignedShard
-from topicdrift.evolution.matrices import widened, write_matrix
+from topicdrift.evolution.matrices import widened
 from topicdrift.evolution.refine.refinement import Leanings, Span
 from topicdrift.evolution.smooth.word_prior import SpanCounts, WordPrior
+from topicdrift.evolution.stored.period_counts import Stack
 from topicdrift.evolution.tasks import Tasks, bundles
 from topicdrift.evolution.tuning import INFER, REFINE
 from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.cvb0 import UNWANTED, Folding, fold
-from topicdrift.static.kernels.draining import drained, rounded
+from topicdrift.static.kernels.draining import drained_entries, rounded
 from topicdrift.static.kernels.random import random_state
 from topicdrift.store.files import write_table
 
@@ -39,7 +42,7 @@ def count_spans(
                 (
                     [AssignedShard(shard, tasks.directory) for shard in shards],
                     counts.leave_one_out(at),
-                    {shard.period: alpha[shard.period] for shard in shards},
+                    {key: alpha[key] for shard in shards for key in shard.keys},
                     leanings,
                     has_groups,
                     tasks.seed("settle", at, span.shards.index(shards[0])),
@@ -58,7 +61,7 @@ def count_words(
     seed: int,
     n_passes: int = REFINE.counting_passes,
 ) -> None:
-    """Write the shards' expected counts under `topics`, which stay fixed.
+    """Write the shards' expected counts under `topics`, which stay fixed, each as a `Stack`.
 
     `alpha` is each period's prior on a passage's topics, by key.
     """
@@ -67,36 +70,50 @@ def count_words(
     probabilities, state = topics.probabilities(), random_state(seed)
     expected, scratch = (flat_table(topics.n_words, topics.n_topics) for _ in range(2))
     for output in outputs:
-        data, key = output.shard.load(topics.n_words), output.shard.period
-        prior = REFINE.counting_alpha * alpha[key]
-        priors, row = leanings.priors(data.counts, output.shard.vectors(), prior)
+        data = output.shard.load(topics.n_words)
+        keys, period = data.periods()
+        prior = REFINE.counting_alpha * np.array([alpha[key] for key in keys.tolist()])
+        priors, row = leanings.priors(data.counts, output.shard.vectors(), prior, period)
         folding = Folding.of(data.counts, probabilities, widened(priors, expected.shape[1]), row)
+        found, by_group = [], list[tuple[int, int, np.ndarray]]()
+        for first, end in pairwise(np.searchsorted(period, np.arange(len(keys) + 1)).tolist()):
+            if has_groups:
+                by_group += _by_group(folding, first, end, n_passes, data, scratch, expected, state)
+            else:
+                fold(folding, folding.by_length(first, end), n_passes, UNWANTED, expected)
+            words = folding.words[folding.starts[first] : folding.starts[end]]
+            found.append(drained_entries(expected, words))
         if has_groups:
-            table = _by_group(folding, n_passes, data, scratch, expected, state)
-            write_table(output.group_counts, table.with_columns(key=pl.lit(key, pl.Int64)))
-        else:
-            passages = folding.by_length(0, len(row))
-            fold(folding, passages, n_passes, UNWANTED, expected)
-        write_matrix(output.counts, drained(expected, folding.words, topics.n_topics))
+            write_table(output.group_counts, _group_table(by_group))
+        word, topic, count = map(np.concatenate, zip(*found, strict=True))
+        topic += np.repeat(np.arange(len(keys)) * topics.n_topics, [len(of[0]) for of in found])
+        shape = len(keys) * topics.n_topics, topics.n_words
+        Stack(keys, sparse.csr_matrix((count, (topic, word)), shape)).write(output.counts)
 
 
 def _by_group(
     folding: Folding,
+    first: int,
+    end: int,
     n_passes: int,
     data: ShardData,
     scratch: np.ndarray,
     expected: np.ndarray,
     state: np.ndarray,
-) -> pl.DataFrame:
-    """Add all counts to `expected`, and return each group's as whole numbers."""
-    group = data.groups[data.document]
-    edges = np.flatnonzero(np.diff(group, prepend=-1, append=-1))
-    found = []
-    for first, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):
-        fold(folding, folding.by_length(first, end), n_passes, UNWANTED, scratch)
-        entries = slice(folding.starts[first], folding.starts[end])
+) -> Iterator[tuple[int, int, np.ndarray]]:
+    """Add one period's passages to `expected`. Yield each cell's key, group and counts."""
+    group = data.groups[data.document[first:end]]
+    edges = first + np.flatnonzero(np.diff(group, prepend=-1, append=-1))
+    for start, stop in pairwise(edges.tolist()):
+        fold(folding, folding.by_length(start, stop), n_passes, UNWANTED, scratch)
+        entries, document = slice(folding.starts[start], folding.starts[stop]), data.document[start]
         n_tokens = int(data.counts.data[entries].sum(dtype=np.int64))
-        found.append(rounded(scratch, folding.words[entries], n_tokens, expected, state))
-    word, topic, count = np.hstack(found)
-    groups = np.repeat(group[edges[:-1]], [counted.shape[1] for counted in found])
-    return pl.DataFrame({"group": groups, "topic": topic, "word": word, "count": count})
+        counted = rounded(scratch, folding.words[entries], n_tokens, expected, state)
+        yield data.keys[document], data.groups[document], counted
+
+
+def _group_table(cells: Sequence[tuple[int, int, np.ndarray]]) -> pl.DataFrame:
+    keys, groups, found = zip(*cells, strict=True)
+    sizes, (word, topic, count) = [counted.shape[1] for counted in found], np.hstack(found)
+    columns = {"group": np.repeat(groups, sizes), "topic": topic, "word": word, "count": count}
+    return pl.DataFrame(columns | {"key": np.repeat(keys, sizes)})

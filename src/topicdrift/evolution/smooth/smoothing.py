@@ -20,6 +20,8 @@ from scipy import sparse
 
 from topicdrift.evolution.tuning import SMOOTH
 
+RANKED = 30  # words of a topic in a period
+
 
 @dataclass(frozen=True)
 class Smoothing:

@@ -7,12 +7,13 @@ words in the periods that are closed.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from topicdrift.corpus.text.rules import Tokenizer
 from topicdrift.evolution.infer.parts import Divider
@@ -22,7 +23,7 @@ from topicdrift.evolution.record.top_words import smoothed_words, write_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.split.presence import judge_parts
 from topicdrift.evolution.split.quoting import quotes_and_stories
-from topicdrift.evolution.split.shards import OF_PARTS, Divided, divide_shards, shard_jobs
+from topicdrift.evolution.split.shards import OF_PARTS, divide_shards, shard_jobs
 from topicdrift.evolution.split.words import with_parts
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import joined_cells, period_evidence
@@ -106,14 +107,16 @@ class _Splitting:
         """Write all parts of the model but its quotations and stories."""
         jobs = [(some, self.divider, self.directory) for some in shard_jobs(self.fitted)]
         done = chain.from_iterable(self.tasks.workers.map(divide_shards, jobs, "Splitting topics"))
-        files, pieces, counts = dict[str, Path](), [], []
-        for key, of_period in groupby(done, lambda divided: divided.key):
-            shards = list(of_period)
-            files |= {name: path for shard in shards for name, path in shard.files.items()}
-            pieces += [shard.cells for shard in shards]
-            counts.append(self._write_counts(key, shards))
-            if (name := f"{part_names.COUNTS}{key}.npz") in self.fitted.snapshot:
-                files[name] = counts[-1]
+        files, pieces, of_parts = dict[str, Path](), [], dict[int, sparse.csr_matrix]()
+        for shard in done:
+            files |= shard.files
+            pieces.append(shard.cells)
+            for key, found in shard.counts.items():
+                of_parts[key] = of_parts[key] + found if key in of_parts else found
+        counts = [self._write_counts(key, of_parts.pop(key)) for key in sorted(of_parts)]
+        for key, path in zip(self.fitted.period_keys.tolist(), counts, strict=True):
+            if self.fitted.timeline.masses[self.fitted.position(key)].any():
+                files[f"{part_names.COUNTS}{key}.npz"] = path
         cells = self._cells(pieces)
         line = self._timeline(cells, counts)
         events, words = self._events_and_words(line, cells, counts)
@@ -129,15 +132,15 @@ class _Splitting:
         files |= write_words(words, line.keys.tolist(), self.directory)
         return files | write_cells(cells, self.directory)
 
-    def _write_counts(self, key: int, shards: Sequence[Divided]) -> Path:
-        position, name = self.fitted.position(key), f"{part_names.COUNTS}{key}.npz"
-        same = list(self.divider.splits) == self.earlier.record.splits
-        if same and position < self.n_closed and name in self.earlier.snapshot:
-            counts = self.earlier.counts(self.earlier.position(key))
+    def _write_counts(self, key: int, parts: sparse.csr_matrix) -> Path:
+        position, earlier = self.fitted.position(key), self.earlier
+        same = list(self.divider.splits) == earlier.record.splits
+        if same and position < self.n_closed and key in earlier.period_keys:
+            counts = earlier.counts(earlier.position(key))
         else:
             # A period that late documents have filled has no words.
-            parts = sum(shard.counts for shard in shards) * (name in self.fitted.snapshot)
-            counts = with_parts(self.fitted.counts(position), self.divider, parts)
+            whole = self.fitted.counts(position)
+            counts = with_parts(whole, self.divider, parts * bool(whole.nnz))
         write_matrix(path := self.directory / f"period-{key}.npz", counts)
         return path
 
@@ -216,11 +219,10 @@ class _Splitting:
         wanted[n_closed:, parts] = line.active[n_closed:, parts]
         latest = {name: getattr(line, name)[-1:].repeat(len(wanted)) for name in ("beta", "sight")}
         n_words = np.full(len(wanted), self.divider.n_words)
-        return smoothed_words(
-            counts, None, replace(line, active=wanted, n_words=n_words, **latest), self.tasks
-        )
+        files = dict(zip(line.keys.tolist(), counts, strict=True))
+        line = replace(line, active=wanted, n_words=n_words, **latest)
+        return smoothed_words(files, None, line, self.tasks)
 
 
 def _events_and_words(fitted: Fitted) -> tuple[pl.DataFrame, pl.DataFrame]:
-    table, names = fitted.snapshot.table, fitted.snapshot.names(part_names.WORDS)
-    return table(part_names.EVENTS), pl.concat(map(table, names))
+    return fitted.snapshot.table(part_names.EVENTS), fitted.ranked().collect()

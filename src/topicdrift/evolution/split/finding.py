@@ -111,9 +111,11 @@ def _led_shards(
             continue
         kept, document = np.unique(data.document[led], return_inverse=True)
         counts, path = data.counts[led], directory / f"{stored.stem}.npz"
-        write_shard(path, ShardData(counts, document, data.rows[kept], data.groups[kept]))
+        write_shard(
+            path, ShardData(counts, document, data.rows[kept], data.groups[kept], data.keys[kept])
+        )
         sizes = len(kept), len(led), int(counts.sum()), divider.n_words
-        written.append(Shard(path.name, path, shard.period, *sizes))
+        written.append(Shard(path.name, path, int(data.keys[kept[0]]), *sizes))
         if shard.vectors_path:
             write_arrays(vectors := directory / vectors_of(path.name), vectors=shard.vectors(led))
             written[-1] = replace(written[-1], vectors_path=vectors)

@@ -20,12 +20,9 @@ from topicdrift.evolution.quote.selection import PER_PERIOD, Leaders
 from topicdrift.evolution.split.words import word_probabilities
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
+from topicdrift.evolution.stored.quotations import QUOTATIONS, read_quotations
 from topicdrift.store.files import write_table
 
-_QUOTES = pl.Schema(
-    {"key": pl.Int64, "row": pl.Int64, "group": pl.Int32, "topic": pl.Int32}
-    | {"share": pl.Float32, "text": pl.String}
-)
 _OPENINGS = 2 * PER_PERIOD  # read for each part in each shard, as many show no topic
 
 
@@ -47,11 +44,11 @@ def quotes_and_stories(
         best = [part.rows[_largest(part.shares[:, parts].toarray())] for part in read]
         texts = pl.concat([quotes.filter(is_split).drop("topic", "share"), _openings(fitted, best)])
         found = _passages(divided, texts, mixtures, tokenizer).filter(pl.col("topic").is_in(parts))
-        for of_period in found.partition_by("key"):
-            (leaders := Leaders("text")).add(of_period)
-            quotes = quotes.vstack(leaders.best())
-    for (key,), table in quotes.filter(~is_split).partition_by("key", as_dict=True).items():
-        tables[part_names.quotes_of(key)] = table.drop("key").sort("topic", "row")
+        (leaders := Leaders("text")).add(found)
+        quotes = quotes.vstack(leaders.best())
+    quotes = quotes.with_columns(home=fitted.catalog.homes(quotes["key"].to_numpy()))
+    for (key,), table in quotes.filter(~is_split).partition_by("home", as_dict=True).items():
+        tables[part_names.quotes_of(key)] = table.drop("home").sort("topic", "row")
     paths = {name: directory / name for name in tables}
     for name, table in tables.items():
         write_table(paths[name], table)
@@ -81,13 +78,11 @@ def _stories(fitted: Fitted, divider: Divider, mixtures: sparse.csr_matrix) -> p
 
 
 def _stored_quotes(fitted: Fitted, divider: Divider) -> pl.DataFrame:
-    names = {key: part_names.quotes_of(key) for key in fitted.period_keys.tolist()}
     tables = (
-        fitted.snapshot.table(name).with_columns(key=key).select(*_QUOTES).cast(_QUOTES)
-        for key, name in names.items()
-        if name in fitted.snapshot
+        read_quotations(fitted.snapshot.path(name), part_names.key_of(name)).collect()
+        for name in sorted(fitted.snapshot.names(part_names.QUOTES), key=part_names.key_of)
     )
-    quotes = pl.concat([_QUOTES.to_frame(), *tables], rechunk=True)
+    quotes = pl.concat([QUOTATIONS.to_frame(), *tables], rechunk=True)
     return quotes.with_columns(topic=pl.Series(divider.ids, dtype=pl.Int32).gather(quotes["topic"]))
 
 
@@ -104,7 +99,7 @@ def _openings(fitted: Fitted, rows: list[np.ndarray]) -> pl.DataFrame:
     )
     documents = fitted.catalog.documents().filter(pl.col("row").is_in(np.concatenate(rows)))
     found = documents.select("row", pl.col("group").fill_null(0), key="period", text=text)
-    schema = {name: _QUOTES[name] for name in ("key", "row", "group", "text")}
+    schema = {name: QUOTATIONS[name] for name in ("key", "row", "group", "text")}
     return found.drop_nulls().select(*schema).collect().cast(pl.Schema(schema))
 
 
@@ -112,9 +107,9 @@ def _passages(
     divided: Fitted, texts: pl.DataFrame, mixtures: sparse.csr_matrix, tokenizer: Tokenizer | None
 ) -> pl.DataFrame:
     if texts.is_empty():
-        return _QUOTES.to_frame()
+        return QUOTATIONS.to_frame()
     keys, rules = divided.snapshot.table(VOCABULARY)["key"], divided.catalog.record.rules(tokenizer)
     read = Packed.of(texts["text"]), mixtures[texts["row"].to_numpy()]
     found = find_passages(*read, topic_cues(divided.snapshot), keys, rules)
     found = texts.drop("text")[found["document"]].hstack(found.drop("document"))
-    return found.select(*_QUOTES).cast(_QUOTES)
+    return found.select(*QUOTATIONS).cast(QUOTATIONS)

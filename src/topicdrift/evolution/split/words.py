@@ -30,10 +30,10 @@ def word_probabilities(profiles: Profiles) -> np.ndarray:
 def part_counts(
     division: Division, divider: Divider, probabilities: np.ndarray, distinct: np.ndarray
 ) -> Iterator[tuple[int, sparse.csr_matrix]]:
-    """Yield each part, and its counts in the `distinct` documents, as groups x words."""
+    """Yield each part, and its counts in the `distinct` documents, as cells x words."""
     data, shares = division.data, division.passage_mixtures * divider.live
     shares *= shares >= INFER.negligible_share * shares.max(axis=1, keepdims=True)
-    groups, cell = np.unique(data.groups, return_inverse=True)
+    _, groups, cell = data.cells()
     read = np.flatnonzero(shares[:, divider.parts].any(axis=1) & distinct[data.document])
     counts, shares, cell = data.counts[read], shares[read], cell[data.document[read]]
     scaled = with_values(counts, counts.data / expected_by_entry(counts, shares, probabilities))
@@ -61,16 +61,17 @@ def with_parts(
 def group_counts(
     held: pl.DataFrame,
     divider: Divider,
+    keys: np.ndarray,
     groups: np.ndarray,
     parts: dict[int, sparse.csr_matrix],
-    key: int,
 ) -> pl.DataFrame:
-    """Return a shard's counts by group and id. Those of the `parts` are rounded at random."""
+    """Return a shard's counts by cell and id. Those of the `parts` are rounded at random."""
     renumbered = held.with_columns(topic=pl.Series(divider.ids).gather(held["topic"]))
     tables, rng = [renumbered.filter(divider.live[renumbered["topic"]])], np.random.default_rng(0)
     for part, counts in parts.items():
         entries = counts.tocoo()
         whole = np.floor(entries.data + rng.random(entries.nnz))
         columns = {"group": groups[entries.row], "word": entries.col, "count": whole}
-        tables.append(pl.DataFrame(columns).filter(whole > 0).with_columns(topic=part, key=key))
+        table = pl.DataFrame(columns | {"key": keys[entries.row]})
+        tables.append(table.filter(whole > 0).with_columns(topic=part))
     return pl.concat(table.select(held.columns).cast(held.schema) for table in tables)

@@ -89,11 +89,20 @@ class Curated(Fitted):
     def counts(self, position: int) -> sparse.csr_matrix:
         return self.pooled(super().counts(position))
 
-    def top_words(self) -> pl.DataFrame:
-        stored = super().top_words()
-        merged = [topic for topic in self.curation.merges if self._shown[topic]]
-        plain = stored.filter(pl.col("topic").is_in(np.setdiff1d(self.listed, merged)))
-        ranked = [rows for topic in merged for rows in self._ranked(topic, stored)]
+    def summed_counts(self, weights: np.ndarray, into: np.ndarray | None = None) -> np.ndarray:
+        if into is not None:
+            return super().summed_counts(weights[:, self._into], into[:, self._into])
+        return self._summed(super().summed_counts(weights[:, self._into]).T).T
+
+    def top_words(
+        self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
+    ) -> pl.DataFrame:
+        listed = [topic for topic in self.listed.tolist() if topics is None or topic in topics]
+        stored = super().top_words([part for k in listed for part in self.members(k)], positions)
+        merged = [topic for topic in self.curation.merges if topic in listed]
+        plain = stored.filter(pl.col("topic").is_in(np.setdiff1d(listed, merged)))
+        periods = np.arange(len(self.active))[slice(None) if positions is None else positions]
+        ranked = [rows for topic in merged for rows in self._ranked(topic, stored, periods)]
         return pl.concat([plain, *ranked]).sort("topic", "period", "rank")
 
     def group_counts(self) -> pl.LazyFrame:
@@ -121,15 +130,15 @@ class Curated(Fitted):
         merged = list(self.curation.merges)
         squares[:, np.isin(self._into, merged)] = 0
 
-        def cell_of(part: Mixtures) -> np.ndarray:
-            first, end = np.searchsorted(cells.period, [part.position, part.position + 1])
-            return np.asarray(first + np.searchsorted(cells.group[first:end], part.groups))
-
         for part in self.counted_shares() if merged else ():
             squared = np.square(part.shares[:, merged].toarray(), dtype=np.float64)
-            np.add.at(squares, (cell_of(part)[:, None], np.array(merged)), squared)
+            np.add.at(
+                squares,
+                (cells.rows_of(part.positions, part.groups)[:, None], np.array(merged)),
+                squared,
+            )
         for part in self.mixtures():
-            cell = cell_of(part)
+            cell = cells.rows_of(part.positions, part.groups)
             topic, share = leading_topics(part.shares, self.listed)
             np.add.at(leading, (cell, topic), share > 0)
         return replace(
@@ -166,7 +175,9 @@ class Curated(Fitted):
         masses = self._parts.timeline.masses[:, self._into == topic] + 1e-9
         return np.asarray(masses / masses.sum(axis=1, keepdims=True))
 
-    def _ranked(self, topic: int, stored: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def _ranked(
+        self, topic: int, stored: pl.DataFrame, periods: np.ndarray
+    ) -> Iterator[pl.DataFrame]:
         """Rank a merge's words in each period, from what no update changes once it is closed.
 
         A part has its `stored` probabilities, and for other words the period's own counts.
@@ -174,7 +185,7 @@ class Curated(Fitted):
         parts, weights = self.members(topic), self._weights(topic)
         ranked = stored.filter(pl.col("topic").is_in(parts))
         ranked_in = ranked.partition_by("topic", "period", as_dict=True)
-        for period in np.flatnonzero(self.active[:, topic]).tolist():
+        for period in periods[self.active[periods, topic]].tolist():
             table = self._parts.counts(period)[parts].toarray().astype(np.float64)
             table /= np.maximum(table.sum(axis=1, keepdims=True), 1e-9)
             for part, row in zip(parts, table, strict=True):

@@ -10,9 +10,11 @@ import numpy as np
 import polars as pl
 
 from topicdrift.corpus.stored.catalog import Catalog
+from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.matrices import matrix_of, read_matrix, summed
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import MEASURES, Cells, cell_evidence, joined_cells
+from topicdrift.evolution.stored.deferred_words import deferred_words
 from topicdrift.evolution.stored.metadata import Curation, ModelRecord, retired_ids
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.topic_words import MatchedWords, SmoothedWords
@@ -27,9 +29,9 @@ __all__ = ["Cells", "Fitted", "Mixtures"]
 
 @dataclass(frozen=True)
 class Mixtures:
-    """Some documents of the period at `position`, and their shares of each topic."""
+    """Some documents, with their periods' `positions`, and their shares of each topic."""
 
-    position: int
+    positions: np.ndarray
     rows: np.ndarray
     groups: np.ndarray
     shares: "sparse.csr_matrix"
@@ -42,7 +44,7 @@ class Fitted:
         self.snapshot = snapshot
         self.record = record = ModelRecord.of(snapshot)
         self.settings, self.catalog = record.settings, Catalog(snapshot)
-        self.timeline = Timeline(**snapshot.arrays(part_names.TIMELINE))
+        self.timeline = self._stored_timeline = Timeline(**snapshot.arrays(part_names.TIMELINE))
         self.period_keys, self.active = self.timeline.keys, self.timeline.active
         self.n_topics = self.timeline.n_topics
         # Only `Curated` applies the curation. It lists fewer ids, and keeps a column for each.
@@ -103,19 +105,52 @@ class Fitted:
 
     def counts(self, position: int) -> "sparse.csr_matrix":
         """Return a period's own expected counts, topics x words."""
-        return self._words.counts(position)
+        return self._words.counts.at(position)
+
+    def summed_counts(self, weights: np.ndarray, into: np.ndarray | None = None) -> np.ndarray:
+        """Add up the periods' counts under `weights`, by topic or into the rows `into`.
+
+        Both are periods x topics.
+        """
+        return self._words.counts.summed(weights, into)
+
+    def alpha(self, shard: Shard) -> np.ndarray:
+        """Return the prior of each period that serves one of a shard's."""
+        return np.asarray(self.timeline.alpha[self.timeline.positions(np.array(shard.keys))])
 
     def total_counts(self) -> "sparse.csr_matrix":
         """Return the expected counts of all periods, topics x words."""
         return self._total_counts
 
-    def top_words(self) -> pl.DataFrame:
+    def top_words(
+        self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
+    ) -> pl.DataFrame:
         """Return topic, period, rank, word and probability for each active topic's main words."""
-        return self._scan(part_names.WORDS).sort("topic", "period", "rank").collect()
+        words = self._by_position(self.ranked(topics, positions))
+        return words.sort("topic", "period", "rank").collect()
+
+    def ranked(
+        self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
+    ) -> pl.LazyFrame:
+        """Return the stored topics' `top_words` in no order, and by key."""
+        words, snapshot = self._scan(part_names.WORDS), self.snapshot
+        keys = None if positions is None else self.period_keys[positions]
+        if topics is not None:
+            words = words.filter(pl.col("topic").is_in(list(topics)))
+        if keys is not None:
+            words = words.filter(pl.col("key").is_in(keys.tolist()))
+        deferred = (
+            table.lazy()
+            for name in snapshot.names(part_names.DEFERRED_WORDS)
+            for table in deferred_words(
+                snapshot.path(name), self._stored_timeline, self._words.counts, topics, keys
+            )
+        )
+        return pl.concat([words, *deferred])
 
     def group_counts(self) -> pl.LazyFrame:
         """Return period (a position), group, topic, word and count. Repeats are to be summed."""
-        return self._scan(part_names.GROUP_COUNTS)
+        return self._by_position(self._scan(part_names.GROUP_COUNTS))
 
     def mixtures(self) -> Iterator[Mixtures]:
         """Yield the documents' mixtures, shard by shard."""
@@ -126,7 +161,8 @@ class Fitted:
         """Read the arrays of one shard's mixtures."""
         shares = matrix_of(arrays, prefix)
         shares.resize((shares.shape[0], self.n_topics))
-        return Mixtures(self.position(int(arrays["key"])), arrays["rows"], arrays["groups"], shares)
+        positions = np.broadcast_to(self.timeline.positions(arrays["key"]), shares.shape[:1])
+        return Mixtures(positions, arrays["rows"], arrays["groups"], shares)
 
     def calibration(self) -> Path | None:
         """Return the file of the model's `Calibration`, if it has one."""
@@ -140,7 +176,7 @@ class Fitted:
         for name in self.snapshot.names(part_names.MIXTURES):
             arrays = self.snapshot.arrays(name)
             part, kept = self.mixtures_in(arrays, part_names.COUNTED), arrays["unassigned"] < 1
-            yield Mixtures(part.position, part.rows[kept], part.groups[kept], part.shares[kept])
+            yield Mixtures(*(values[kept] for values in vars(part).values()))
 
     @cached_property
     def unassigned(self) -> np.ndarray:
@@ -195,7 +231,9 @@ class Fitted:
 
     def _scan(self, family: str) -> pl.LazyFrame:
         paths = [self.snapshot.path(name) for name in self.snapshot.names(family)]
-        table = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+        return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+
+    def _by_position(self, table: pl.LazyFrame) -> pl.LazyFrame:
         positions = range(len(self.period_keys))
         period = pl.col("key").replace_strict(self.period_keys, positions, return_dtype=pl.Int32)
         return table.with_columns(period=period).drop("key")

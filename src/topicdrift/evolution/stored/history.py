@@ -37,14 +37,13 @@ class History:
 
     def context(self, n_passages: float) -> list[Shard]:
         """Return the latest shards of closed periods, as few as hold `n_passages`."""
+        catalog, closed = self.earlier.catalog, set(self.closed.keys.tolist())
         shards: list[Shard] = []
-        for key in self.closed.keys[::-1].tolist():
-            # Listing a period checks its files, so stop before one that is not needed.
-            for shard in self.earlier.catalog.shards(key):
-                shards.append(shard)
-                n_passages -= shard.n_passages
-                if n_passages <= 0:
-                    return shards
+        # Finding a shard checks its file, so stop before one that is not needed.
+        for listed in sorted(catalog.record.shards, key=lambda shard: -shard.period):
+            if n_passages > 0 and listed.period in closed:
+                shards.append(catalog.shard(listed))
+                n_passages -= listed.n_passages
         return shards
 
 

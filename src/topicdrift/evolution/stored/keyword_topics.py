@@ -50,24 +50,36 @@ def found_before(asked: Sequence[KeywordTopic], record: ModelRecord) -> dict[int
 
 @dataclass(frozen=True)
 class KeywordPriors:
-    """A prior for each pattern of matches with the confined topics, and each passage's `row`."""
+    """A prior for each pattern of matches with the confined topics, and each passage's `row`.
+
+    Where passages have different priors to begin with, each of those has patterns of its own.
+    """
 
     topics: list[int]
     patterns: np.ndarray  # rows x those topics
     row: np.ndarray
+    given: np.ndarray  # by row: the prior that it begins with
 
     @classmethod
-    def of(cls, passages: sparse.csr_matrix, asked: Mapping[int, KeywordTopic]) -> "KeywordPriors":
+    def of(
+        cls,
+        passages: sparse.csr_matrix,
+        asked: Mapping[int, KeywordTopic],
+        given: np.ndarray | None = None,
+    ) -> "KeywordPriors":
+        """`given` has each passage's row of the `alpha` that the methods below will get."""
+        given = np.zeros(passages.shape[0], np.int64) if given is None else given
         topics = [topic for topic, keywords in asked.items() if keywords.confined]
         if not topics:
-            return cls([], np.zeros((1, 0), bool), np.zeros(passages.shape[0], np.int64))
-        marks = np.column_stack([asked[topic].matches(passages) for topic in topics])
+            rows = np.arange(given.max(initial=0) + 1)
+            return cls([], np.zeros((len(rows), 0), bool), given, rows)
+        marks = np.column_stack([given, *(asked[topic].matches(passages) for topic in topics)])
         patterns, row = np.unique(marks, axis=0, return_inverse=True)
-        return cls(topics, patterns, row.ravel())
+        return cls(topics, patterns[:, 1:] > 0, row.ravel(), patterns[:, 0])
 
     def for_reading(self, alpha: np.ndarray) -> np.ndarray:
         """Raise a topic's `alpha` where it matches, or a rare one would lose to a larger one."""
-        priors = np.tile(alpha, (len(self.patterns), 1))
+        priors = np.atleast_2d(alpha)[self.given]
         priors[:, self.topics] += DISCOVER.keyword_tokens * self.patterns
         return priors
 

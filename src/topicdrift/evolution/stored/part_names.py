@@ -17,6 +17,7 @@ STORY_QUOTATIONS = "stories/quotations.parquet"
 COUNTS = "topics/counts/"
 WORDING = "topics/wording/"
 WORDS = "topics/words/"
+DEFERRED_WORDS = "topics/deferred-words/"
 CELLS = "topics/cells/"
 MIXTURES = "topics/mixtures/"
 COUNTED = "counted_"  # the prefix, in those parts, of the matrix that counts in prevalence
@@ -25,8 +26,13 @@ QUOTES = "quotes/"
 UNSPLIT = "unsplit/"  # before the names of a split model's parts, as they were fitted
 
 
+def key_of(name: str) -> int:
+    """Return the key by which a part of a family is named."""
+    return int(name.rpartition("/")[2].partition(".")[0])
+
+
 def quotes_of(key: int) -> str:
-    """Name the part with the quotations of the period `key`."""
+    """Name the part with the quotations of the period `key`, and any stored with it."""
     return f"{QUOTES}{key}.parquet"
 
 

@@ -65,7 +65,10 @@ class Timeline:
 
     def position(self, key: int) -> int:
         """Return the position that serves `key`: of the last period up to it, or else the first."""
-        return max(int(np.searchsorted(self.keys, key, side="right")) - 1, 0)
+        return int(self.positions(np.asarray(key)))
+
+    def positions(self, keys: np.ndarray) -> np.ndarray:
+        return np.asarray(np.maximum(np.searchsorted(self.keys, keys, side="right") - 1, 0))
 
     def with_period(self, key: int) -> "Timeline":
         """Make room for a period that late documents fill. It has no events."""

@@ -6,13 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.matrices import grown, read_matrix
+from topicdrift.evolution.smooth.smoothing import RANKED
 from topicdrift.evolution.stored import part_names
+from topicdrift.evolution.stored.period_counts import PeriodCounts
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.store.snapshot import Snapshot
 
 # The weight of a word that a period could not know; it keeps every logarithm finite.
 _TRACE = 1e-12
-RANKED = 30  # words of a topic in a period
 
 
 class SmoothedWords:
@@ -21,23 +22,14 @@ class SmoothedWords:
     def __init__(self, snapshot: Snapshot, timeline: Timeline, n_words: int) -> None:
         self._snapshot, self._timeline = snapshot, timeline
         self._shape = (timeline.n_topics, n_words)
-
-    def counts(self, position: int) -> sparse.csr_matrix:
-        """Return a period's own expected counts, topics x words."""
-        name = f"{part_names.COUNTS}{self._timeline.keys[position]}.npz"
-        if name not in self._snapshot:  # Only late documents fall in this period.
-            return sparse.csr_matrix(self._shape, dtype=np.float32)
-        return grown(read_matrix(self._snapshot.path(name)), self._shape)
+        self.counts = PeriodCounts(snapshot, timeline.keys, self._shape)
 
     def topic_word(self, position: int) -> np.ndarray:
         """Return topics x words, with rows that sum to 1."""
-        table = np.zeros(self._shape)
-        entries = table.reshape(-1)
-        by_period = self._weights(position, slice(None))
-        for counts, weights in zip(self._counts, by_period, strict=False):
-            sizes = np.diff(counts.indptr)
-            rows = np.repeat(np.arange(len(table)) * table.shape[1], sizes)
-            entries[rows + counts.indices] += np.repeat(weights, sizes) * counts.data
+        weights = self._weights(position, slice(None))
+        table = self.counts.summed(
+            np.pad(weights, ((0, len(self._timeline.keys) - len(weights)), (0, 0)))
+        )
         known = self._timeline.n_words[position]
         table[:, :known] += self._timeline.beta[position]
         table[:, known:] += _TRACE
@@ -46,28 +38,20 @@ class SmoothedWords:
     def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
         """Return periods x words for one topic, with 0 where a word does not occur."""
         line = self._timeline
-        rows = (_row(counts, topic) for counts in self._counts)
-        series = np.array([[*row[words], row.sum()] for row in rows])
+        rows = self.counts.series(topic).astype(np.float64)
+        series = np.column_stack([rows[:, words].toarray(), np.asarray(rows.sum(axis=1))])
         curves = np.empty((len(series), len(words)))
         for position, beta in enumerate(line.beta):
             weights = self._weights(position, topic)
             *seen, mass = weights @ series[: len(weights)]
             curves[position] = (np.array(seen) + beta) / (mass + beta * line.n_words[position])
-        return curves * self._occurring[:, words]
+        return curves * self._occurring(words)
 
     def _weights(self, position: int, topics: int | slice) -> np.ndarray:
         return self._timeline.smoother(position, topics).weights(position)
 
-    @cached_property
-    def _counts(self) -> list[sparse.csr_matrix]:
-        return [self.counts(position) for position in range(len(self._timeline.keys))]
-
-    @cached_property
-    def _occurring(self) -> np.ndarray:
-        size = self._shape[1]
-        return np.array(
-            [np.bincount(counts.indices, minlength=size) > 0 for counts in self._counts]
-        )
+    def _occurring(self, words: np.ndarray) -> np.ndarray:
+        return np.asarray(self.counts.occurring[:, words].toarray() > 0)
 
 
 class MatchedWords(SmoothedWords):
@@ -82,7 +66,7 @@ class MatchedWords(SmoothedWords):
 
     def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
         rows = [_row(self._stored[source], topic)[words] for source in self._sources[:, topic]]
-        return np.array(rows) * self._occurring[:, words]
+        return np.array(rows) * self._occurring(words)
 
     @cached_property
     def _stored(self) -> list[sparse.csr_matrix]:

@@ -12,6 +12,7 @@ _DIVIDED = (
     *(part_names.TIMELINE, part_names.PAST_TOTAL, part_names.PROFILES, part_names.EVENTS),
     *(part_names.COUNTS, part_names.WORDS, part_names.CELLS, part_names.MIXTURES),
     *(part_names.GROUP_COUNTS, part_names.QUOTES, part_names.STORY_TABLE),
+    part_names.DEFERRED_WORDS,
 )
 
 

@@ -71,7 +71,7 @@ def _list(
     parts, holding = [], np.zeros(n_words, np.int64)
     cues = None if cues_file is None else read_matrix(cues_file)
     for number, shard, mixtures in shards:
-        counts, document, rows, groups = shard.load(n_words)
+        counts, document, rows, groups, _ = shard.load(n_words)
         copies, shares = shard.copied(), read_matrix(mixtures)
         listed, sizes = np.zeros(len(document), PASSAGE), np.bincount(document)
         listed["row"], listed["group"] = rows[document], groups[document]

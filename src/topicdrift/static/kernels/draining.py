@@ -27,13 +27,29 @@ def drained(
     table: np.ndarray, words: np.ndarray, n_topics: int, n_sums: int = 1
 ) -> sparse.csr_matrix:
     """Return the mean of `n_sums` counts of `words` that were added up in `table`, and zero it."""
+    rows, sizes, topics, values = _emptied(table, words, n_sums)
+    starts = np.zeros(len(table) + 1, np.int32)
+    starts[rows + 1] = sizes
+    parts = values, topics, starts.cumsum(dtype=np.int32)
+    return sparse.csr_matrix(parts, shape=(len(table), n_topics))
+
+
+def drained_entries(table: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Like `drained`, as each entry's word, topic and count. Few `words` take little time."""
+    rows, sizes, topics, values = _emptied(table, words, 1)
+    return rows.astype(np.int32).repeat(sizes), topics, values
+
+
+def _emptied(table: np.ndarray, words: np.ndarray, n_sums: int) -> tuple[np.ndarray, ...]:
     rows = _rows_of(words, len(table))
     room = len(rows) * table.shape[1]  # Only the pages that are written take memory.
-    sizes = np.zeros(len(table) + 1, np.int32)
-    topics, values = np.empty(room, np.int32), np.empty(room, np.float32)
-    size = _drain(table, rows, np.float32(_NEGLIGIBLE_COUNT * n_sums), sizes[1:], topics, values)
-    parts = values[:size] / np.float32(n_sums), topics[:size].copy(), sizes.cumsum(dtype=np.int32)
-    return sparse.csr_matrix(parts, shape=(len(table), n_topics))
+    sizes, topics, values = (
+        np.empty(len(rows), np.int32),
+        np.empty(room, np.int32),
+        np.empty(room, np.float32),
+    )
+    size = _drain(table, rows, np.float32(_NEGLIGIBLE_COUNT * n_sums), sizes, topics, values)
+    return rows, sizes, topics[:size].copy(), values[:size] / np.float32(n_sums)
 
 
 def rounded(
@@ -80,8 +96,8 @@ def _drain(
     values: np.ndarray,
 ) -> int:
     width, filled, kept_topics, kept_values = table.shape[1], 0, pointer(topics), pointer(values)
-    for word in rows:
-        row, before = shifted(pointer(table), word * width), filled
+    for at in range(len(rows)):
+        row, before = shifted(pointer(table), rows[at] * width), filled
         # Four vectors share one word of bits, as the end of each loop over bits is mispredicted.
         for first in range(0, width, 4 * LANES):
             bits = 0
@@ -94,7 +110,7 @@ def _drain(
                 bits &= bits - 1
         for k in range(0, width, LANES):
             store(row, k, spread(0))
-        sizes[word] = filled - before
+        sizes[at] = filled - before
     return filled
 
 
