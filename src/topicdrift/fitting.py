@@ -1,8 +1,9 @@
 """One fit or update: read a batch, extend the model with it, label its topics and store it."""
 
 import json
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -27,10 +28,11 @@ from topicdrift.evolution.stored.metadata import ModelRecord
 from topicdrift.evolution.stored.settings import Settings
 from topicdrift.evolution.stored.unsplit import unsplit
 from topicdrift.evolution.tasks import Tasks, Timings, bundles, timed
+from topicdrift.runtime.ahead import compiling_ahead
 from topicdrift.runtime.cluster import check_shared
 from topicdrift.runtime.errors import TopicdriftError
 from topicdrift.runtime.forks import needs_polars
-from topicdrift.runtime.tasks import Workers, workers
+from topicdrift.runtime.tasks import Workers, thread_count, workers
 from topicdrift.store.folder import commit
 from topicdrift.store.manifest import MANIFEST, read_manifest
 from topicdrift.store.scratch import new_scratch
@@ -64,7 +66,7 @@ class Fitting:
     def in_memory(self, base: Snapshot) -> Snapshot:
         """Return `base` extended, with the new parts in a temporary directory."""
         with new_scratch() as scratch:
-            with workers(self.n_jobs, self.executor) as available:
+            with self._workers() as available:
                 extended = self._extended(base, scratch.path, available)
             _keep_only_parts(scratch.path, extended)
         return extended.changed(keep=scratch)
@@ -77,7 +79,7 @@ class Fitting:
         with workspace(folder, self._key(base)) as directory:
             shared = self.executor is not None
             apart = nullcontext() if self.reading.excerpts else outside(folder, shared=shared)
-            with apart as texts, workers(self.n_jobs, self.executor) as available:
+            with apart as texts, self._workers() as available:
                 extended = with_overview(Fitted(self._extended(base, directory, available, texts)))
                 checksums = _checksums_in(directory, extended, available)
             # Overwriting without excerpts must also delete the old model's excerpts.
@@ -89,6 +91,12 @@ class Fitting:
                 keep_previous=keep_previous,
                 checksums=checksums,
             )
+
+    @contextmanager
+    def _workers(self) -> Iterator[Workers]:
+        n_threads = thread_count(self.n_jobs) if self.executor is None else 1
+        with compiling_ahead(n_threads), workers(self.n_jobs, self.executor) as available:
+            yield available
 
     def _extended(
         self, base: Snapshot, directory: Path, available: Workers, texts: Path | None = None

@@ -10,12 +10,17 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 
 from topicdrift.runtime.progress import notice
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from topicdrift\.([\w.]+) import", re.MULTILINE)
+_COMPILED = re.compile(rb"@kernel|@reduction|@subroutine|numba")
+
+# What is to be called when a kernel turns out not to be in the cache.
+on_miss: list[Callable[[], object]] = []
 
 
 def kernel(function: _Function) -> _Function:
@@ -32,8 +37,14 @@ def reduction(function: _Function) -> _Function:
     return _compiled(function, {"reassoc", "contract"})
 
 
+def subroutine(function: _Function) -> _Function:
+    """Like `kernel`, for a function that only kernels call. It compiles in less time."""
+    return cast(_Function, register_jitable(fastmath=False, error_model="numpy")(function))
+
+
 def _compiled(function: _Function, fastmath: bool | set[str]) -> _Function:
-    compiled: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(fastmath=fastmath, **options)(function)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         with suppress(RuntimeError):  # Nothing is writable: compile in each process.
             compiled._cache = _KernelCache(function)
@@ -49,9 +60,13 @@ class _KernelCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         loaded = super().load_overload(signature, context)
-        if loaded is None:
-            _announce_compilation()
-        return loaded
+        # Two processes that save different variants at one moment may pick the same file name.
+        if loaded is not None and loaded.signature.args == tuple(signature):
+            return loaded
+        _announce_compilation()
+        for listener in on_miss.copy():
+            listener()
+        return None
 
     def save_overload(self, signature: Any, data: Any) -> None:
         with suppress(OSError):  # A full disk costs the cache, not the result.
@@ -68,7 +83,7 @@ def _source_digest(file: Path) -> str:
 
 
 def _has_compiled_code(file: Path) -> bool:
-    return file.is_file() and bool(re.search(rb"@kernel|@reduction|numba", file.read_bytes()))
+    return file.is_file() and bool(_COMPILED.search(file.read_bytes()))
 
 
 @cache

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topicdrift.corpus.text.packed_texts import SPACE, Packed
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 
 LONGEST = 600  # columns in a sentence; a longer one is cut into fragments
 _FRAGMENT = 200  # columns, at most
@@ -108,7 +108,7 @@ def _split(data: np.ndarray, starts: np.ndarray, starters: np.ndarray) -> np.nda
     return np.array(found)[1:]
 
 
-@kernel
+@subroutine
 def _boundary(
     data: np.ndarray,
     begin: int,  # of the sentence
@@ -154,7 +154,7 @@ def _boundary(
     return (end if ends else -1), after, terminated, blank
 
 
-@kernel
+@subroutine
 def _may_be_abbreviated(data: np.ndarray, at: int, period: int, is_first: bool) -> bool:
     """Judge the word before a period by its shape: J., vs., Prof., bzw., Messrs., U.S. or 3."""
     n_letters = n_digits = n_capitals = n_consonants = 0
@@ -174,7 +174,7 @@ def _may_be_abbreviated(data: np.ndarray, at: int, period: int, is_first: bool) 
     return n_letters > 0 and (n_letters <= 2 or titled or n_consonants == n_letters)
 
 
-@kernel
+@subroutine
 def _word_key(data: np.ndarray, begin: int) -> int:
     """Return the bytes of the word at `begin` as an integer, or -1 if it has eight or more."""
     key, at = 0, begin
@@ -187,7 +187,7 @@ def _word_key(data: np.ndarray, begin: int) -> int:
     return -1
 
 
-@kernel
+@subroutine
 def _fragment_end(data: np.ndarray, begin: int, end: int) -> int:
     """Cut at a line's end, else after a clause, else between words, else between characters."""
     at, width, cut, best = begin, 0, end, 0
@@ -201,7 +201,7 @@ def _fragment_end(data: np.ndarray, begin: int, end: int) -> int:
     return end if at == end else _trimmed(data, begin, cut)
 
 
-@kernel
+@subroutine
 def _character(data: np.ndarray, at: int) -> tuple[int, int, int]:
     """Return the code point and class of the UTF-8 character at `at`, and the next one's start."""
     code: Any = np.int64(data[at])
@@ -213,7 +213,7 @@ def _character(data: np.ndarray, at: int) -> tuple[int, int, int]:
     return code, int(_CLASSES[min(code, 0xFFFF)]), at + size
 
 
-@kernel
+@subroutine
 def _has_capital(data: np.ndarray, at: int, stop: int) -> bool:
     while at < stop:
         _, kind, at = _character(data, at)
@@ -222,7 +222,7 @@ def _has_capital(data: np.ndarray, at: int, stop: int) -> bool:
     return False
 
 
-@kernel
+@subroutine
 def _trimmed(data: np.ndarray, begin: int, end: int) -> int:
     """Return `end`, moved back over white space."""
     while end > begin and data[end - 1] <= SPACE:
@@ -230,7 +230,7 @@ def _trimmed(data: np.ndarray, begin: int, end: int) -> int:
     return end
 
 
-@kernel
+@subroutine
 def _width(data: np.ndarray, begin: int, end: int) -> int:
     width = 0
     for at in range(begin, end):

@@ -16,7 +16,7 @@ from topicdrift.corpus.text.packed_texts import SPACE, Packed, split_bytes
 from topicdrift.corpus.text.rules import Rules, Tokenizer
 from topicdrift.corpus.text.segmenters import CUT, segmented
 from topicdrift.corpus.text.terms import IS_SITE, SITE, TERMS, is_led_by_digits, without_hyphens
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.runtime.errors import TopicdriftError
 
 # What stands between a token and the one before. 0 is punctuation or a dropped word.
@@ -268,14 +268,14 @@ def _count_pieces(pieces: np.ndarray, n_distinct: int) -> np.ndarray:
     return counts
 
 
-@kernel
+@subroutine
 def _before_space(eight: np.uint64) -> Any:
     """Count the bytes before the first that is white space; 8 if none is."""
     flags = (eight - _ABOVE_SPACE) & ~eight & _TOP_BITS
     return np.int64(trailing_zeros(flags)) >> 3  # type: ignore[call-arg]
 
 
-@kernel
+@subroutine
 def _key(eight: np.uint64, length: int, fold: np.uint64) -> np.uint64:
     """Keep the first `length` bytes, with ASCII capitals made small if `fold` has their bit."""
     eight &= _FIRST_BYTES[np.uint64(max(0, min(8, length)))]

@@ -9,7 +9,7 @@ from topicdrift.graph.blocks.estimator import BlockEstimator, contacts, draw, sw
 from topicdrift.graph.blocks.link_rates import LinkRates
 from topicdrift.graph.network import Network
 from topicdrift.graph.partitions.fitting import best_partition, forms_named
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.runtime.errors import TopicdriftError, check_positive, check_whole
 from topicdrift.static.kernels.priors import learn_alpha
 from topicdrift.static.kernels.random import random_state, uniform
@@ -275,7 +275,7 @@ def _redraw_mixtures(
         _add_activity(totals, activities, mixtures, node, 1.0)
 
 
-@kernel
+@subroutine
 def _add_activity(
     totals: np.ndarray, activities: np.ndarray, mixtures: np.ndarray, node: int, sign: float
 ) -> None:

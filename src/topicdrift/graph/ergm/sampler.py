@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.random import below, uniform
 
 # The kinds of statistic. For the first three, `values[node]` is an attribute, and an edge adds the
@@ -183,7 +183,7 @@ def add(graph: Graph, source: int, target: int) -> None:
         lists[row, SIZE] = size + 1
 
 
-@kernel
+@subroutine
 def remove(graph: Graph, edge: int) -> None:
     """Remove the edge of the last `change`. The last entry of each table fills the gap."""
     arriving, _, lists, slots, edges, _, affected, counts = graph

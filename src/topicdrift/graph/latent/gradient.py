@@ -22,7 +22,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from topicdrift.runtime.compile import kernel, reduction
+from topicdrift.runtime.compile import kernel, reduction, subroutine
 from topicdrift.runtime.tasks import Workers
 from topicdrift.static.kernels.random import STEP, scramble
 
@@ -242,7 +242,7 @@ def _sum_links(
             sums[node, k], sums[node, -1] = attraction, length
 
 
-@kernel
+@subroutine
 def _exponential(x: np.float32) -> np.float32:
     """A short series, squared five times. Unlike `exp`, this runs in vector registers."""
     x = (x if x < _FARTHEST else _FARTHEST) * np.float32(1 / 32)

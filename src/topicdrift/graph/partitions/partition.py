@@ -25,7 +25,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicdrift.graph.partitions.links import Links, Lists
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 
 _LOG_2 = log(2.0)
 
@@ -157,12 +157,12 @@ def _count_edges(lists: Lists, labels: np.ndarray, edges: np.ndarray) -> None:
                 edges[block, labels[other]] += lists.quanta[entry]
 
 
-@kernel
+@subroutine
 def _x_log(x: float, y: float) -> float:
     return x * log(y) if x > 0 else 0.0
 
 
-@kernel
+@subroutine
 def _block_cost(
     planted: bool,
     directed: bool,
@@ -180,7 +180,7 @@ def _block_cost(
     return _x_log(float(leaving), mass_out) - inside * _LOG_2
 
 
-@kernel
+@subroutine
 def _current_cost(planted: bool, directed: bool, counts: BlockCounts, block: int) -> float:
     return _block_cost(
         planted,
@@ -193,7 +193,7 @@ def _current_cost(planted: bool, directed: bool, counts: BlockCounts, block: int
     )
 
 
-@kernel
+@subroutine
 def _between(directed: bool, counts: BlockCounts) -> tuple[int, float]:
     """The quanta and the mass between different blocks, which the planted forms pool."""
     quanta, total, mass = 0, 0.0, 0.0
@@ -327,7 +327,7 @@ def _sweep(
     return moved
 
 
-@kernel
+@subroutine
 def _choose(scores: np.ndarray, current: int, uniform: float, temperature: float) -> int:
     best = current
     for block in range(len(scores)):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.alias_table import alias_table, fill_alias_table
 from topicdrift.static.kernels.lanes import as_index, pointer, prefetch, shifted
 from topicdrift.static.kernels.random import uniform
@@ -100,7 +100,7 @@ def _fill(stale: Proposals) -> None:
             fill_alias_table(weights[:size], stale.keep[begin:end], stale.alias[begin:end], stack)
 
 
-@kernel
+@subroutine
 def _draw(keep: Any, alias: Any, size: int, fraction: float) -> int:
     point = fraction * size
     entry = int(point)
@@ -191,7 +191,7 @@ def _sweep(
             counts[held[place]] = 0
 
 
-@kernel
+@subroutine
 def _recount(k: int, change: int, counts: Any, held: Any, places: Any, n_held: int) -> int:
     """Add a token of topic k to the document, or take one out; return how many topics it holds."""
     if counts[k] == 0:

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.interleaved import (
     BITS,
     DOCUMENT,
@@ -157,7 +157,7 @@ def collapsed_sweep(
     state[0] = counter
 
 
-@kernel
+@subroutine
 def _load_document(
     record: Any, topics: Any, counts: Any, weights: Any, alpha: Any, width: int
 ) -> None:
@@ -174,7 +174,7 @@ def _load_document(
         )
 
 
-@kernel
+@subroutine
 def _confirm(
     record: Any,
     n_later: int,

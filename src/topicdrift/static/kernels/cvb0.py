@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.lanes import (
     LANES,
     add,
@@ -176,7 +176,7 @@ def fold(
                     store(out, k, multiply_add(times, load(weights, _SLOTS * k), load(out, k)))
 
 
-@kernel
+@subroutine
 def _rows(table: Any, offsets: Any, step: int) -> Any:
     """Point at the row of φ for each slot's word."""
     step_offsets = shifted(offsets, _SLOTS * step)
@@ -184,7 +184,7 @@ def _rows(table: Any, offsets: Any, step: int) -> Any:
     return first, second, shifted(table, step_offsets[2]), shifted(table, step_offsets[3])
 
 
-@kernel
+@subroutine
 def _open(
     prior: Any, steps: Any, factors: Any, rows: Any, coming: Any, step: int, size: int
 ) -> None:
@@ -201,7 +201,7 @@ def _open(
         step_factors[_SLOTS + slot] = _inverse_sum(total)
 
 
-@kernel
+@subroutine
 def _put_back(held: Any, steps: Any, factors: Any, step: int, size: int) -> None:
     """Add a step's c γ to n."""
     step_factors, weights = shifted(factors, 2 * _SLOTS * step), shifted(steps, size * step)
@@ -211,7 +211,7 @@ def _put_back(held: Any, steps: Any, factors: Any, step: int, size: int) -> None
             store(held, k, multiply_add(times, load(weights, k), load(held, k)))
 
 
-@kernel
+@subroutine
 def _revise(
     prior: Any, held: Any, steps: Any, factors: Any, rows: Any, step: int, last: int, size: int
 ) -> None:
@@ -231,7 +231,7 @@ def _revise(
     step_factors[_SLOTS + 2], step_factors[_SLOTS + 3] = _inverse_sum(third), _inverse_sum(fourth)
 
 
-@kernel
+@subroutine
 def _multipliers(step_factors: Any, before: Any, slot: int) -> Any:
     return (
         spread(before[slot] * before[_SLOTS + slot]),
@@ -240,7 +240,7 @@ def _multipliers(step_factors: Any, before: Any, slot: int) -> Any:
     )
 
 
-@kernel
+@subroutine
 def _weigh(slabs: Any, k: int, probabilities: Any, multipliers: Any) -> Any:
     prior, held, weights, last = slabs
     back, to_one, less = multipliers
@@ -251,6 +251,6 @@ def _weigh(slabs: Any, k: int, probabilities: Any, multipliers: Any) -> Any:
     return new
 
 
-@kernel
+@subroutine
 def _inverse_sum(values: Any) -> np.float32:
     return np.float32(1) / first_lane(lane_sum(values))

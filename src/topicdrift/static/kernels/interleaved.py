@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import subroutine
 from topicdrift.static.kernels.lanes import (
     LANES,
     add,
@@ -69,13 +69,13 @@ def empty_slots(width: int, n_slots: int | None = None) -> Slots:
     )
 
 
-@kernel
+@subroutine
 def field(bits: int, which: int) -> np.float32:
     """Read one of the three numbers in (0, 1) that `bits` holds."""
     return (np.float32((bits >> (_FIELD * which)) & _FIELD_MASK) + np.float32(0.5)) * _UNIT
 
 
-@kernel
+@subroutine
 def recount(record: Any, counts: Any, weights: Any, alpha: Any, topic: int, change: int) -> None:
     """Add a token to the slot's document, or take one out."""
     entry = record[OFFSET] + topic
@@ -84,7 +84,7 @@ def recount(record: Any, counts: Any, weights: Any, alpha: Any, topic: int, chan
     weights[entry] = np.float32(count) + alpha[record[PRIOR] + topic]
 
 
-@kernel
+@subroutine
 def draw_interleaved(
     records: Any,
     reals: Any,
@@ -142,7 +142,7 @@ def draw_interleaved(
         n_vectors -= half
 
 
-@kernel
+@subroutine
 def add_conditional(sums: Any, factor: float, target: Any, width: int) -> None:
     """Add the terms of a slot's running sums, times `factor`, to the row `target`."""
     previous, times = spread(0), spread(factor)
@@ -156,7 +156,7 @@ def add_conditional(sums: Any, factor: float, target: Any, width: int) -> None:
         column += LANES
 
 
-@kernel
+@subroutine
 def prefetch_tokens(words: Any, topics: Any, first: int, end: int) -> None:
     """Prefetch a document's first tokens: the hardware cannot follow so many streams."""
     for token in range(first, min(end, first + 256) + LANES, LANES):
@@ -164,7 +164,7 @@ def prefetch_tokens(words: Any, topics: Any, first: int, end: int) -> None:
         prefetch(topics, token)
 
 
-@kernel
+@subroutine
 def swap_slots(records: Any, first: int, second: int) -> None:
     """Exchange two records. Their counts stay where OFFSET says."""
     for column in range(RECORD):

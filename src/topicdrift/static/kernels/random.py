@@ -7,7 +7,7 @@ References
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 
 STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -17,7 +17,7 @@ def random_state(seed: int) -> np.ndarray:
     return np.random.SeedSequence(seed).generate_state(1, np.uint64)
 
 
-@kernel
+@subroutine
 def scramble(counter: np.uint64) -> np.uint64:
     """Turn a counter that advances by `STEP` into 64 random bits."""
     bits = (counter ^ (counter >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.lanes import as_index, pointer, prefetch, shifted
 from topicdrift.static.kernels.random import STEP, scramble
 
@@ -72,7 +72,7 @@ def _unpack(
             word_topic[word, entry & _TOPIC] = entry >> 16
 
 
-@kernel
+@subroutine
 def _rise(word_list: Any, place: int, entry: int) -> None:
     """Insert an entry whose count has grown, keeping the list in descending order."""
     while place > 0 and word_list[place - 1] < entry & ~_TOPIC:
@@ -81,7 +81,7 @@ def _rise(word_list: Any, place: int, entry: int) -> None:
     word_list[place] = entry
 
 
-@kernel
+@subroutine
 def _take_out(word_list: Any, size: int, topic: int) -> int:
     """Count one token fewer in a word's list, and return the list's new size."""
     place = 0
@@ -95,7 +95,7 @@ def _take_out(word_list: Any, size: int, topic: int) -> int:
     return size - (entry < _ONE)
 
 
-@kernel
+@subroutine
 def _put_in(word_list: Any, size: int, topic: int) -> int:
     """Count one token more in a word's list, and return the list's new size."""
     for place in range(size):
@@ -185,7 +185,7 @@ def _sweep(
     state[0] = counter
 
 
-@kernel
+@subroutine
 def _move(
     k: int,
     change: float,
@@ -207,7 +207,7 @@ def _move(
     return smoothing + alpha[k] * growth, in_document + counts[k] * growth + change * before
 
 
-@kernel
+@subroutine
 def _search(weights: Any, scale: Any, n_topics: int, point: float, found: int) -> int:
     for k in range(n_topics):
         if weights[k] > 0:

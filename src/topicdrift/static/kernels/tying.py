@@ -17,7 +17,7 @@ import math
 
 import numpy as np
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.random import uniform
 
 _PER_OCTAVE = 8
@@ -142,7 +142,7 @@ def hold_out(
                 by_topic[topic] = 0
 
 
-@kernel
+@subroutine
 def _add_between_nodes(histogram: np.ndarray, topic: int, value: float, weight: int) -> None:
     """Share the weight between the nodes on either side, so that their mean is `value`."""
     fraction, exponent = math.frexp(min(1 + value, 2.0**_OCTAVES))

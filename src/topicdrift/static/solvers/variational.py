@@ -20,7 +20,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import digamma, gammaln, polygamma
 
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.runtime.progress import progress
 from topicdrift.runtime.seeds import generator
 from topicdrift.runtime.tasks import Workers
@@ -130,7 +130,7 @@ def _e_step(
     return _Expectation(gamma, word_topic, log_theta, bound)
 
 
-@kernel
+@subroutine
 def _digamma(x: float) -> float:
     """Apply ψ(x) = ψ(x + 1) - 1/x eight times, with no branch, then the asymptotic series."""
     steps = 0.0
