@@ -20,6 +20,7 @@ from topicdrift.analysis.words.describe import top_columns
 from topicdrift.analysis.words.kinds import SUBJECT
 from topicdrift.corpus.time.calendar import DATED_UNITS
 from topicdrift.evolution.matrices import sum_rows
+from topicdrift.evolution.stored.widened import within
 from topicdrift.report.charts.time_axis import Timeline
 from topicdrift.report.charts.word_charts import DISTINCTIVE_LIFT
 
@@ -36,23 +37,26 @@ _LEAST_USES = 5  # uses that a word needs to be marked as distinctive of a group
 
 
 class Findings:
-    """Tables of one model. Their `label` starts with the topic's id, as charts print it."""
+    """Tables of one model. Their `label` starts with the topic's id, as charts print it.
 
-    def __init__(self, fitted: Fitted) -> None:
-        self.fitted = fitted
+    With more than `most_periods`, `fitted` is the `model` in wider periods.
+    """
+
+    def __init__(self, model: Fitted, most_periods: int | None = None) -> None:
+        self.model = model
+        self.fitted = fitted = within(model, most_periods) if most_periods else model
         self.cells = fitted.cells()
         self.timed = len(fitted.periods) > 1
         self.grouped = len(np.unique(self.cells.group)) > 1
         self.documents = sum_rows(self.cells.documents, self.cells.period, len(fitted.periods))
         self.thin_limit = trends.thin_limit(self.documents)
         self.thin = self.documents < self.thin_limit
-        calendar = fitted.catalog.calendar
-        keys = fitted.period_keys.tolist()
+        calendar, keys = fitted.calendar, fitted.places.tolist()
         self.timeline = Timeline(fitted.periods, keys, calendar.unit, calendar.label)
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        return frames.topics(self.fitted)
+        return frames.topics(self.model)
 
     @cached_property
     def labels(self) -> dict[int, str]:
@@ -79,7 +83,7 @@ class Findings:
     @cached_property
     def periods(self) -> pl.DataFrame:
         """period, position, documents, thin, partly_covered"""
-        partly = self.fitted.catalog.partly_covered()
+        partly = self.fitted.partly_covered()
         return self.timeline.frame().with_columns(
             documents=pl.Series(self.documents),
             thin=pl.Series(self.thin),
@@ -87,19 +91,33 @@ class Findings:
         )
 
     @cached_property
+    def events(self) -> pl.DataFrame:
+        """The model's events, each under the `period` that shows it and with its own `date`.
+
+        `event_from` and `event_to` are the positions of `earliest` and `latest`.
+        """
+        places = self.fitted.timeline.positions(self.model.period_keys)
+        shown = self.timeline.frame()[places]
+
+        def placed(name: str, among: pl.Series) -> pl.Expr:
+            return pl.col(name).replace_strict(self.model.periods, among, default=None)
+
+        events = labelled_events(self.model).drop("provisional")
+        return events.rename({"documents": "event_documents", "label": "event_label"}).with_columns(
+            event_from=placed("earliest", shown["position"]).cast(pl.Int64),
+            event_to=placed("latest", shown["position"]).cast(pl.Int64),
+            period=placed("period", shown["period"]).cast(pl.String),
+            date="period",
+        )
+
+    @cached_property
     def shares(self) -> pl.DataFrame:
         """Every topic in every period, topic by topic, with any event and its evidence.
 
-        A share that was never measured is null. `event_from` and `event_to` are the positions of
-        `earliest` and `latest`. A peak may have the `story` behind it, and its `story_label`.
+        A share that was never measured is null. A peak may have the `story` behind it, and its
+        `story_label`.
         """
-        keys = dict(zip(self.timeline.periods, self.timeline.keys, strict=True))
-        events = labelled_events(self.fitted).drop("provisional")
-        events = events.rename({"documents": "event_documents", "label": "event_label"})
-        events = events.with_columns(
-            event_from=pl.col("earliest").replace_strict(keys, default=None, return_dtype=pl.Int64),
-            event_to=pl.col("latest").replace_strict(keys, default=None, return_dtype=pl.Int64),
-        )
+        events = self.events.drop("date").unique(["topic", "period"], keep="last")
         measured = pl.Series(~unmeasured(self.fitted).T[self.fitted.listed].ravel())
         peaks = self.peak_stories.with_columns(frames.named(self.fitted.periods, "period"))
         last = ["unknown", *events.drop("topic", "period", "event").columns]
@@ -221,7 +239,7 @@ class Findings:
         size = (pl.col("count") / pl.col("probability")).first().over("topic", "group")
         distinctive = (pl.col("lift") >= DISTINCTIVE_LIFT) & (pl.col("count") >= _LEAST_USES)
         return (
-            group_words(self.fitted, top=_GROUP_WORDS)
+            group_words(self.model, top=_GROUP_WORDS)
             .with_columns(size=size, own=distinctive)
             .filter(pl.col("size") >= _LEAST_TOKENS)
             .sort(-pl.col("size"), "group", "rank")

@@ -106,8 +106,9 @@ def passages(fitted: Fitted, topics: Sequence[int], position: int | None = None)
         read_quotations(fitted.snapshot.path(name), part_names.key_of(name)) for name in names
     )
     stored = pl.concat([QUOTATIONS.to_frame().lazy(), *tables]).filter(wanted).collect()
-    stored = stored.with_columns(period=np.searchsorted(keys, stored["key"])).select(*_SCHEMA)
-    stored = stored.cast(_SCHEMA).with_columns(pl.col("topic").replace(listed), member="topic")
+    stored = stored.with_columns(period=fitted.timeline.positions(stored["key"].to_numpy()))
+    stored = stored.select(*_SCHEMA).cast(_SCHEMA)
+    stored = stored.with_columns(pl.col("topic").replace(listed), member="topic")
     found = (
         stored.filter(fitted.active[stored["period"].to_numpy(), stored["topic"].to_numpy()])
         .sort("share", "row", "topic", "text", descending=[True, False, False, False])

@@ -160,7 +160,7 @@ class PeriodPriors:
         self.means = sums / self.documents[:, None]
         self.variances = np.maximum(squares / self.documents[:, None] - np.square(self.means), 0)
         keys, _, sizes, _ = fitted.catalog.sections()
-        passages = np.bincount(np.searchsorted(fitted.period_keys, keys), sizes, n_periods)
+        passages = np.bincount(fitted.timeline.positions(keys), sizes, n_periods)
         # The weight of a period's passages in its prior, which is less if they are few.
         self.weight = passages / (passages + fitted.n_topics)
         # Residuals show the more of a prior's movement the fewer documents share it: all, if one.

@@ -99,7 +99,7 @@ def _with_background(fitted: Fitted, position: np.ndarray, measures: Measures) -
 def _tokens(fitted: Fitted) -> np.ndarray:
     """The mean length of each period's passages."""
     keys, _, passages, tokens = fitted.catalog.sections()
-    position = np.searchsorted(fitted.period_keys, keys)
+    position = fitted.timeline.positions(keys)
     return np.asarray(np.bincount(position, tokens) / np.bincount(position, passages))
 
 

@@ -86,7 +86,7 @@ def members(fitted: Fitted) -> pl.DataFrame:
     pairs = _stored(fitted, part_names.STORY_MEMBERS, MEMBERS).select("story", "row")
     pairs = pairs.unique(maintain_order=True).cast(pl.Int64)
     keys, groups = fitted.catalog.documents().select("period", "group").collect()[pairs["row"]]
-    positions = np.searchsorted(fitted.period_keys, keys.to_numpy())
+    positions = fitted.timeline.positions(keys.to_numpy())
     return pairs.with_columns(period=pl.Series(positions), group=groups)
 
 

@@ -12,8 +12,8 @@ Closed periods (the *past*) enter as two sums: their counts faded up to the last
 plain total.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -61,7 +61,7 @@ class Smoother:
 
     forward: np.ndarray  # kept on entering each period from the one before, or from the past
     backward: np.ndarray  # and from the one after
-    lasting: float
+    lasting: Any  # one number, or for `smoothed` one for each period
 
     def weights(self, position: int) -> np.ndarray:
         """Return the weight of every period's counts, as seen from `position`."""
@@ -76,20 +76,27 @@ class Smoother:
         weights[1] -= self.lasting  # and the faded sum only the rest.
         return weights
 
-    def smoothed(
-        self, counts: np.ndarray, faded: np.ndarray, total: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        """Yield one topic's weighted counts as seen from each period, in linear time.
+    def smoothed(self, counts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return one topic's weighted `counts`, periods x words, as seen from each period.
 
-        `counts` is periods x words; `faded` and `total` are the past's sums of the same words.
+        A period sees those before its place in `ends`, which never falls. The time is linear.
         """
-        lasting = self.lasting * (total + counts.sum(axis=0, dtype=np.float64))
-        later = np.zeros(counts.shape)
-        for at in range(len(counts) - 2, -1, -1):
-            later[at] = (later[at + 1] + counts[at + 1]) * self.backward[at]
-        for at in range(len(counts)):
-            faded = faded * self.forward[at] + counts[at]
-            yield lasting + (1 - self.lasting) * (faded + later[at])
+        near = _recursion(self.forward, counts)
+        lasts, firsts = np.unique(ends, return_index=True)
+        for first, stop, end in zip(firsts, [*firsts[1:], len(ends)], lasts, strict=True):
+            if end > first + 1:
+                later = _recursion(self.backward[first:end][::-1], counts[first:end][::-1])[::-1]
+                near[first:stop] += later[: stop - first] - counts[first:stop]
+        lasting = np.reshape(self.lasting, (-1, 1))
+        return np.asarray(lasting * counts.cumsum(axis=0)[ends - 1] + (1 - lasting) * near)
+
+
+def _recursion(kept: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Solve x[t] = kept[t] · x[t − 1] + counts[t], which is a bidiagonal system."""
+    from scipy.linalg.lapack import dtbtrs  # Not at the top, as `show` has no use for it.
+
+    bands = np.array([np.ones(len(kept)), -np.append(kept[1:], 0)])
+    return np.asarray(dtbtrs(bands, counts, uplo="L")[0])
 
 
 def fading(forward: np.ndarray) -> np.ndarray:

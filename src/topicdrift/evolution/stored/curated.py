@@ -81,8 +81,8 @@ class Curated(Fitted):
             table[topic] = self._weights(topic)[position] @ table[merge.topics]
         return table
 
-    def word_curves(self, topic: int, words: Sequence[int] | np.ndarray) -> np.ndarray:
-        of_part = super().word_curves
+    def probabilities(self, topic: int, words: np.ndarray) -> np.ndarray:
+        of_part = super().probabilities
         curves = [of_part(part, words) for part in self.members(topic)]
         return np.asarray(np.einsum("pm,mpw->pw", self._weights(topic), curves))
 

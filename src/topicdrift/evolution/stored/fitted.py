@@ -47,6 +47,8 @@ class Fitted:
         self.timeline = self._stored_timeline = Timeline(**snapshot.arrays(part_names.TIMELINE))
         self.period_keys, self.active = self.timeline.keys, self.timeline.active
         self.n_topics = self.timeline.n_topics
+        # Only `Widened` shows other periods than the stored ones.
+        self.calendar, self.places = self.catalog.calendar, self.period_keys
         # Only `Curated` applies the curation. It lists fewer ids, and keeps a column for each.
         self.curation = Curation.of(record)
         self.retired = retired_ids(record.fitted_ids, record.splits)
@@ -72,7 +74,11 @@ class Fitted:
 
     @cached_property
     def periods(self) -> list[str]:
-        return [self.catalog.calendar.label(key) for key in self.period_keys.tolist()]
+        return [self.calendar.label(key) for key in self.places.tolist()]
+
+    def partly_covered(self) -> set[int]:
+        """Return those of the first and the last `places` of which the dates span only a part."""
+        return self.catalog.partly_covered()
 
     @property
     def absent(self) -> list[str]:
@@ -101,7 +107,16 @@ class Fitted:
 
     def word_curves(self, topic: int, words: Sequence[int] | np.ndarray) -> np.ndarray:
         """Return periods x words: the topic's probabilities, or 0 where a word does not occur."""
-        return self._words.curves(topic, np.asarray(words, np.int64))
+        words = np.asarray(words, np.int64)
+        return np.asarray(self.probabilities(topic, words) * self.occurring(words))
+
+    def probabilities(self, topic: int, words: np.ndarray) -> np.ndarray:
+        """Return the same whether or not the words occur."""
+        return self._words.curves(topic, words)
+
+    def occurring(self, words: np.ndarray) -> np.ndarray:
+        """Mark in periods x `words` where any topic has the word."""
+        return np.asarray(self._words.counts.occurring[:, words].toarray() > 0)
 
     def counts(self, position: int) -> "sparse.csr_matrix":
         """Return a period's own expected counts, topics x words."""

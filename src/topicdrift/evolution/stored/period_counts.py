@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.matrices import grown, matrix_of, sum_rows, with_values, write_matrix
+from topicdrift.evolution.matrices import grown, matrix_of, sum_rows, summed, with_values, write_matrix
 from topicdrift.evolution.stored import part_names
 from topicdrift.store.files import read_arrays
 from topicdrift.store.snapshot import Snapshot
@@ -83,6 +83,16 @@ class PeriodCounts:
                 rows = slice(at * stack.n_topics, (at + 1) * stack.n_topics)
                 return grown(stack.counts[rows], self._shape)
         return sparse.csr_matrix(self._shape, dtype=np.float32)
+
+    def between(self, first: int, end: int) -> sparse.csr_matrix:
+        """Return the sum of the counts at the positions `first:end`."""
+        keys, pieces = self._keys[[first, end - 1]], []
+        for stack in self.stacks:
+            start, stop = np.searchsorted(stack.keys, keys + np.arange(2)) * stack.n_topics
+            if stop > start:
+                topics = np.arange(stop - start) % stack.n_topics
+                pieces.append(sum_rows(stack.counts[start:stop], topics, stack.n_topics))
+        return summed(pieces, self._shape)
 
     @cached_property
     def stacks(self) -> list[Stack]:

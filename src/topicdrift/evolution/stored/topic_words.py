@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.matrices import grown, read_matrix
-from topicdrift.evolution.smooth.smoothing import RANKED
+from topicdrift.evolution.smooth.smoothing import RANKED, Smoother
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.period_counts import PeriodCounts
 from topicdrift.evolution.stored.timeline import Timeline
@@ -26,7 +26,7 @@ class SmoothedWords:
 
     def topic_word(self, position: int) -> np.ndarray:
         """Return topics x words, with rows that sum to 1."""
-        weights = self._weights(position, slice(None))
+        weights = self._timeline.smoother(position, slice(None)).weights(position)
         table = self.counts.summed(
             np.pad(weights, ((0, len(self._timeline.keys) - len(weights)), (0, 0)))
         )
@@ -36,22 +36,13 @@ class SmoothedWords:
         return table / table.sum(axis=1, keepdims=True)
 
     def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
-        """Return periods x words for one topic, with 0 where a word does not occur."""
+        """Return periods x words for one topic."""
         line = self._timeline
         rows = self.counts.series(topic).astype(np.float64)
         series = np.column_stack([rows[:, words].toarray(), np.asarray(rows.sum(axis=1))])
-        curves = np.empty((len(series), len(words)))
-        for position, beta in enumerate(line.beta):
-            weights = self._weights(position, topic)
-            *seen, mass = weights @ series[: len(weights)]
-            curves[position] = (np.array(seen) + beta) / (mass + beta * line.n_words[position])
-        return curves * self._occurring(words)
-
-    def _weights(self, position: int, topics: int | slice) -> np.ndarray:
-        return self._timeline.smoother(position, topics).weights(position)
-
-    def _occurring(self, words: np.ndarray) -> np.ndarray:
-        return np.asarray(self.counts.occurring[:, words].toarray() > 0)
+        smoother = Smoother(line.forward[:, topic], line.backward[:, topic], line.lasting)
+        seen, beta = smoother.smoothed(series, line.positions(line.sight) + 1), line.beta[:, None]
+        return np.asarray((seen[:, :-1] + beta) / (seen[:, -1:] + beta * line.n_words[:, None]))
 
 
 class MatchedWords(SmoothedWords):
@@ -66,7 +57,7 @@ class MatchedWords(SmoothedWords):
 
     def curves(self, topic: int, words: np.ndarray) -> np.ndarray:
         rows = [_row(self._stored[source], topic)[words] for source in self._sources[:, topic]]
-        return np.array(rows) * self._occurring(words)
+        return np.array(rows)
 
     @cached_property
     def _stored(self) -> list[sparse.csr_matrix]:

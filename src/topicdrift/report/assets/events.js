@@ -7,7 +7,7 @@ const EVENT_NAMES = { born: "Born", dormant: "Fell dormant", returned: "Returned
 function eventTable(key, events, order, withTopics = false) {
   const date = (period) => h("span.date", {}, period);
   const when = (event) => [
-    h("b", {}, date(event.period + (event.period === periods.at(-1).period ? "*" : ""))),
+    h("b", {}, date(event.date + (event.period === periods.at(-1).period ? "*" : ""))),
     isWeighed(event) &&
       h(
         "small",

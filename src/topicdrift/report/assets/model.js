@@ -6,16 +6,23 @@ const topics = DATA.topics;
 const byId = {};
 topics.forEach((topic, place) => (byId[topic.topic] = Object.assign(topic, { place })));
 
+const eventsOf = grouped(rowsOf(await unpack(DATA.events)), (event) => event.topic);
+
 for (const [id, rows] of grouped(rowsOf(await unpack(DATA.shares)), (row) => row.topic)) {
   // A topic that an update found late has no share in the periods before.
   const measured = rows.filter((row) => row.share !== null);
   const solid = measured.filter((row) => !row.thin);
+  // A row has only its last event, and a wide period may hold several.
+  const events = (eventsOf.get(id) ?? []).map((event) => {
+    const at = rows.findIndex((row) => row.period === event.period);
+    return { ...rows[at], ...event, at };
+  });
   Object.assign(byId[id], {
     rows,
     measured,
     name: rows[0].label,
-    events: rows.filter((row) => row.event),
-    birth: rows.find((row) => row.event === "born"),
+    events,
+    birth: events.find((event) => event.event === "born"),
     peak: largest(solid.some((row) => row.active) ? solid : measured, (row) => row.share)[0],
   });
 }

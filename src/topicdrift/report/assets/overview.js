@@ -73,7 +73,7 @@ function changesSection() {
   const column = (heading, some, ...rest) =>
     ranking(heading, ORDERS[heading], some.slice(0, BRIEF), ...rest);
   const born = ({ birth, rows }) =>
-    `born ${birth.period}${isTentative(birth) ? " (tentative)" : ""}${rows.at(-1).active ? "" : ", now dormant"}`;
+    `born ${birth.date}${isTentative(birth) ? " (tentative)" : ""}${rows.at(-1).active ? "" : ", now dormant"}`;
   return section(
     "New, rising and fading",
     h(
@@ -175,7 +175,8 @@ function overview() {
     DATA.unassigned > 0 &&
     note(`${percent(DATA.unassigned)} of the text belongs to no topic. Shares are of the rest.`);
   const lede = h("p.lede", {}, overviewLede());
-  const notes = [DATA.advice !== null && note(DATA.advice), unassigned, skipped, copies];
+  const remarks = [DATA.advice, DATA.widened].filter(Boolean).map((text) => note(text));
+  const notes = [...remarks, unassigned, skipped, copies];
   const head = [h("h1", {}, DATA.title), lede, ...notes, leadingStoriesSection()];
   const lists = Object.entries({
     Largest: bySize,

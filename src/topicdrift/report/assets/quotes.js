@@ -34,7 +34,7 @@ function quotation({ id, period, group, share, quoted, excerpt }, mark) {
 // From the first periods after a birth or a return, or the last ones before a dormancy.
 function eventQuotations(event, most) {
   const topic = byId[event.topic];
-  const at = topic.rows.indexOf(event);
+  const { at } = event;
   const side = event.event === "dormant" ? topic.rows.slice(0, at).reverse() : topic.rows.slice(at);
   const gone = side.findIndex((row) => !row.active);
   const near = side.slice(0, gone < 0 ? 3 : Math.min(gone, 3));

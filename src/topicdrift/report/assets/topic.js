@@ -20,8 +20,8 @@ function unbrokenLife(rows, peak) {
 
 function lifeStory({ events, rows, measured, peak }) {
   const verbs = { born: "was born", dormant: "fell dormant", returned: "returned" };
-  const when = ({ period, earliest, latest }) =>
-    earliest === latest ? `in ${period}` : `between ${earliest} and ${latest}`;
+  const when = ({ date, earliest, latest }) =>
+    earliest === latest ? `in ${date}` : `between ${earliest} and ${latest}`;
   const told = events.map(
     (row) => `${verbs[row.event]} ${when(row)}${isTentative(row) ? " (tentative)" : ""}`,
   );
@@ -173,7 +173,7 @@ function relatedSection(topic) {
     return `similarity ${value.toFixed(2)}${value < DATA.weak ? ", which is weak" : ""}`;
   };
   const noElder = topic.birth
-    ? `No topic active just before its birth in ${topic.birth.period} is like it.`
+    ? `No topic active just before its birth in ${topic.birth.date} is like it.`
     : "It has no birth, and no topic that ended is like it.";
   const noHeir = topic.rows.at(-1).active
     ? "It is still active, and no newborn topic is like it."

@@ -16,10 +16,9 @@ _MOST_RISING = 10
 
 def story_content(findings: Findings, groups: pl.DataFrame, *, excerpts: bool) -> dict[str, Any]:
     """`groups` are those that the page shows."""
-    fitted, table, members = findings.fitted, findings.stories, findings.story_members
-    now = (
-        rising(fitted, table, members).head(_MOST_RISING).select("story", "now", "before", "since")
-    )
+    fitted, table, members = findings.model, findings.stories, findings.story_members
+    now = rising(fitted, table, stories.members(fitted)).head(_MOST_RISING)
+    now = now.select("story", "now", "before", "since")
     named = pl.concat([now["story"], findings.peak_stories["story"]]).implode()
     shown = table.filter((pl.int_range(pl.len()) < _MOST_STORIES) | pl.col("story").is_in(named))
     ids = shown["story"].implode()

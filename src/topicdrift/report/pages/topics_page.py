@@ -65,6 +65,7 @@ _SCRIPTS = (
 )
 
 _TERMS = 12
+_MOST_PERIODS = 400  # A chart has no room for more.
 _LEAST_SIMILARITY = 0.3  # of a predecessor; under it, two topics share only general words
 _SUM_DIGITS = 7  # so that the page's tests come out as those of `trends`
 
@@ -86,7 +87,7 @@ def write_report(
     folder = None if figures is None else Path(figures).expanduser()
     if folder is not None and folder.exists() and not folder.is_dir():
         raise TopicdriftError(f"{folder} is a file. Name a folder for the figures.")
-    findings = Findings(fitted)
+    findings = Findings(fitted, _MOST_PERIODS)
     with progress("Writing the report", None):
         data = page_content(findings, excerpts=excerpts)
         write_page(path, title=data["title"], data=data, scripts=_SCRIPTS, styles=["report.css"])
@@ -115,7 +116,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "skipped": fitted.catalog.n_rows - int(findings.documents.sum()) - n_copies,
         "copies": n_copies,
         "unassigned": unassigned_part(fitted),
-        "advice": advice(fitted),
+        "advice": advice(findings.model),
         "measuredAlike": fitted.record.measured_alike,
         "periods": columns(findings.periods),
         "decades": findings.timeline.unit == "decade",
@@ -124,6 +125,8 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "kinds": KINDS,
         "themes": themes(fitted).unique("theme").sort("theme")["label"].to_list(),
         "byAge": findings.by_age,
+        "widened": _widened(findings),
+        "events": packed(columns(findings.events)),
         "shares": packed(columns(findings.shares)),
         "change": _change(findings) if findings.timed else None,
         "turnover": {"words": trends.ERA_WORDS, "factor": trends.WORD_CHANGE},
@@ -136,7 +139,7 @@ def page_content(findings: Findings, *, excerpts: bool) -> dict[str, Any]:
         "frequencies": packed(word_frequencies(fitted, indexed)),
         "weak": _LEAST_SIMILARITY,
         "charts": _charts(findings),
-        "methods": methods(fitted),
+        "methods": methods(findings.model),
     }
 
 
@@ -146,6 +149,17 @@ def _title(findings: Findings) -> str:
     if findings.fitted.catalog.has_time:
         return f"{title}, {findings.timeline.span(0, -1)}"
     return title
+
+
+def _widened(findings: Findings) -> str | None:
+    if findings.fitted is findings.model:
+        return None
+    wide = findings.fitted.calendar
+    way = f"in ranges {wide.describe()}" if wide.unit == "number" else f"by {wide.describe()}"
+    return (
+        f"The model has {len(findings.model.periods):,} periods, which this page shows {way}. "
+        "Events keep their own dates, and the exported tables have every period."
+    )
 
 
 def _charts(findings: Findings) -> dict[str, Any]:
@@ -169,7 +183,7 @@ def _charts(findings: Findings) -> dict[str, Any]:
 
 
 def _topics(findings: Findings) -> list[dict[str, Any]]:
-    fitted = findings.fitted
+    fitted = findings.model
     facts = ("topic", "label", "share", "leading", "stability", "kind", "theme")
     topics = {topic["topic"]: topic for topic in findings.topics.select(facts).to_dicts()}
     descriptions = describe_topics(fitted)
