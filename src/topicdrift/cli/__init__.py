@@ -4,7 +4,9 @@ In: the arguments. Out: results on standard output, notices on standard error, a
 Start with `main` below, then the command's module in `commands/`. `options.py` has shared flags.
 """
 
+import atexit
 import errno
+import gc
 import os
 import signal
 import sys
@@ -64,6 +66,8 @@ _MISTAKE, _INTERRUPTED = 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    if arguments is None:
+        _collect_seldom()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with _interruptible():
@@ -119,6 +123,12 @@ def application(commands: Iterable[str]) -> "App":
         module = import_module(f"{__name__}.commands.{COMMANDS[name]}")
         app.command(getattr(module, name.replace("-", "_")), sort_key=place, usage=usage)
     return app
+
+
+def _collect_seldom() -> None:
+    """A short command would spend a fifth of its time on looking for cycles among its imports."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _limit_table_threads(jobs: int) -> None:

@@ -43,7 +43,7 @@ def subroutine(function: _Function) -> _Function:
 
 
 def _compiled(function: _Function, fastmath: bool | set[str]) -> _Function:
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled: Any = numba.njit(fastmath=fastmath, **options)(function)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         with suppress(RuntimeError):  # Nothing is writable: compile in each process.

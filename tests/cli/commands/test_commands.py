@@ -47,7 +47,7 @@ def test_every_flag_of_fit_reaches_the_model(run, monkeypatch):
         --period 5 --topics 7 --seed 3 --jobs -2 --language de --stop-words stop.txt --stem
         --no-excerpts --preset paper --local-model lda --no-lookahead --tau0 2 --tau1 3
         --gamma0 4 --runs 1 --keywords words.txt --keep age --keep sex --dedupe
-        --keep-boilerplate --embeddings some-name --vectors v.npy"""
+        --keep-boilerplate --embeddings some-name --vectors v.npy --accept-far-dates"""
     with pytest.raises(Stop) as stopped:
         run("fit", *flags.split())
     settings, data, keywords = stopped.value.args
@@ -59,7 +59,7 @@ def test_every_flag_of_fit_reaches_the_model(run, monkeypatch):
     assert {name: settings[name] for name in expected} == expected
     assert data == [Path("a.csv"), Path("b.csv")]
     source = {"text": ["title", "body"], "date_format": "%d.%m.%Y", "keep": ["age", "sex"]}
-    source |= {"vectors": Path("v.npy")}
+    source |= {"vectors": Path("v.npy"), "accept_far_dates": True}
     assert keywords == {"folder": Path("m"), "overwrite": True, "dedupe": True, **source}
 
 

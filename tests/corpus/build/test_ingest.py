@@ -238,8 +238,9 @@ def test_a_shard_counts_words_like_a_plain_twin(tmp_path, n_words):
         [(tmp_path / "tokens", 0, 151), (tmp_path / "tokens", 151, 90)],
         tmp_path / "a.npz",
     )
+    groups, keys = np.zeros((2, 3), int)
     shard_files.shard_from_tokens(
-        path, slices, kind, np.arange(3), np.zeros(3, int), lengths, np.zeros(3, bool)
+        path, slices, kind, np.arange(3), groups, keys, lengths, np.zeros(3, bool)
     )
     counts = Shard("a", path, 0, 3, 3, 241).load(n_words).counts
     for row, own in zip(counts, np.split(tokens, [150, 151]), strict=True):

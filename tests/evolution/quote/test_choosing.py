@@ -68,6 +68,7 @@ def drawn(seed, size):
     rng = np.random.default_rng(seed)
     return pl.DataFrame(
         {
+            "key": np.zeros(size, np.int64),
             "row": np.arange(size),
             "group": rng.integers(0, 4, size),
             "topic": rng.integers(0, 2, size),

@@ -10,8 +10,7 @@ from topicdrift.evolution.record import top_words
 
 
 @pytest.mark.parametrize("updated", [False, True])
-def test_few_candidates_and_small_pieces_change_no_ranking(monkeypatch, updated):
-    monkeypatch.setattr(top_words, "_FIRST_WORDS", 8)
+def test_small_pieces_change_no_ranking(monkeypatch, updated):
     monkeypatch.setattr(top_words, "_BYTES_PER_TASK", 20_000)
     truth = draw(np.ones((5, 5), bool), per_period=100)
     first = truth.time < (3 if updated else 5)

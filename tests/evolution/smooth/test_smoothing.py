@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from topicdrift.evolution.smooth.smoothing import Smoothing, carried, fading
+from topicdrift.evolution.smooth.smoothing import Smoother, Smoothing, carried, fading
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -40,7 +40,7 @@ def test_a_sleeping_topic_forgets_nothing():
 
 
 @given(seeds, st.integers(1, 7))
-def test_the_recursion_and_the_pasts_two_sums_give_the_weighted_counts(seed, n_closed):
+def test_the_pasts_two_sums_give_the_weighted_counts(seed, n_closed):
     rng = np.random.default_rng(seed)
     times = np.cumsum(rng.integers(1, 4, n_closed + 3)).astype(float)
     counts = rng.integers(0, 500, (len(times), 4)).astype(float)  # one topic's, periods x words
@@ -54,6 +54,17 @@ def test_the_recursion_and_the_pasts_two_sums_give_the_weighted_counts(seed, n_c
     later = smoothing.smoother(times[n_closed:], own.sum(axis=1, keepdims=True), past)
     stacked = np.vstack([total, faded, own])
     assert np.allclose([later.weights_with_past(at)[:, 0] @ stacked for at in range(3)], expected)
-    assert np.allclose(list(later.smoothed(own, faded, total)), expected)
     entered = carried(sparse.csr_matrix(faded[:, None]), later.forward[0]).toarray()[:, 0] + own[0]
     assert np.allclose(entered, fading(later.forward[:1])[:, 0] @ stacked[1:3])
+
+
+@given(seeds, st.integers(1, 9))
+def test_the_recursion_weighs_the_periods_in_sight(seed, size):
+    rng = np.random.default_rng(seed)
+    (forward, backward, lasting), counts = rng.random((3, size)), rng.random((size, 4))
+    ends = np.maximum.accumulate(np.arange(size) + rng.integers(1, 4, size)).clip(max=size)
+    expected = [
+        Smoother(forward[:end], backward[:end], lasting[at]).weights(at) @ counts[:end]
+        for at, end in enumerate(ends)
+    ]
+    assert np.allclose(Smoother(forward, backward, lasting).smoothed(counts, ends), expected)

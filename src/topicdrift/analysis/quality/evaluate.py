@@ -59,10 +59,10 @@ def evaluate(
     n_jobs: int | None = -1,
 ) -> dict[str, Any]:
     """Return npmi, diversity and diagnostics; with `source` also the perplexities."""
-    from topicdrift.evolution.infer.new_documents import assign
-
     new = None
     if source is not None:
+        from topicdrift.evolution.infer.new_documents import assign  # It loads all the readers.
+
         new = assign(fitted, source, tokenizer=tokenizer, by_words=True, n_jobs=n_jobs)
     with ExitStack() as stack:
         if new is not None:

@@ -141,8 +141,8 @@ class Correlation(Similarity):
     """Pearson's r of shares in the same documents, leaving out those that are NaN in either."""
 
     def _between(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        has_left, has_right = (1.0 - np.isnan(side) for side in (left, right))
-        left, right = np.nan_to_num(left), np.nan_to_num(right)
+        has_left, has_right = (np.isfinite(side).astype(np.float64) for side in (left, right))
+        left, right = np.fmax(left, 0), np.fmax(right, 0)  # No share is negative, so NaN becomes 0.
         count = np.maximum(has_left @ has_right.T, 1)
         sum_left, sum_right = left @ has_right.T, has_left @ right.T
         scatter_left = np.square(left) @ has_right.T - sum_left**2 / count

@@ -110,10 +110,9 @@ def shares_of(
 
 def q_values(p: np.ndarray) -> np.ndarray:
     """Benjamini-Hochberg over the m values other than NaN: q₍ᵢ₎ = min over j ≥ i of m p₍ⱼ₎ / j."""
-    from scipy.stats import false_discovery_control  # Slow to import, and a report needs none.
-
-    q, known = np.full(len(p), np.nan), ~np.isnan(p)
-    q[known] = false_discovery_control(p[known])
+    # SciPy has this, but importing scipy.stats takes as long as the rest of a command.
+    q, falling = np.full(len(p), np.nan), np.argsort(p)[: np.count_nonzero(~np.isnan(p))][::-1]
+    q[falling] = np.minimum.accumulate(p[falling] * len(falling) / np.arange(len(falling), 0, -1))
     return q
 
 

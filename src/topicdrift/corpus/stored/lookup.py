@@ -38,15 +38,15 @@ def look_up(catalog: Catalog, texts: Sequence[str], tokenizer: Tokenizer | None)
     # Bytes that a terminal could not decode are no letters.
     texts = [text.encode(errors="replace").decode() for text in texts]
     series = pl.Series(texts, dtype=pl.String).str.strip_chars()
-    cut = tokenize(Packed.of(series), np.ones(len(texts), bool), rules)
-    terms = []
-    for at, whole in enumerate(word_keys(series, rules)):
-        tokens = cut.tokens[cut.starts[at] : cut.starts[at + 1]]
-        in_text = cut.words[tokens // 4]
-        # A vocabulary that was given may have phrases for words.
-        read = {whole: whole} if whole in index else dict(in_text.select("key", "word").iter_rows())
-        known = [index[key] for key in read if key in index]
-        complete = len(read) == len(tokens) >= len(whole.split()) and (tokens[1:] & 3).all()
-        unknown = [word for key, word in read.items() if key not in index]
-        terms.append(Term(known, unknown, whole in index or bool(complete)))
-    return terms
+    wholes = word_keys(series, rules).to_list()
+    # A vocabulary that was given may have phrases for words.
+    terms = {at: Term([index[whole]], []) for at, whole in enumerate(wholes) if whole in index}
+    if others := [at for at in range(len(wholes)) if at not in terms]:
+        cut = tokenize(Packed.of(series.gather(others)), np.ones(len(others), bool), rules)
+        for at, tokens in zip(others, np.split(cut.tokens, cut.starts[1:])[:-1], strict=True):
+            read = dict(cut.words[tokens // 4].select("key", "word").iter_rows())
+            known = [index[key] for key in read if key in index]
+            complete = len(read) == len(tokens) >= len(wholes[at].split())
+            unknown = [word for key, word in read.items() if key not in index]
+            terms[at] = Term(known, unknown, complete and bool((tokens[1:] & 3).all()))
+    return [terms[at] for at in range(len(wholes))]

@@ -7,7 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.matrices import grown, matrix_of, sum_rows, summed, with_values, write_matrix
+from topicdrift.evolution.matrices import (
+    grown,
+    matrix_of,
+    sum_rows,
+    summed,
+    with_values,
+    write_matrix,
+)
 from topicdrift.evolution.stored import part_names
 from topicdrift.store.files import read_arrays
 from topicdrift.store.snapshot import Snapshot

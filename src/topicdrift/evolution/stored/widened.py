@@ -20,7 +20,7 @@ from topicdrift.evolution.stored.fitted import Fitted, Mixtures
 
 
 class Widened(Fitted):
-    """`into` has the position here of each period of `fine`, and `places` the keys of `calendar`."""
+    """`into` has the position here of each period of `fine`; `places` are keys of `calendar`."""
 
     def __init__(self, fine: Fitted, calendar: Calendar) -> None:
         super().__init__(fine.snapshot)
@@ -83,14 +83,17 @@ class Widened(Fitted):
     def _cells(self) -> Cells:
         cells = self.fine.cells()
         n_groups = cells.group.max() + 1
-        codes, row = np.unique(self.into[cells.period] * n_groups + cells.group, return_inverse=True)
+        codes, row = np.unique(
+            self.into[cells.period] * n_groups + cells.group, return_inverse=True
+        )
         sums = {name: sum_rows(getattr(cells, name), row, len(codes)) for name in MEASURES}
         marks = {
             name: sum_rows(1 * getattr(cells, name), row, len(codes)) > 0
             for name in ("active", "judged")
         }
         evidence = cells.evidence.summed(row, len(codes))
-        return Cells(*np.divmod(codes, n_groups), evidence=evidence, **sums, **marks)
+        period, group = np.divmod(codes, n_groups)
+        return Cells(period, group, evidence=evidence, **sums, **marks)
 
     def _summed(self, values: np.ndarray) -> np.ndarray:
         return np.asarray(sum_rows(values, self.into, len(self.places)))
