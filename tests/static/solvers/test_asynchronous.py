@@ -26,7 +26,7 @@ def scheduled(choose):
 
     def as_finished(self, function, ready):
         while ready:
-            at = choose([(number, heard[number].sweep + 1) for _, number, heard, *_ in ready])
+            at = choose([(number, sweep) for _, number, sweep, *_ in ready])
             job = ready[at]
             del ready[at]
             yield function(*job)
@@ -43,7 +43,7 @@ def test_shards_that_all_meet_every_sweep_are_the_synchronous_sampler(n_shards):
 
 
 @settings(max_examples=4)
-@given(st.integers(3, 6), st.integers(0, 2**32))
+@given(st.sampled_from([3, 6, 20, 40]), st.integers(0, 2**32))
 def test_the_order_in_which_tasks_end_changes_nothing(n_shards, seed):
     rng = np.random.default_rng(seed)
     with scheduled(lambda ready: rng.integers(len(ready))):
@@ -70,7 +70,8 @@ def test_a_stalled_shard_holds_up_only_those_that_its_partners_meet():
     assert reached == wanted and max(reached.values()) > stalled_at + 2
 
 
-def test_every_belief_holds_each_token_once():
+@pytest.mark.parametrize(("n_shards", "n_teams"), [(5, 5), (40, 16)])
+def test_every_belief_holds_each_token_once_and_serves_a_team(n_shards, n_teams):
     believe, beliefs = asynchronous._believed, []
 
     def checked(*arguments):
@@ -81,8 +82,8 @@ def test_every_belief_holds_each_token_once():
         return belief
 
     with patch.object(asynchronous, "_believed", checked):
-        model = fit(5)
-    assert len(beliefs) > 5 * model.n_iter_
+        model = fit(n_shards)
+    assert n_teams * model.n_iter_ < len(beliefs) <= (n_teams + 1) * model.n_iter_
     assert len(set(beliefs)) == 3  # The first priors, and those of sweeps 20 and 30.
 
 

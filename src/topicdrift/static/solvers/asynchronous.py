@@ -6,14 +6,19 @@ shards too. So news reaches everyone in about log2(shards) sweeps, and no token 
 
 The seed says who meets whom, so what a shard knows never depends on which task ends first.
 
+Adding up what it has heard costs a shard as much as a sweep of many. So beyond `_MOST_TEAMS`
+shards, several form a team that hears and reports as one, and the cost follows the tokens.
+
 References
 ----------
 - Asuncion, Smyth and Welling (2008). Asynchronous distributed learning of topic models. NeurIPS.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,9 +41,11 @@ from topicdrift.static.solvers.shards import (
     sweep_in_place,
 )
 
+_MOST_TEAMS = 16
+
 
 class Report(NamedTuple):
-    """One shard's counts after one of its sweeps."""
+    """One shard's or team's counts after one of its sweeps."""
 
     shard: int
     sweep: int
@@ -56,6 +63,22 @@ class _Outcome(NamedTuple):
 class _Priors(NamedTuple):
     alpha: np.ndarray
     beta: float
+
+
+class _Belief:
+    """The sum of some reports. The threads of a team work it out once."""
+
+    def __init__(self, heard: Sequence[Report], n_words: int, priors: _Priors) -> None:
+        self._given, self._lock = (tuple(heard), n_words, priors), Lock()
+        self._summed: Shared | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._given
+
+    def copy(self) -> Shared:
+        with self._lock:
+            whole = self._summed = self._summed or _believed(*self._given)
+        return replace(whole, word_topic=dense.aligned_copy(whole.word_topic))
 
 
 class Gossip:
@@ -100,7 +123,7 @@ class _PriorUpdates:
     def note(self, report: Report, histogram: np.ndarray) -> None:
         arrived = self._arrived[report.sweep]
         arrived[report.shard] = report, histogram
-        if len(arrived) == len(self._plan.bounds):
+        if len(arrived) == min(len(self._plan.bounds), _MOST_TEAMS):
             del self._arrived[report.sweep]
             reports, histograms = zip(*(arrived[shard] for shard in sorted(arrived)), strict=True)
             whole = _believed(reports, self._n_words, self.priors(report.sweep))
@@ -121,31 +144,46 @@ def fit_asynchronous(counts: sparse.csr_matrix, plan: Plan, workers: Workers) ->
     lengths, frequencies = margins(counts)
     n_words, n_topics = counts.shape[1], len(plan.alpha)
     shards = first_shards(counts, plan, workers)
-    gossip = Gossip(_first_reports(shards, n_words, n_topics), plan.seed)
+    teams = np.array_split(np.arange(len(shards)), min(len(shards), _MOST_TEAMS))
+    team_of = np.arange(len(teams)).repeat([len(team) for team in teams]).tolist()
+    scratch = np.empty((n_words, dense.padded(n_topics)), np.int32)
+
+    def report_of(team: int, sweep: int) -> Report:
+        members = [shards[number] for number in teams[team]]
+        words = np.concatenate([shard.words for shard in members])
+        topics = np.concatenate([shard.topics for shard in members])
+        return _report(team, sweep, tally(words, topics, scratch), scratch.shape[1])
+
+    gossip = Gossip([report_of(team, 0) for team in range(len(teams))], plan.seed)
     updates = _PriorUpdates(plan, lengths, n_words)
     # Conditionals are summed in fixed point, as their order of arrival would change a float sum.
     summed = np.zeros((n_words, dense.padded(n_topics)), np.int64)
     unit = 2.0 ** np.floor(62 - np.log2(frequencies.max() * plan.n_averaged))
 
-    def job(number: int) -> tuple[Any, ...]:
-        heard = tuple(gossip.heard[number])
-        sweep = heard[number].sweep + 1
+    def jobs(team: int) -> list[tuple[Any, ...]]:
+        heard = gossip.heard[team]
+        sweep = heard[team].sweep + 1
         # It takes up new priors when it has heard that everyone passed the sweep they came from.
-        priors = updates.priors(min(report.sweep for report in heard))
-        seed = derive(plan.seed, "sweep", sweep) + number
+        belief = _Belief(heard, n_words, updates.priors(min(report.sweep for report in heard)))
+        seed = derive(plan.seed, "sweep", sweep)
         outputs = unit if plan.averages(sweep) else None, plan.traces(sweep)
-        return shards[number], number, heard, n_words, priors, seed, *outputs
+        return [(shards[at], at, sweep, belief, seed + at, *outputs) for at in teams[team].tolist()]
 
-    ready = deque(job(number) for number in range(len(shards)))
+    ready = deque(job for team in range(len(teams)) for job in jobs(team))
+    ended: defaultdict[int, dict[int, np.ndarray]] = defaultdict(dict)  # histograms, by team
     with progress("Sampling", plan.n_iter * len(shards)) as advance:
         for report, topics, expected, histogram in workers.as_finished(_sweep, ready):
             shards[report.shard] = shards[report.shard]._replace(topics=topics)
             if expected is not None:
                 np.add(summed, expected, out=summed, dtype=np.int64, casting="unsafe")
-            if plan.traces(report.sweep):
-                updates.note(report, histogram)
-            if report.sweep < plan.n_iter:
-                ready.extend(job(number) for number in gossip.tell(report))
+            ended[team := team_of[report.shard]][report.shard] = histogram
+            if len(ended[team]) == len(teams[team]):
+                histograms = [one for _, one in sorted(ended.pop(team).items())]
+                whole = report if len(teams) == len(shards) else report_of(team, report.sweep)
+                if plan.traces(report.sweep):
+                    updates.note(whole, np.concatenate(histograms))
+                if report.sweep < plan.n_iter:
+                    ready.extend(job for free in gossip.tell(whole) for job in jobs(free))
             advance()
 
     word_topic = summed[:, :n_topics].astype(np.float64)
@@ -153,31 +191,22 @@ def fit_asynchronous(counts: sparse.csr_matrix, plan: Plan, workers: Workers) ->
     return Fit(word_topic, *updates.priors(plan.n_iter), updates.trace)
 
 
-def _first_reports(shards: list[Shard], n_words: int, n_topics: int) -> list[Report]:
-    scratch = np.empty((n_words, dense.padded(n_topics)), np.int32)
-    return [
-        Report(
-            number,
-            0,
-            tally(shard.words, shard.topics, scratch),
-            np.bincount(shard.topics, minlength=scratch.shape[1]),
-        )
-        for number, shard in enumerate(shards)
-    ]
+def _report(number: int, sweep: int, counts: Tally, width: int) -> Report:
+    sizes = np.bincount(counts.topics, counts.counts, width).astype(np.int64)
+    return Report(number, sweep, counts, sizes)
 
 
 def _sweep(
     shard: Shard,
     number: int,
-    heard: tuple[Report, ...],
-    n_words: int,
-    priors: _Priors,
+    sweep: int,
+    heard: _Belief,
     seed: int,
     unit: float | None,
     traced: bool,
 ) -> _Outcome:
     """Sweep a copy of the shard. With a `unit`, return its conditionals times that."""
-    belief, last = _believed(heard, n_words, priors), heard[number]
+    belief = heard.copy()
     expected = None if unit is None else dense.aligned_zeros(belief.word_topic.shape, np.float32)
     swept = sweep_in_place(
         shard._replace(topics=shard.topics.copy()), belief, seed, expected, traced
@@ -186,11 +215,11 @@ def _sweep(
     if expected is not None and unit is not None:
         _count_frequent_words(expected, counts)
         expected *= np.float32(unit)
-    report = Report(number, last.sweep + 1, counts, last.sizes + swept.change)
+    report = _report(number, sweep, counts, belief.word_topic.shape[1])
     return _Outcome(report, swept.topics, expected, swept.histogram)
 
 
-def _believed(reports: Iterable[Report], n_words: int, priors: _Priors) -> Shared:
+def _believed(reports: Sequence[Report], n_words: int, priors: _Priors) -> Shared:
     word_topic = dense.aligned_zeros((n_words, dense.padded(len(priors.alpha))), np.int32)
     sizes = np.zeros(word_topic.shape[1], np.int64)
     for report in reports:
