@@ -31,7 +31,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RULE = 0.1, 20  # The arguments of `Clusters.answer`, chosen before any score was seen.
 OTHER_RULES = list(product((0.02, 0.05, 0.1, 0.2, 0.3), (5, 10, 20, 50)))
 QUICK_TEXTS = 1000
-_TOY_TEXTS = 5000  # UMAP uses other kernels below 4,096.
+TOY_TEXTS = 5000  # UMAP uses other kernels below 4,096.
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def fit_topicdrift(seed: int, texts: list[str], period: np.ndarray, clock: Clock
 def warm_up(encoder: Any, texts: list[str]) -> None:
     """Compile both tools' kernels. Made-up vectors spare the encoder most of the work."""
     rng = np.random.default_rng(0)
-    toy = [texts[at][:500] for at in rng.integers(len(texts), size=_TOY_TEXTS)]
+    toy = [texts[at][:500] for at in rng.integers(len(texts), size=TOY_TEXTS)]
     period = rng.integers(4, size=len(toy))
     centres = embed(encoder, toy[:20], Clock())
     vectors = centres[rng.integers(len(centres), size=len(toy))]

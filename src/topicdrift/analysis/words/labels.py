@@ -159,7 +159,8 @@ def _lasting_words(fitted: Fitted) -> dict[int, set[str]]:
 
     A period in which the topic has less text than usual counts for less.
     """
-    masses, totals = fitted.timeline.masses * fitted.active, fitted.total_counts()
+    masses = fitted.timeline.masses * fitted.active
+    totals = fitted.total_counts().sorted_indices()  # or each look-up would scan a row
     weights = np.minimum(masses, masses.sum(axis=0) / np.maximum(fitted.active.sum(axis=0), 1))
     # Of very many periods, the fullest in each stretch of time stands for the others.
     stretches = np.array_split(np.arange(len(masses)), min(len(masses), _MOST_PERIODS))

@@ -118,7 +118,9 @@ def share_sums(
 def _sharpened(counted: Counted) -> np.ndarray:
     """Shrink the minor parts of mixture-like shares, as their sum would hide a topic's absence."""
     relative = counted.shares / counted.shares.max(axis=1, keepdims=True)
-    return np.asarray(counted.shares * relative ** (INFER.least_power - counted.power))
+    # Most shares are 0, whose powers are slow.
+    np.power(relative, INFER.least_power - counted.power, out=relative, where=relative > 0)
+    return np.asarray(counted.shares * relative)
 
 
 def _by_document(passage_topic: np.ndarray, data: ShardData) -> np.ndarray:
