@@ -23,6 +23,7 @@ def model(request):
 @pytest.mark.parametrize("block", [3, 4])
 def test_blocks_give_each_periods_own_words(model, monkeypatch, positions, block):
     monkeypatch.setattr(module, "_LEAST_BLOCK", block)
+    monkeypatch.setattr(module, "_BLOCK_COST", 0)
     for fitted in (model._fitted, model._fitted.uncurated):
         for position, words in zip(positions, module.period_words(fitted, positions), strict=True):
             assert np.allclose(words, fitted.topic_word(position), rtol=1e-9, atol=0)
@@ -33,6 +34,7 @@ def test_evaluate_keeps_its_scores_without_summing_all_periods_for_each(model, m
     new = draw(np.ones((9, 4), bool), per_period=5)
     expected = model.evaluate(new.counts, time=new.time)
     monkeypatch.setattr(module, "_LEAST_BLOCK", 3)
+    monkeypatch.setattr(module, "_BLOCK_COST", 0)
     monkeypatch.delattr(Fitted, "topic_word")
     found = model.evaluate(new.counts, time=new.time)
     assert found.pop("diagnostics").equals(expected.pop("diagnostics"))

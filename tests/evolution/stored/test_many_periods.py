@@ -92,6 +92,19 @@ def test_an_update_with_late_and_new_days_leaves_closed_words_alone(model):
     assert len(sizes) == N_DAYS + 80
 
 
+def test_a_split_leaves_the_other_topics_words_alone_through_an_update(model):
+    def others(closed=str(FIRST + timedelta(N_DAYS - 1))):
+        return model.words().filter(pl.col("topic").is_in([1, 2, 3]), pl.col("period") < closed)
+
+    words = others()
+    model.split(0, 2)
+    assert_frame_equal(others(), words)
+    assert set(model.words()["topic"]) == {1, 2, 3, 4, 5}
+    assert len(model._fitted.snapshot.parts) < 120
+    model.partial_fit(news([-5, 3, *range(N_DAYS, N_DAYS + 3)], seed=1), **COLUMNS)
+    assert_frame_equal(others(), words)
+
+
 @pytest.mark.parametrize("curation", ["none", "merge", "split"])
 def test_wide_periods_add_up_their_days(model, curation, tmp_path):
     if curation != "none":

@@ -20,7 +20,6 @@ from topicdrift.analysis.words.labels import topic_labels
 from topicdrift.analysis.words.related import similarities
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.runtime.errors import TopicdriftError
-from topicdrift.runtime.progress import progress
 from topicdrift.runtime.tasks import Workers, workers
 
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 
 _COHERENCE_WORDS, _DIVERSITY_WORDS = 10, 25
 _UNIGRAM_PRIOR = 0.1
+_SCORED_PERIODS = 128  # evenly spaced, where there are more
 _DOCUMENTS_PER_TASK = 20_000
 
 # Each flag, the test that raises it, and what it means.
@@ -85,45 +85,36 @@ def evaluate(
 def _score_corpus(fitted: Fitted, available: Workers) -> _CorpusScores:
     n_words = len(fitted.catalog.vocabulary)
     overall = scores.top_words(fitted.total_counts().toarray(), _COHERENCE_WORDS)
-    shards = _by_period(fitted, fitted.catalog.shards())
-    overall_joint, frequency, n_passages = np.zeros((), np.int64), np.zeros(n_words), 0
-    npmis, diversities, present = [], [], observed(fitted)
-    with progress("Scoring topics", len(shards)) as advance:
+    shards, present = fitted.catalog.shards(), observed(fitted)
+    joint, frequency = np.zeros((), np.int64), np.full(n_words, _UNIGRAM_PRIOR)
+    for pairs, counts in available.map(_in_passages, [(s, n_words, overall) for s in shards]):
+        joint, frequency = joint + pairs, frequency + counts
+    periods = list(_by_period(fitted, shards).items())
+    places = np.unique(np.linspace(0, len(periods) - 1, _SCORED_PERIODS).round().astype(int))
+    scored = dict(periods[at] for at in places)
+    jobs = (
+        (of_period, n_words, words[present[position]])
         for (position, of_period), words in zip(
-            shards.items(), period_words(fitted, shards), strict=True
-        ):
-            topics = words[present[position]]
-            top = scores.top_words(topics, _DIVERSITY_WORDS)
-            jobs = [(shard, n_words, top[:, :_COHERENCE_WORDS], overall) for shard in of_period]
-            joint = np.zeros((), np.int64)
-            for in_documents, in_passages, counts in available.map(_count_pairs, jobs):
-                joint, overall_joint = joint + in_documents, overall_joint + in_passages
-                frequency += counts
-            n_passages += sum(shard.n_passages for shard in of_period)
-            if len(top):  # Or all of the period's topics are hidden.
-                npmis.append(
-                    scores.npmi(joint, sum(shard.n_documents for shard in of_period)).mean()
-                )
-                diversities.append(scores.diversity(top))
-            advance()
-    unigram = frequency + _UNIGRAM_PRIOR
-    return _CorpusScores(
-        npmi=float(np.mean(npmis)),
-        diversity=float(np.mean(diversities)),
-        coherence=scores.coherence(overall_joint, n_passages),
-        unigram=unigram / unigram.sum(),
+            scored.items(), period_words(fitted, scored), strict=True
+        )
+        if present[position].any()  # Or all of the period's topics are hidden.
     )
+    npmi, diversity = np.mean(list(available.map(_in_period, jobs, "Scoring topics")), axis=0)
+    coherence = scores.coherence(joint, sum(shard.n_passages for shard in shards))
+    return _CorpusScores(float(npmi), float(diversity), coherence, frequency / frequency.sum())
 
 
-def _count_pairs(
-    shard: Shard, n_words: int, of_period: np.ndarray, overall: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    data = shard.load(n_words)
-    return (
-        scores.cooccurrences(_whole_documents(data), of_period),
-        scores.cooccurrences(data.counts, overall),
-        np.asarray(data.counts.sum(0)).ravel(),
-    )
+def _in_passages(shard: Shard, n_words: int, top: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    counts = shard.load(n_words).counts
+    return scores.cooccurrences(counts, top), np.asarray(counts.sum(0)).ravel()
+
+
+def _in_period(shards: list[Shard], n_words: int, topics: np.ndarray) -> tuple[float, float]:
+    """Return the NPMI and the diversity of one period's topics."""
+    top, size = scores.top_words(topics, _DIVERSITY_WORDS), sum(s.n_documents for s in shards)
+    documents = (_whole_documents(shard.load(n_words)) for shard in shards)
+    joint = sum(scores.cooccurrences(counts, top[:, :_COHERENCE_WORDS]) for counts in documents)
+    return float(scores.npmi(np.asarray(joint), size).mean()), scores.diversity(top)
 
 
 def _perplexities(

@@ -6,7 +6,7 @@ periods as two sums: a plain total, and a faded one. `Fitted.topic_word` is the 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from math import isqrt
 from typing import TYPE_CHECKING
@@ -19,16 +19,18 @@ if TYPE_CHECKING:
     from topicdrift.evolution.stored.fitted import Fitted
 
 _LEAST_BLOCK = 64  # periods
+_BLOCK_COST = 4  # of its own sums, in periods that are worked out without them
 _FLOOR = 1e-12  # for a word that a period could not know, as in `SmoothedWords`
 
 
-def period_words(fitted: Fitted, positions: Iterable[int]) -> Iterator[np.ndarray]:
+def period_words(fitted: Fitted, positions: Collection[int]) -> Iterator[np.ndarray]:
     """Yield `fitted.topic_word(position)` for each of the ascending `positions`."""
-    n_periods = len(fitted.period_keys)
-    if n_periods <= _LEAST_BLOCK or fitted.settings.preset == "paper":  # Nothing to save.
+    stored, size = fitted.uncurated, max(_LEAST_BLOCK, isqrt(len(fitted.period_keys)))
+    n_blocks = len({position // size for position in positions})
+    saves_nothing = n_blocks == 1 or len(positions) <= _BLOCK_COST * n_blocks
+    if saves_nothing or fitted.settings.preset == "paper":
         yield from map(fitted.topic_word, positions)
         return
-    stored, size = fitted.uncurated, max(_LEAST_BLOCK, isqrt(n_periods))
     line, counts = stored.timeline, _Counts(stored)
 
     def block_and_sight(position: int) -> tuple[int, int | None]:

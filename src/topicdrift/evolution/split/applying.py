@@ -4,10 +4,11 @@ Other topics only move to their ids. Parts that the model had before keep their 
 words in the periods that are closed.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from scipy import sparse
 
 from topicdrift.corpus.text.rules import Tokenizer
 from topicdrift.evolution.infer.parts import Divider
-from topicdrift.evolution.matrices import read_matrix, summed, write_matrix
+from topicdrift.evolution.matrices import grown, summed, write_matrix
 from topicdrift.evolution.record.model_parts import write_cells, write_timeline
 from topicdrift.evolution.record.top_words import smoothed_words, write_words
 from topicdrift.evolution.smooth.smoothing import Smoothing
@@ -27,8 +28,10 @@ from topicdrift.evolution.split.shards import OF_PARTS, divide_shards, shard_job
 from topicdrift.evolution.split.words import with_parts
 from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.cell_sums import joined_cells, period_evidence
+from topicdrift.evolution.stored.deferred_words import renumbered_words
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.stored.metadata import Split
+from topicdrift.evolution.stored.period_counts import Stack
 from topicdrift.evolution.stored.timeline import Timeline
 from topicdrift.evolution.stored.unsplit import set_aside
 from topicdrift.evolution.tasks import Tasks
@@ -113,10 +116,18 @@ class _Splitting:
             pieces.append(shard.cells)
             for key, found in shard.counts.items():
                 of_parts[key] = of_parts[key] + found if key in of_parts else found
-        counts = [self._write_counts(key, of_parts.pop(key)) for key in sorted(of_parts)]
-        for key, path in zip(self.fitted.period_keys.tolist(), counts, strict=True):
-            if self.fitted.timeline.masses[self.fitted.position(key)].any():
-                files[f"{part_names.COUNTS}{key}.npz"] = path
+        counts = dict[int, Path]()
+        for keys, has_words in self._stored_together():
+            rows = sparse.vstack([self._counts(key, of_parts.pop(key)) for key in keys], "csr")
+            counts[keys[0]] = path = self.directory / f"period-{keys[0]}.npz"
+            Stack(np.array(keys), rows).write(path)
+            if has_words:
+                files[f"{part_names.COUNTS}{keys[0]}.npz"] = path
+        for name in self.fitted.snapshot.names(part_names.DEFERRED_WORDS):
+            out, ids = self.directory / f"deferred-{part_names.key_of(name)}.npz", self.divider.ids
+            files[name] = renumbered_words(
+                self.fitted.snapshot.path(name), ids, self.divider.live, out
+            )
         cells = self._cells(pieces)
         line = self._timeline(cells, counts)
         events, words = self._events_and_words(line, cells, counts)
@@ -124,7 +135,8 @@ class _Splitting:
             if values.ndim == 2 and values is not line.forward and values is not line.backward:
                 values[:, ~self.divider.live] = 0
         shape = self.divider.n_ids, self.divider.n_words
-        total = summed(map(read_matrix, counts[:-1]), shape).T.tocsr()
+        closed = (Stack.read(path, key).total() for key, path in list(counts.items())[:-1])
+        total = summed(closed, shape).T.tocsr()
         write_matrix(files.setdefault(part_names.PAST_TOTAL, self.directory / "total.npz"), total)
         write_table(files.setdefault(part_names.EVENTS, self.directory / "events.parquet"), events)
         files[part_names.PROFILES] = self.divider.by_id.write(self.directory / "profiles.npz")
@@ -132,17 +144,22 @@ class _Splitting:
         files |= write_words(words, line.keys.tolist(), self.directory)
         return files | write_cells(cells, self.directory)
 
-    def _write_counts(self, key: int, parts: sparse.csr_matrix) -> Path:
+    def _stored_together(self) -> Iterator[tuple[list[int], bool]]:
+        """Yield the keys of the periods that share a part of counts, and whether they have any."""
+        keys, tokens = self.fitted.period_keys, self.fitted.timeline.masses.sum(axis=1)
+        kinds = zip(self.fitted.catalog.homes(keys).tolist(), map(bool, tokens), strict=True)
+        for (_, has_words), run in groupby(zip(kinds, keys.tolist(), strict=True), itemgetter(0)):
+            yield [key for _, key in run], has_words
+
+    def _counts(self, key: int, parts: sparse.csr_matrix) -> sparse.csr_matrix:
         position, earlier = self.fitted.position(key), self.earlier
         same = list(self.divider.splits) == earlier.record.splits
         if same and position < self.n_closed and key in earlier.period_keys:
-            counts = earlier.counts(earlier.position(key))
-        else:
-            # A period that late documents have filled has no words.
-            whole = self.fitted.counts(position)
-            counts = with_parts(whole, self.divider, parts * bool(whole.nnz))
-        write_matrix(path := self.directory / f"period-{key}.npz", counts)
-        return path
+            shape = self.divider.n_ids, self.divider.n_words
+            return grown(earlier.counts(earlier.position(key)), shape)
+        # A period that late documents have filled has no words.
+        whole = self.fitted.counts(position)
+        return with_parts(whole, self.divider, parts * bool(whole.nnz))
 
     def _cells(self, pieces: Iterable[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
         found, stored = joined_cells(pieces, self.divider.n_ids), self.fitted.stored_cells
@@ -151,7 +168,7 @@ class _Splitting:
             cells[name][:, self.parts] = found[name][:, self.parts]
         return cells | {"leading": found["leading"]}
 
-    def _timeline(self, cells: dict[str, np.ndarray], counts: Sequence[Path]) -> Timeline:
+    def _timeline(self, cells: dict[str, np.ndarray], counts: Mapping[int, Path]) -> Timeline:
         """Return it with the parts' evidence and smoothing. They are not yet active anywhere."""
         stored, parts = self.fitted.timeline, self.parts
         arrays = {
@@ -163,9 +180,8 @@ class _Splitting:
         read = (line.keys[:, None] >= self.since) | self.fitted.record.measured_alike
         for name, values in vars(evidence).items():
             arrays[name][:, parts] = (values * (read & (evidence.exposure > 0)))[:, parts]
-        for masses, path in zip(line.masses, counts, strict=True):
-            found = np.asarray(read_matrix(path).sum(axis=1, dtype=np.float64)).ravel()
-            masses[parts] = found[parts]
+        masses = [Stack.read(path, key).masses() for key, path in counts.items()]
+        line.masses[:, parts] = np.vstack(masses)[:, parts]
         for split in self.divider.splits:
             sizes = line.adjusted[:, split.parts] + 1
             whole = line.alpha[:, split.topics].sum(axis=1, keepdims=True)
@@ -176,7 +192,7 @@ class _Splitting:
         return line
 
     def _events_and_words(
-        self, line: Timeline, cells: dict[str, np.ndarray], counts: Sequence[Path]
+        self, line: Timeline, cells: dict[str, np.ndarray], counts: Mapping[int, Path]
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Return both tables for all topics, and set the parts' states in `line` and `cells`."""
         divider, live = self.divider, np.flatnonzero(self.divider.live)
@@ -190,8 +206,9 @@ class _Splitting:
                 now.with_columns(renumbered).filter(pl.col("topic").is_in(live)),
                 before.filter(pl.col("topic").is_in(held), pl.col("key") < first_open),
             ]
-            for now, before in zip(
-                *map(_events_and_words, (self.fitted, self.earlier)), strict=True
+            for now, before in (
+                [model.snapshot.table(part_names.EVENTS) for model in (self.fitted, self.earlier)],
+                [model.stored_words().collect() for model in (self.fitted, self.earlier)],
             )
         )
         for chosen, n_closed in ((held, self.n_closed), (np.setdiff1d(parts, held), 0)):
@@ -212,17 +229,12 @@ class _Splitting:
         cells["active"][np.ix_(rows, parts)] = stored["active"][:, parts]
 
     def _ranked(
-        self, line: Timeline, counts: Sequence[Path], parts: np.ndarray, n_closed: int
+        self, line: Timeline, counts: Mapping[int, Path], parts: np.ndarray, n_closed: int
     ) -> pl.DataFrame:
         """Rank the words of `parts` in the periods after the first `n_closed`."""
         wanted = np.zeros_like(line.active)
         wanted[n_closed:, parts] = line.active[n_closed:, parts]
         latest = {name: getattr(line, name)[-1:].repeat(len(wanted)) for name in ("beta", "sight")}
         n_words = np.full(len(wanted), self.divider.n_words)
-        files = dict(zip(line.keys.tolist(), counts, strict=True))
         line = replace(line, active=wanted, n_words=n_words, **latest)
-        return smoothed_words(files, None, line, self.tasks)
-
-
-def _events_and_words(fitted: Fitted) -> tuple[pl.DataFrame, pl.DataFrame]:
-    return fitted.snapshot.table(part_names.EVENTS), fitted.ranked().collect()
+        return smoothed_words(counts, None, line, self.tasks)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from topicdrift.evolution.matrices import matrix_arrays, matrix_of
+from topicdrift.evolution.matrices import matrix_arrays, matrix_of, sum_rows
 from topicdrift.evolution.smooth.smoothing import Smoothing
 from topicdrift.evolution.stored.period_counts import PeriodCounts, Stack, stacked
 from topicdrift.evolution.stored.timeline import Timeline
@@ -23,6 +23,15 @@ def defer_words(line: Timeline, smoothing: Smoothing, latest: Stack, path: Path)
     arrays = {"keys": line.keys, "active": line.active[:-1], "stiffness": smoothing.stiffness}
     write_packed(path, **arrays, **matrix_arrays(latest.counts))
     return path
+
+
+def renumbered_words(path: Path, ids: Sequence[int], live: np.ndarray, out: Path) -> Path:
+    """Write the part with its topics under their `ids`, and without those that are not `live`."""
+    part = read_arrays(path)
+    held, active = np.array(ids[: part["active"].shape[1]]), part["active"]
+    part["active"] = sum_rows(active.T, held, len(live)).T & live
+    write_packed(out, **part | matrix_arrays(sum_rows(matrix_of(part), held, len(live))))
+    return out
 
 
 def deferred_words(

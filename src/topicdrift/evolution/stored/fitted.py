@@ -148,7 +148,7 @@ class Fitted:
         self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
     ) -> pl.LazyFrame:
         """Return the stored topics' `top_words` in no order, and by key."""
-        words, snapshot = self._scan(part_names.WORDS), self.snapshot
+        words, snapshot = self.stored_words(), self.snapshot
         keys = None if positions is None else self.period_keys[positions]
         if topics is not None:
             words = words.filter(pl.col("topic").is_in(list(topics)))
@@ -162,6 +162,10 @@ class Fitted:
             )
         )
         return pl.concat([words, *deferred])
+
+    def stored_words(self) -> pl.LazyFrame:
+        """Return those of them that are not ranked on reading."""
+        return self._scan(part_names.WORDS)
 
     def group_counts(self) -> pl.LazyFrame:
         """Return period (a position), group, topic, word and count. Repeats are to be summed."""

@@ -46,6 +46,12 @@ class Stack:
         """Return the tokens, periods x topics."""
         return np.asarray(self.counts.sum(axis=1, dtype=np.float64)).reshape(len(self.keys), -1)
 
+    def total(self, periods: slice = slice(None)) -> sparse.csr_matrix:
+        """Return topics x words, summed over the `periods` at these places."""
+        first, end, _ = periods.indices(len(self.keys))
+        rows = self.counts[first * self.n_topics : end * self.n_topics]
+        return sum_rows(rows, np.arange(rows.shape[0]) % self.n_topics, self.n_topics)
+
     def occurring(self) -> sparse.csr_matrix:
         """Return periods x words, with an entry where any topic has the word."""
         ones = with_values(self.counts, np.ones(self.counts.nnz, np.float32))
@@ -93,13 +99,10 @@ class PeriodCounts:
 
     def between(self, first: int, end: int) -> sparse.csr_matrix:
         """Return the sum of the counts at the positions `first:end`."""
-        keys, pieces = self._keys[[first, end - 1]], []
-        for stack in self.stacks:
-            start, stop = np.searchsorted(stack.keys, keys + np.arange(2)) * stack.n_topics
-            if stop > start:
-                topics = np.arange(stop - start) % stack.n_topics
-                pieces.append(sum_rows(stack.counts[start:stop], topics, stack.n_topics))
-        return summed(pieces, self._shape)
+        ends = self._keys[first], self._keys[end - 1] + 1
+        spans = ((stack, slice(*np.searchsorted(stack.keys, ends))) for stack in self.stacks)
+        inside = (stack.total(span) for stack, span in spans if span.stop > span.start)
+        return summed(inside, self._shape)
 
     @cached_property
     def stacks(self) -> list[Stack]:
