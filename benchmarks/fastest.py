@@ -8,7 +8,9 @@ many topics as topicdrift finds. S³ and BERTopic get static embeddings, which m
 from MiniLM off the clock. Labelled texts get dealt dates. About ten minutes on two cores.
 """
 
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,7 +58,7 @@ def fit_s3(encoder: Any, n_topics: int, rows: pl.DataFrame, clock: Clock) -> Fou
     from turftopic import SemanticSignalSeparation
 
     texts = rows["text"].to_list()
-    with clock:
+    with redirect_stdout(sys.stderr), clock:  # It logs its steps among the tables.
         model = SemanticSignalSeparation(n_topics, encoder=encoder, random_state=0)
         weights = model.fit_transform(texts)
     return _found(weights, model.components_, model.get_vocab())
