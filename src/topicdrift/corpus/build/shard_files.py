@@ -19,7 +19,8 @@ SHARD_TOKENS = 1_000_000
 # A period with more shards than this gets larger ones, as every task first builds its word tables.
 _AMPLE_SHARDS, _MOST_GROWTH = 8, 4
 # Where so many periods are thin, they share shards, or the files would cost more than the text.
-MANY_PERIODS = 64
+# It is more than `period="auto"` ever gives.
+MANY_PERIODS = 128
 # Shared shards are about this many, so that topics' words can be followed from one to the next.
 _SHARED_SHARDS, _SHARED_TOKENS = 48, (10_000, 250_000)
 
