@@ -62,9 +62,8 @@ def wording_likeness(
     `leading` topic, that topic's `tokens` in it, and the number of its `period`.
     """
     likeness = np.ones((period.max(initial=0) + 1, profiles.n_topics))
-    if len(profiles.vectors) or not len(
-        leading
-    ):  # Vectors keep a subject together across wordings.
+    # Vectors keep a subject together across wordings and languages.
+    if len(profiles.vectors) or not len(leading):
         return likeness
     pairs, into = np.unique(period * profiles.n_topics + leading, return_inverse=True)
     topics = pairs[:, None] % profiles.n_topics

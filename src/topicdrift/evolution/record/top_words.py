@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -51,11 +50,7 @@ def smoothed_words(
     ]
     occurring, *pieces = zip(*tasks.workers.map(_cut, jobs), strict=True)
     by_share = [
-        (
-            occurring,
-            *of,
-        )
-        for of in zip(pieces, repeat(past), repeat(line), shares)
+        (occurring, files, past, line, topics) for files, topics in zip(pieces, shares, strict=True)
     ]
     words = pl.concat(tasks.workers.map(_of_topics, by_share))
     shutil.rmtree(directory)
@@ -160,8 +155,4 @@ def _table(ranked: Iterable[_Ranked]) -> pl.DataFrame:
         np.concatenate(words),
         np.concatenate(probabilities),
     )
-    return _frame(columns)
-
-
-def _frame(columns: Iterable[np.ndarray]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True))).cast(_SCHEMA)  # type: ignore[arg-type]

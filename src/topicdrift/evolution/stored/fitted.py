@@ -141,13 +141,6 @@ class Fitted:
         self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
     ) -> pl.DataFrame:
         """Return topic, period, rank, word and probability for each active topic's main words."""
-        words = self._by_position(self.ranked(topics, positions))
-        return words.sort("topic", "period", "rank").collect()
-
-    def ranked(
-        self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
-    ) -> pl.LazyFrame:
-        """Return the stored topics' `top_words` in no order, and by key."""
         words, snapshot = self.stored_words(), self.snapshot
         keys = None if positions is None else self.period_keys[positions]
         if topics is not None:
@@ -161,10 +154,11 @@ class Fitted:
                 snapshot.path(name), self._stored_timeline, self._words.counts, topics, keys
             )
         )
-        return pl.concat([words, *deferred])
+        words = self._by_position(pl.concat([words, *deferred]))
+        return words.sort("topic", "period", "rank").collect()
 
     def stored_words(self) -> pl.LazyFrame:
-        """Return those of them that are not ranked on reading."""
+        """Return the `top_words` that are not ranked on reading, in no order and by key."""
         return self._scan(part_names.WORDS)
 
     def group_counts(self) -> pl.LazyFrame:

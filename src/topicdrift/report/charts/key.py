@@ -16,7 +16,6 @@ from topicdrift.report.charts.style import Spec
 CIRCLE = "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0-1,0Z"
 SQUARE = "M-.85,-.85H.85V.85H-.85Z"
 ARROW = "M-.85,-1L1,0L-.85,1Z"
-PEAK = "M-1,.85L0,-1L1,.85Z"
 BAND = "M-1.3,-.6H1.3V.6H-1.3Z"
 LINE = "M-1.3,-.15H1.3V.15H-1.3Z"
 
