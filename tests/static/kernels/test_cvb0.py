@@ -19,7 +19,22 @@ def folded(counts, probabilities, alpha, n_passes):
 
 
 def plain(counts, probabilities, alpha, n_passes):
-    """One document's c γ for the words that it has, with n summed afresh for every word."""
+    """One document's c γ for its words, with all but fifteen topics pooled."""
+    rates = counts / (probabilities @ alpha) @ probabilities
+    listed, rest = np.split(np.argsort(-alpha * rates**3), [15])
+    if not len(rest):
+        return unpooled(counts, probabilities, alpha, n_passes)
+    joint, prior = probabilities[:, rest] * alpha[rest], np.append(alpha[listed], alpha[rest].sum())
+    table = np.column_stack([probabilities[:, listed], joint.sum(axis=1) / prior[-1]])
+    pooled = unpooled(counts, table, prior, n_passes)
+    found = np.zeros((len(pooled), len(alpha)))
+    found[:, listed] = pooled[:, :-1]
+    found[:, rest] = pooled[:, -1:] * (joint / joint.sum(axis=1, keepdims=True))[counts > 0]
+    return found
+
+
+def unpooled(counts, probabilities, alpha, n_passes):
+    """The same for every topic apart, with n summed afresh for every word."""
     words = np.flatnonzero(counts)
     gamma = probabilities[words] * alpha
     gamma /= gamma.sum(axis=1, keepdims=True)
@@ -38,7 +53,7 @@ def problem(seed, n_topics, n_words=12):
     return counts, probabilities, rng.uniform(0.05, 2, n_topics)
 
 
-@given(seeds, st.integers(1, 19), st.integers(0, 6))
+@given(seeds, st.integers(1, 40), st.integers(0, 6))
 def test_the_kernel_equals_its_twin_and_keeps_every_token(seed, n_topics, n_passes):
     counts, probabilities, alpha = problem(seed, n_topics)
     found = folded(sparse.csr_matrix(counts), probabilities, alpha, n_passes)
@@ -66,6 +81,21 @@ def test_a_documents_result_does_not_depend_on_its_neighbours(seed):
     counts, probabilities, alpha = problem(seed, 19)
     alone = [folded(sparse.csr_matrix(row), probabilities, alpha, 3)[0] for row in counts]
     np.testing.assert_array_equal(folded(sparse.csr_matrix(counts), probabilities, alpha, 3), alone)
+
+
+def test_pooled_counts_are_about_as_near_the_truth_as_unpooled_ones():
+    rng = np.random.default_rng(0)
+    topics, alpha = rng.dirichlet(np.full(2000, 0.02), 80), np.full(80, 0.05)
+    mixtures = rng.dirichlet(alpha, 50)
+    counts = rng.multinomial(60, mixtures @ topics)
+    found = folded(sparse.csr_matrix(counts), topics.T + 1e-6, alpha, 5)
+    exact = [unpooled(row, topics.T + 1e-6, alpha, 5).sum(axis=0) for row in counts]
+    assert np.abs(found - 60 * mixtures).sum() < 1.03 * np.abs(exact - 60 * mixtures).sum()
+
+
+def test_topics_that_tie_for_the_shortlist_get_equal_counts():
+    found = folded(sparse.csr_matrix([[30, 10]]), np.full((2, 40), 0.5), np.ones(40), 5)
+    np.testing.assert_allclose(found, 1, rtol=1e-5)
 
 
 def test_a_lone_token_gets_its_exact_posterior():

@@ -2,9 +2,13 @@
 
 Word w of a document has responsibilities γ_wk ∝ φ_wk (α_k + n_k − γ_wk), where n_k = Σ_w c_w γ_wk.
 
-Each word waits for the one before it, so four documents of like length are interleaved, one in each
-*slot*, and their waits overlap. A *slab* holds a row of topics for each: the slots' first vectors,
-then their second ones, and so on. A document's result does not depend on those beside it.
+A document uses few topics. So it is first read under α alone, which gives n_k = α_k r_k, and
+fifteen topics go on its *shortlist*: those of greatest n_k r_k², since a count grows by about r_k
+with each pass. The *rest* are pooled as one more topic, with the sum of their α and the mean of
+their φ, so that a word's γ is one vector. In the end they share its count as their α φ do.
+
+Each word waits for the one before it, so documents of like length are interleaved, one in each
+*slot*, and their waits overlap. A document's result does not depend on those beside it.
 
 References
 ----------
@@ -19,12 +23,15 @@ from scipy import sparse
 from topicdrift.runtime.compile import kernel, subroutine
 from topicdrift.static.kernels.lanes import (
     LANES,
+    above,
     add,
     aligned_zeros,
+    bit_count,
     first_lane,
     lane_sum,
     larger,
     load,
+    lowest_bit,
     multiply,
     multiply_add,
     pointer,
@@ -35,8 +42,12 @@ from topicdrift.static.kernels.lanes import (
     subtract,
 )
 
-_SLOTS = 4
-_AHEAD = 2  # steps by which a word's row is fetched early
+_SLOTS = 8
+_REST = LANES - 1  # the pooled topic's lane
+_AHEAD = 4  # words by which a row is fetched early
+# A slot's *slab* has the vectors α and n, and then φ and γ for each word.
+_PRIOR, _HELD, _WORDS, _STEP = 0, LANES, 2 * LANES, 2 * LANES
+_INFINITY = 0x7F800000  # as the bits of a float32
 UNWANTED = np.zeros((0, 0), np.float32)
 
 
@@ -49,9 +60,11 @@ class Folding(NamedTuple):
     probabilities: np.ndarray
     alpha: np.ndarray
     alpha_row: np.ndarray
-    slabs: np.ndarray  # scratch: α and n, then for each step γ before it is scaled to 1
-    factors: np.ndarray  # scratch: for each step and slot, c and what scales γ
-    offsets: np.ndarray  # scratch: for each step and slot, where the word's row of φ starts
+    slabs: np.ndarray  # scratch by slot, as are the next two
+    shortlists: np.ndarray
+    rests: np.ndarray  # α, or 0 on the shortlist
+    weights: np.ndarray  # scratch by word
+    sums: np.ndarray  # scratch by topic
 
     @classmethod
     def of(
@@ -83,9 +96,11 @@ class Folding(NamedTuple):
             np.ascontiguousarray(probabilities, np.float32),
             np.ascontiguousarray(alpha, np.float32),
             rows.astype(np.int32),
-            aligned_zeros((2 + longest, _SLOTS * width), np.float32),
-            np.zeros((longest, 2, _SLOTS), np.float32),
-            np.zeros((longest, _SLOTS), np.int64),
+            aligned_zeros((_SLOTS, _WORDS + longest * _STEP), np.float32),
+            np.zeros((_SLOTS, LANES), np.int64),
+            aligned_zeros((_SLOTS, width), np.float32),
+            np.zeros(longest + LANES, np.float32),
+            aligned_zeros(width, np.float32),
         )
 
     def by_length(self, first: int, end: int) -> np.ndarray:
@@ -120,137 +135,194 @@ def fold(
 
     An array without rows is left out.
     """
-    starts, words, counts = pointer(given.starts), pointer(given.words), pointer(given.counts)
-    table, alpha, rows = (
+    starts, counts, table = (
+        pointer(given.starts),
+        pointer(given.counts),
         pointer(given.probabilities),
-        pointer(given.alpha),
-        pointer(given.alpha_row),
     )
-    width, order, factors = given.alpha.shape[1], pointer(documents), pointer(given.factors)
-    size, prior, offsets = _SLOTS * width, pointer(given.slabs), pointer(given.offsets)
-    held, steps = shifted(prior, size), shifted(prior, 2 * size)
+    weights, sums, slabs = pointer(given.weights), pointer(given.sums), pointer(given.slabs)
+    width, size = given.alpha.shape[1], given.slabs.shape[1]
     for leader in range(0, len(documents), _SLOTS):
-        n_slots = min(_SLOTS, len(documents) - leader)
-        longest = order[leader + n_slots - 1]
-        n_steps = starts[longest + 1] - starts[longest]
-        for slot in range(_SLOTS):
-            # A spare slot repeats a document, and a spare step a word, with a count of 0.
-            document = order[leader + min(slot, n_slots - 1)]
-            begin, final = starts[document], starts[document + 1] - 1
-            for k in range(0, width, LANES):
-                store(prior, _SLOTS * k + slot * LANES, load(alpha, rows[document] * width + k))
-                store(held, _SLOTS * k + slot * LANES, spread(0))
-            for step in range(n_steps):
-                slot_factors = shifted(factors, 2 * _SLOTS * step + slot)
-                slot_factors[0] = counts[begin + step] if begin + step <= final else np.float32(0)
-                offsets[_SLOTS * step + slot] = words[min(begin + step, final)] * width
-        # The opening reads each word alone, so that the order of words hardly matters.
-        # From here on, n lacks the word that was read last, which the next step puts back.
-        for step in range(n_steps):
-            rows_now = _rows(table, offsets, step)
-            coming_rows = _rows(table, offsets, min(step + _AHEAD, n_steps - 1))
-            _open(prior, steps, factors, rows_now, coming_rows, step, size)
-            if step:
-                _put_back(held, steps, factors, step - 1, size)
+        order, n_slots = shifted(pointer(documents), leader), min(_SLOTS, len(documents) - leader)
+        for slot in range(n_slots):
+            begin, n_words = starts[order[slot]], starts[order[slot] + 1] - starts[order[slot]]
+            rows = table, shifted(pointer(given.words), begin), n_words, width
+            alpha = shifted(pointer(given.alpha), given.alpha_row[order[slot]] * width)
+            shortlist = shifted(pointer(given.shortlists), slot * LANES)
+            rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
+            _dot(rows, alpha, weights)
+            for word in range(n_words):
+                weights[word] = counts[begin + word] / weights[word]
+            _add_up(rows, weights, sums)
+            _choose(alpha, sums, width, shortlist, rest, slab)
+            _dot(rows, rest, weights)
+            _open(rows, shifted(counts, begin), weights, shortlist, slab)
+
+        longest = order[n_slots - 1]
         for _ in range(n_passes):
-            for step in range(n_steps):
-                last = step - 1 if step else n_steps - 1
-                _revise(prior, held, steps, factors, _rows(table, offsets, step), step, last, size)
-        _put_back(held, steps, factors, n_steps - 1, size)
+            for step in range(starts[longest + 1] - starts[longest]):
+                for slot in range(n_slots):
+                    entry = starts[order[slot]] + step
+                    if entry < starts[order[slot] + 1]:
+                        _revise(shifted(slabs, slot * size), _WORDS + step * _STEP, counts[entry])
 
         for slot in range(n_slots):
-            document = order[leader + slot]
-            begin, final = starts[document], starts[document + 1] - 1
+            begin, n_words = starts[order[slot]], starts[order[slot] + 1] - starts[order[slot]]
+            rows = table, shifted(pointer(given.words), begin), n_words, width
+            shortlist = shifted(pointer(given.shortlists), slot * LANES)
+            rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
+            for word in range(n_words):
+                pooled = shifted(slab, _WORDS + word * _STEP + _REST)
+                whole = pooled[0] * slab[_PRIOR + _REST]
+                weights[word] = counts[begin + word] * pooled[LANES] / whole if whole else whole
             if len(by_document):
-                out = shifted(pointer(by_document), document * width)
+                out = shifted(pointer(by_document), order[slot] * width)
+                _add_up(rows, weights, sums)
                 for k in range(0, width, LANES):
-                    store(out, k, larger(load(held, _SLOTS * k + slot * LANES), spread(0)))
-            for step in range(final + 1 - begin if len(by_word) else 0):
-                slot_factors = shifted(factors, 2 * _SLOTS * step + slot)
-                out = shifted(pointer(by_word), words[begin + step] * width)
-                coming = shifted(pointer(by_word), words[min(begin + step + 4, final)] * width)
-                weights = shifted(steps, size * step + slot * LANES)
-                times = spread(slot_factors[0] * slot_factors[_SLOTS])
-                for k in range(0, width, LANES):
-                    prefetch(coming, k)
-                    store(out, k, multiply_add(times, load(weights, _SLOTS * k), load(out, k)))
+                    store(out, k, multiply(load(sums, k), load(rest, k)))
+                for lane in range(_REST):
+                    out[shortlist[lane]] += max(slab[_HELD + lane], np.float32(0))
+            if len(by_word):
+                _spread(
+                    rows, shifted(counts, begin), weights, shortlist, rest, slab, pointer(by_word)
+                )
 
 
 @subroutine
-def _rows(table: Any, offsets: Any, step: int) -> Any:
-    """Point at the row of φ for each slot's word."""
-    step_offsets = shifted(offsets, _SLOTS * step)
-    first, second = shifted(table, step_offsets[0]), shifted(table, step_offsets[1])
-    return first, second, shifted(table, step_offsets[2]), shifted(table, step_offsets[3])
+def _dot(rows: Any, factors: Any, products: Any) -> None:
+    """Multiply each word's row of φ by `factors`. `rows` has φ, words, their number and K."""
+    for word in range(0, rows[2], 4):
+        a, b, c, d = _four(rows, word)
+        coming = _four(rows, word + 4)
+        first = second = third = fourth = spread(0)
+        k = 0
+        while k < rows[3]:
+            prefetch(coming[0], k)
+            prefetch(coming[1], k)
+            prefetch(coming[2], k)
+            prefetch(coming[3], k)
+            factor = load(factors, k)
+            first, second = (
+                multiply_add(load(a, k), factor, first),
+                multiply_add(load(b, k), factor, second),
+            )
+            third, fourth = (
+                multiply_add(load(c, k), factor, third),
+                multiply_add(load(d, k), factor, fourth),
+            )
+            k += LANES
+        products[word], products[word + 1] = (
+            first_lane(lane_sum(first)),
+            first_lane(lane_sum(second)),
+        )
+        products[word + 2], products[word + 3] = (
+            first_lane(lane_sum(third)),
+            first_lane(lane_sum(fourth)),
+        )
 
 
 @subroutine
-def _open(
-    prior: Any, steps: Any, factors: Any, rows: Any, coming: Any, step: int, size: int
-) -> None:
-    """Weigh the topics of a step's words by the prior alone, and fetch the `coming` rows."""
-    step_factors, slab = shifted(factors, 2 * _SLOTS * step), shifted(steps, size * step)
-    for slot in range(_SLOTS):
-        total = spread(0)
-        for column in range(0, size // _SLOTS, LANES):
-            prefetch(coming[slot], column)
-            k = _SLOTS * column + slot * LANES
-            weights = multiply(load(rows[slot], column), load(prior, k))
-            store(slab, k, weights)
-            total = add(total, weights)
-        step_factors[_SLOTS + slot] = _inverse_sum(total)
-
-
-@subroutine
-def _put_back(held: Any, steps: Any, factors: Any, step: int, size: int) -> None:
-    """Add a step's c γ to n."""
-    step_factors, weights = shifted(factors, 2 * _SLOTS * step), shifted(steps, size * step)
-    for slot in range(_SLOTS):
-        times = spread(step_factors[slot] * step_factors[_SLOTS + slot])
-        for k in range(slot * LANES, size, _SLOTS * LANES):
-            store(held, k, multiply_add(times, load(weights, k), load(held, k)))
-
-
-@subroutine
-def _revise(
-    prior: Any, held: Any, steps: Any, factors: Any, rows: Any, step: int, last: int, size: int
-) -> None:
-    """Put the `last` step's words back into n, take this one's out, and weigh their topics anew."""
-    step_factors, before = shifted(factors, 2 * _SLOTS * step), shifted(factors, 2 * _SLOTS * last)
-    slabs = prior, held, shifted(steps, size * step), shifted(steps, size * last)
-    a, b = _multipliers(step_factors, before, 0), _multipliers(step_factors, before, 1)
-    c, d = _multipliers(step_factors, before, 2), _multipliers(step_factors, before, 3)
-    first = second = third = fourth = spread(0)
-    for column in range(0, size // _SLOTS, LANES):
-        k = _SLOTS * column
-        first = add(first, _weigh(slabs, k, load(rows[0], column), a))
-        second = add(second, _weigh(slabs, k + LANES, load(rows[1], column), b))
-        third = add(third, _weigh(slabs, k + 2 * LANES, load(rows[2], column), c))
-        fourth = add(fourth, _weigh(slabs, k + 3 * LANES, load(rows[3], column), d))
-    step_factors[_SLOTS], step_factors[_SLOTS + 1] = _inverse_sum(first), _inverse_sum(second)
-    step_factors[_SLOTS + 2], step_factors[_SLOTS + 3] = _inverse_sum(third), _inverse_sum(fourth)
-
-
-@subroutine
-def _multipliers(step_factors: Any, before: Any, slot: int) -> Any:
+def _four(rows: Any, word: int) -> Any:
+    """Point at four words' rows. Past the last word, that is repeated."""
+    table, words, n_words, width = rows
     return (
-        spread(before[slot] * before[_SLOTS + slot]),
-        spread(step_factors[_SLOTS + slot]),
-        spread(-step_factors[slot]),
+        shifted(table, words[min(word, n_words - 1)] * width),
+        shifted(table, words[min(word + 1, n_words - 1)] * width),
+        shifted(table, words[min(word + 2, n_words - 1)] * width),
+        shifted(table, words[min(word + 3, n_words - 1)] * width),
     )
 
 
 @subroutine
-def _weigh(slabs: Any, k: int, probabilities: Any, multipliers: Any) -> Any:
-    prior, held, weights, last = slabs
-    back, to_one, less = multipliers
-    n, old = multiply_add(back, load(last, k), load(held, k)), multiply(to_one, load(weights, k))
-    new = multiply(probabilities, add(load(prior, k), larger(subtract(n, old), spread(0))))
-    store(held, k, multiply_add(less, old, n))
-    store(weights, k, new)
-    return new
+def _add_up(rows: Any, weights: Any, sums: Any) -> None:
+    """Sum the words' rows of φ, each times its weight."""
+    _, _, n_words, width = rows
+    for k in range(0, width, LANES):
+        store(sums, k, spread(0))
+    store(weights, n_words, spread(0))
+    for word in range(0, n_words, 4):
+        a, b, c, d = _four(rows, word)
+        first, second = spread(weights[word]), spread(weights[word + 1])
+        third, fourth = spread(weights[word + 2]), spread(weights[word + 3])
+        k = 0
+        while k < width:
+            total = multiply_add(first, load(a, k), multiply(second, load(b, k)))
+            total = multiply_add(third, load(c, k), multiply_add(fourth, load(d, k), total))
+            store(sums, k, add(load(sums, k), total))
+            k += LANES
 
 
 @subroutine
-def _inverse_sum(values: Any) -> np.float32:
-    return np.float32(1) / first_lane(lane_sum(values))
+def _choose(alpha: Any, rates: Any, width: int, shortlist: Any, rest: Any, slab: Any) -> None:
+    """Fill the shortlist, by bisection on the bits of a bar. A spare lane has no prior."""
+    for k in range(0, width, LANES):
+        rate = load(rates, k)
+        store(rates, k, multiply(multiply(multiply(load(alpha, k), rate), rate), rate))
+        store(rest, k, load(alpha, k))
+    low, high, trial = -1, _INFINITY, 0
+    while trial > low:
+        bar, n_above = spread(np.int32(trial).view(np.float32)), 0
+        for k in range(0, width, LANES):
+            n_above += bit_count(above(load(rates, k), bar))
+        low, high = (trial, high) if n_above > _REST else (low, trial)
+        trial = low if n_above == _REST else (low + high) >> 1
+    store(slab, _PRIOR, spread(0))
+    bar, lane = spread(np.int32(high).view(np.float32)), 0
+    for k in range(0, width, LANES):
+        bits = above(load(rates, k), bar)
+        while bits:
+            topic = shortlist[lane] = k + lowest_bit(bits)
+            slab[_PRIOR + lane], rest[topic] = alpha[topic], np.float32(0)
+            lane, bits = lane + 1, bits & (bits - 1)
+    total = spread(0)
+    for k in range(0, width, LANES):
+        total = add(total, load(rest, k))
+    slab[_PRIOR + _REST] = first_lane(lane_sum(total))
+
+
+@subroutine
+def _open(rows: Any, counts: Any, pooled: Any, shortlist: Any, slab: Any) -> None:
+    """Read each word under α alone, so that their order hardly matters."""
+    table, words, n_words, width = rows
+    for word in range(n_words):
+        row, at = shifted(table, words[word] * width), _WORDS + word * _STEP
+        for lane in range(_REST):
+            slab[at + lane] = row[shortlist[lane]]
+        slab[at + _REST] = pooled[word] / slab[_PRIOR + _REST] if pooled[word] else pooled[word]
+    held = spread(0)
+    for word in range(n_words):
+        at = _WORDS + word * _STEP
+        gamma = _scaled(multiply(load(slab, at), load(slab, _PRIOR)))
+        store(slab, at + LANES, gamma)
+        held = multiply_add(spread(counts[word]), gamma, held)
+    store(slab, _HELD, held)
+
+
+@subroutine
+def _revise(slab: Any, at: int, count: np.float32) -> None:
+    held, old = load(slab, _HELD), load(slab, at + LANES)
+    others = larger(subtract(held, old), spread(0))
+    new = _scaled(multiply(load(slab, at), add(load(slab, _PRIOR), others)))
+    store(slab, _HELD, multiply_add(spread(count), subtract(new, old), held))
+    store(slab, at + LANES, new)
+
+
+@subroutine
+def _spread(
+    rows: Any, counts: Any, weights: Any, shortlist: Any, rest: Any, slab: Any, by_word: Any
+) -> None:
+    table, words, n_words, width = rows
+    for word in range(n_words):
+        row, out = shifted(table, words[word] * width), shifted(by_word, words[word] * width)
+        coming = shifted(by_word, words[min(word + _AHEAD, n_words - 1)] * width)
+        weight, gamma = spread(weights[word]), shifted(slab, _WORDS + word * _STEP + LANES)
+        for k in range(0, width, LANES):
+            prefetch(coming, k)
+            store(out, k, multiply_add(weight, multiply(load(row, k), load(rest, k)), load(out, k)))
+        for lane in range(_REST):
+            out[shortlist[lane]] += counts[word] * gamma[lane]
+
+
+@subroutine
+def _scaled(values: Any) -> Any:
+    return multiply(values, spread(np.float32(1) / first_lane(lane_sum(values))))

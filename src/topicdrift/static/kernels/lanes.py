@@ -207,6 +207,12 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    """Return the number of bits that are set."""
+    return types.int64(types.int64), lambda _c, b, _s, given: b.ctpop(given[0])
+
+
+@intrinsic
 def first_lane(_: Any, values: Any) -> Any:
     """Return the number in lane 0."""
     return types.float32(_lanes), lambda _c, b, _s, given: b.extract_element(given[0], _I32(0))
