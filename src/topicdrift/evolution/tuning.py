@@ -16,7 +16,7 @@ class PlanTuning:
     least_pieces: int = 100  # pieces into which the sample is cut at least, for runs to draw from
 
     # Spans
-    most_refined_tokens: int = 9_000_000  # tokens; bounds the cost of refinement
+    most_refined_tokens: int = 10_000_000  # tokens; bounds the cost of refinement
     n_spans: int = 24  # spans aimed at; each reads all the others' counts every round
     span_fill: float = 0.8  # of an equal share of tokens, at which a span closes; most overshoot
     least_span_tokens: int = 20_000  # tokens; a smaller span is not worth a task
@@ -50,7 +50,7 @@ class DiscoverTuning:
 
     # The profiles
     profile_sweeps: int = 4  # Gibbs sweeps, in which the topics take over the dropped ones' words
-    part_tokens: int = 2_500_000  # least in a part of the sample; about an ordinary corpus's whole
+    part_tokens: int = 1_250_000  # least in a part of the sample; about what a run has
     k_means_passes: int = 6  # of spherical k-means on TF-IDF, at most
     whole_tokens: float = 15.0  # passage length at which whole passages weigh as much as tokens
     whole_uses: float = 14.0  # uses of the average word, at which the same holds
@@ -117,7 +117,7 @@ class RefineTuning:
 
     # Sweeps
     n_rounds: int = 10  # rounds at most
-    swept_tokens: int = 28_000_000  # tokens over all rounds, beyond which there are fewer rounds
+    swept_tokens: int = 32_000_000  # tokens over all rounds, beyond which there are fewer rounds
     few_rounds: int = 3  # rounds for runs=1, which trades the last of the fit for speed
     sweeps_per_round: int = 3  # sweeps; more would leave the other spans' counts stale
     learning_rounds: tuple[int, ...] = (1, 3, 6)  # after these, the smoothing is learned

@@ -41,7 +41,7 @@ class Workers:
         with progress(label, len(jobs) if isinstance(jobs, Sized) else None) as advance:
             try:
                 for job in jobs:
-                    pending.append(self._submit(function, job))
+                    pending.append(self.submit(function, job))
                     if len(pending) >= self.window:
                         yield pending.popleft().result()
                         advance()
@@ -79,7 +79,7 @@ class Workers:
         try:
             while ready or running:
                 while ready and len(running) < self.window:
-                    running.add(future := self._submit(function, ready.popleft()))
+                    running.add(future := self.submit(function, ready.popleft()))
                     future.add_done_callback(finished.put)
                 running.remove(future := finished.get())
                 yield future.result()
@@ -91,7 +91,8 @@ class Workers:
         """Drop the tasks that wait, and see out those that run: they would go on writing files."""
         wait([future for future in self._unfinished.copy() if not future.cancel()])
 
-    def _submit(self, function: Callable[..., _Result], job: tuple[Any, ...]) -> Future[_Result]:
+    def submit(self, function: Callable[..., _Result], job: tuple[Any, ...]) -> Future[_Result]:
+        """Start one task, beside those that follow."""
         future = self.executor.submit(_run, function, *job)
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)

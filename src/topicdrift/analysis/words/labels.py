@@ -160,7 +160,7 @@ def _lasting_words(fitted: Fitted) -> dict[int, set[str]]:
     A period in which the topic has less text than usual counts for less.
     """
     masses = fitted.timeline.masses * fitted.active
-    totals = fitted.total_counts().sorted_indices()  # or each look-up would scan a row
+    totals = fitted.total_counts()
     weights = np.minimum(masses, masses.sum(axis=0) / np.maximum(fitted.active.sum(axis=0), 1))
     # Of very many periods, the fullest in each stretch of time stands for the others.
     stretches = np.array_split(np.arange(len(masses)), min(len(masses), _MOST_PERIODS))
@@ -169,7 +169,8 @@ def _lasting_words(fitted: Fitted) -> dict[int, set[str]]:
     weights /= np.maximum(weights.sum(axis=0), 1e-9)
     top = fitted.top_words(positions=shown)
     topic, period, word = top.select("topic", "period", "word").to_numpy().T
-    overall = np.asarray(totals[topic, word] / totals.sum(axis=1).T[:, topic].clip(1e-9)).ravel()
+    listed, column = np.unique(word, return_inverse=True)
+    overall = totals[:, listed].toarray()[topic, column] / totals.sum(axis=1).A1[topic].clip(1e-9)
     life = weights[period, topic] * (2 * top["probability"].to_numpy() >= overall)
     held = top.with_columns(life=life).filter(pl.col("life").sum().over("topic", "word") > _MOST)
     by_topic, vocabulary = held.group_by("topic").agg("word").rows(), fitted.catalog.vocabulary

@@ -14,8 +14,11 @@ References
 import numpy as np
 from scipy import sparse
 
-from topicdrift.evolution.matrices import Csr, kernel_arrays, sum_rows
+from topicdrift.evolution.matrices import Csr, cluster_sums, kernel_arrays
 from topicdrift.runtime.compile import kernel
+from topicdrift.static.kernels.chain import flat_table
+from topicdrift.static.kernels.lanes import LANES, pointer, shifted
+from topicdrift.static.kernels.table_rows import row_sum
 
 
 def k_means(
@@ -30,12 +33,14 @@ def k_means(
     `held`, dimensions x clusters, is added to the sums. `barred` is points x clusters.
     """
     cluster, n_clusters = cluster.astype(np.int64), held.shape[1]
-    sums = np.ascontiguousarray(held + sum_rows(points, cluster, n_clusters).T.toarray(), "f4")
-    squares = np.einsum("ij,ij->j", sums, sums, dtype=np.float64)
+    sums = flat_table(*held.shape)
+    np.add(held, cluster_sums(points, cluster, n_clusters), out=sums[:, :n_clusters])
+    squares = np.einsum("ij,ij->j", sums, sums, dtype=np.float64)[:n_clusters]
     barred = np.zeros((0, n_clusters), bool) if barred is None else barred
-    entries, products = kernel_arrays(points), np.zeros(n_clusters, np.float32)
+    entries, weights = kernel_arrays(points), np.zeros(np.diff(points.indptr).max() + LANES, "f4")
+    scratch = weights, np.zeros(sums.shape[1], np.float32), np.sqrt(squares), np.zeros(n_clusters)
     for _ in range(n_passes):
-        if not _move(entries, cluster, sums, squares, barred, products):
+        if not _move(entries, cluster, sums, squares, barred, scratch):
             break
     return cluster
 
@@ -47,28 +52,30 @@ def _move(
     sums: np.ndarray,
     squares: np.ndarray,  # of the sums' lengths
     barred: np.ndarray,  # without rows if nothing is
-    products: np.ndarray,  # scratch
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
 ) -> int:
     """Pass once over the points, and return how many moved."""
-    starts, columns, values = points
+    (starts, columns, values), (weights, products, lengths, gains) = points, scratch
     n_moved = 0
     for point in range(len(cluster)):
-        square, old = 0.0, cluster[point]
-        for k in range(len(products)):
-            products[k] = 0
-        for at in range(starts[point], starts[point + 1]):
-            value, row = values[at], sums[columns[at]]
+        square, old, begin = 0.0, cluster[point], starts[point]
+        for at in range(begin, starts[point + 1]):
+            weights[at - begin] = value = values[at]
             square += value * value
-            for k in range(len(products)):
-                products[k] += value * row[k]
+        size = starts[point + 1] - begin
+        rows = pointer(sums), shifted(pointer(columns), begin), size, sums.shape[1]
+        row_sum(rows, pointer(weights), pointer(products))
         products[old] -= square
         squares[old] = max(squares[old] - 2 * products[old] - square, 0)
+        lengths[old] = np.sqrt(squares[old])
+        for k in range(len(gains)):
+            gains[k] = np.sqrt(max(squares[k] + 2 * products[k] + square, 0)) - lengths[k]
         new, most = old, -np.inf
-        for k in range(len(products)):
-            gain = np.sqrt(max(squares[k] + 2 * products[k] + square, 0)) - np.sqrt(squares[k])
-            if gain > most and not (len(barred) and barred[point, k]):
-                new, most = k, gain
+        for k in range(len(gains)):
+            if gains[k] > most and not (len(barred) and barred[point, k]):
+                new, most = k, gains[k]
         squares[new] = max(squares[new] + 2 * products[new] + square, 0)
+        lengths[new] = np.sqrt(squares[new])
         if new != old:
             cluster[point], n_moved = new, n_moved + 1
             for at in range(starts[point], starts[point + 1]):

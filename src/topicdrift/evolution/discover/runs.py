@@ -20,6 +20,7 @@ from topicdrift.evolution.discover.neighbourhoods import neighbourhoods
 from topicdrift.evolution.discover.settling import settled
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.matrices import (
+    cluster_sums,
     column_sums,
     matrix_of,
     sum_rows,
@@ -30,6 +31,7 @@ from topicdrift.evolution.plan.sampling import Sample, StoredSample
 from topicdrift.evolution.stored.centroids import Vectors, vector_sums
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.tuning import DISCOVER, VECTORS
+from topicdrift.runtime.progress import progress
 from topicdrift.runtime.seeds import generator
 from topicdrift.runtime.tasks import release_freed
 from topicdrift.static.cones.spectrum import hidden_rank, spectrum
@@ -37,7 +39,7 @@ from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.cones.whitened import cone_members, sharpened
 from topicdrift.static.kernels.dense import padded
 from topicdrift.static.kernels.draining import sparse_of
-from topicdrift.store.files import read_arrays
+from topicdrift.store.files import read_arrays, write_arrays
 
 
 @dataclass(frozen=True)
@@ -127,38 +129,45 @@ def fit_runs(
     share = DISCOVER.run_share if n_runs > 1 else 1
     size = min(share * sample.n_passages, TUNING.most_documents * sample.shortness * sample.growth)
     size = max(size, n_topics or 1)
-    jobs = [
-        (
-            sample,
-            size,
-            n_topics,
-            local_model,
-            hidden,
-            tasks.seed(),
-            run,
-            tasks.directory / f"run-{run}.npz",
-        )
+    draws = [
+        _Draw(sample, size, tasks.seed(), run, tasks.directory / f"run-{run}.npz")
         for run in range(n_runs)
     ]
-    held = map(read_arrays, tasks.workers.map(_fit_run, jobs, "Discovering topics"))
-    return [Run(matrix_of(arrays), arrays["loadings"], arrays["purest"]) for arrays in held]
+    # In two tasks each, an odd number of runs leaves no worker idle for long.
+    started = tasks.workers.map(_start_run, [(d, n_topics, local_model, hidden) for d in draws])
+    with progress("Discovering topics", n_runs) as advance:
+        runs = []
+        for path in tasks.workers.map(_settle_run, ((draw, n_topics) for draw in started)):
+            arrays = read_arrays(path)
+            runs.append(Run(matrix_of(arrays), arrays["loadings"], arrays["purest"]))
+            advance()
+    return runs
 
 
-def _fit_run(
-    sample: StoredSample,
-    size: float,
-    n_topics: int | None,
-    local_model: Any,
-    hidden: bool,
-    seed: int,
-    run: int,
-    out: Path,
-) -> Path:
-    if out.exists():
-        return out
+@dataclass(frozen=True)
+class _Draw:
+    """One run's passages, and its files."""
+
+    sample: StoredSample
+    size: float
+    seed: int
+    run: int
+    out: Path
+
+    @property
+    def start(self) -> Path:
+        return self.out.with_stem(f"start-{self.run}")
+
+    def read(self) -> tuple[Sample, np.random.Generator]:
+        rng = generator(self.seed, "run", self.run)
+        return self.sample.read(self.size, rng), rng
+
+
+def _start_run(draw: _Draw, n_topics: int | None, local_model: Any, hidden: bool) -> _Draw:
+    if draw.out.exists():
+        return draw
     release_freed()
-    rng = generator(seed, "run", run)
-    drawn = sample.read(size, rng)
+    (drawn, rng), sample = draw.read(), draw.sample
     passages, vectors, cluster = damped(drawn.counts), drawn.vectors, np.zeros(0, np.int64)
     if local_model not in (None, "cosac"):
         rough = local_counts(drawn.counts, local_model, n_topics, int(rng.integers(2**31)))
@@ -166,22 +175,30 @@ def _fit_run(
     elif vectors.shape[1]:
         cluster = _communities(passages, drawn, n_topics, sample, rng)
         width = n_topics or cluster.max() + 1
-        start = sharpened(sum_rows(passages[: len(cluster)], cluster, width).T.toarray())
+        start = sharpened(cluster_sums(passages[: len(cluster)], cluster, width))
     else:
         del drawn
         start = _cones(passages, n_topics, hidden, sample, rng)
-    release_freed()
     background = column_sums(passages)
     start = np.column_stack([background.sum() / start.sum() * start, background])
     sums = vector_sums(vectors[: len(cluster)], cluster, start.shape[1])
-    start = np.vstack([start, sums], dtype=np.float32)
-    n_sweeps = int(np.clip(DISCOVER.run_tokens / background.sum(), *DISCOVER.run_sweeps))
-    found = settled(passages, vectors, start, np.zeros_like(start), {}, n_sweeps, 0, rng)
-    compared = ComparisonSample.of(sample, seed)
+    write_arrays(draw.start, table=np.vstack([start, sums], dtype=np.float32))
+    return draw
+
+
+def _settle_run(draw: _Draw, n_topics: int | None) -> Path:
+    if draw.out.exists():
+        return draw.out
+    release_freed()
+    start, drawn = read_arrays(draw.start)["table"], draw.read()[0]
+    passages, rng = damped(drawn.counts), generator(draw.seed, "settle run", draw.run)
+    n_sweeps = int(np.clip(DISCOVER.run_tokens / passages.data.sum(), *DISCOVER.run_sweeps))
+    found = settled(passages, drawn.vectors, start, np.zeros_like(start), {}, n_sweeps, 0, rng)
+    compared = ComparisonSample.of(draw.sample, draw.seed)
     # Runs cut a drifting topic at different dates, so they would agree on none of its eras.
     found, shares = (found, compared.shares(found)) if n_topics else compared.joined(found, True)
-    write_matrix(out, sparse_of(found), loadings=loadings_of(shares), purest=purest(shares))
-    return out
+    write_matrix(draw.out, sparse_of(found), loadings=loadings_of(shares), purest=purest(shares))
+    return draw.out
 
 
 def _communities(
@@ -227,7 +244,9 @@ def _cones(
     wanted = n_topics or 1 + max(clear, min(likely, resolved))
     scanned = slice(max(most, wanted))
     members = cone_members(replace(found, coordinates=found.coordinates[scanned]), wanted, rng)
-    return sharpened((members @ passages[scanned]).T.toarray().astype(np.float32))
+    passages, members = passages[scanned], members.tocsc()
+    weighed = with_values(passages, passages.data * members.data.repeat(np.diff(passages.indptr)))
+    return sharpened(cluster_sums(weighed, members.indices, members.shape[0]))
 
 
 def are_eras(counts: np.ndarray, loadings: np.ndarray, period: np.ndarray) -> np.ndarray:

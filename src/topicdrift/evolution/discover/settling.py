@@ -20,7 +20,7 @@ from scipy import sparse
 from topicdrift.evolution.discover.gibbs import sampled_counts, total_alpha
 from topicdrift.evolution.discover.k_means import k_means
 from topicdrift.evolution.infer.inferencer import Inferencer
-from topicdrift.evolution.matrices import sum_rows, with_values
+from topicdrift.evolution.matrices import cluster_sums, with_values
 from topicdrift.evolution.stored.centroids import vector_sums
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic
 from topicdrift.evolution.tuning import DISCOVER
@@ -56,7 +56,7 @@ def settled(
         if not vectors.shape[1]:
             cluster = _clustered(values, cluster, counts, held, asked)
         counts[:, :-1] *= 1 - whole
-        counts[:, :-1] += whole * sum_rows(values, cluster, width - 1).T.toarray()
+        counts[:, :-1] += whole * cluster_sums(values, cluster, width - 1)
     return np.vstack([counts, vector_sums(vectors, cluster, width)])
 
 

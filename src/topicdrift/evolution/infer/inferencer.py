@@ -13,6 +13,8 @@ Asuncion, Welling, Smyth and Teh (2009). On smoothing and inference for topic mo
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 from scipy import sparse
@@ -26,6 +28,7 @@ from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.cvb0 import expected_counts
 
 _TRACE = 1e-9
+_IN_USE: WeakValueDictionary[tuple[Path, int], "Inferencer"] = WeakValueDictionary()
 
 
 class Inferencer:
@@ -53,6 +56,13 @@ class Inferencer:
         return cls(
             profiles.table(), profiles.n_passages, profiles.alpha, profiles.confined, n_words
         )
+
+    @classmethod
+    def read(cls, profiles: Path, n_words: int) -> "Inferencer":
+        """Tasks that overlap in one process share the result, which they must not change."""
+        if (found := _IN_USE.get((profiles, n_words))) is None:
+            found = _IN_USE[profiles, n_words] = cls.of(Profiles.read(profiles).with_words(n_words))
+        return found
 
     @cached_property
     def overall_shares(self) -> np.ndarray:

@@ -40,16 +40,6 @@ class Reading:
     alpha: Mapping[int, np.ndarray]
 
 
-def read_shards(
-    shards: Sequence[Shard], profiles: Path, calibration: Path | None, tasks: Tasks
-) -> Reading:
-    """Write the mixtures and cell sums of `shards`, each under a prior that suits its period."""
-    alpha = period_priors(shards, profiles, max(shard.n_words for shard in shards), tasks)
-    assigned = [AssignedShard(shard, tasks.directory) for shard in shards]
-    assign_documents(assigned, profiles, alpha, calibration, tasks.workers)
-    return Reading(assigned, alpha)
-
-
 def period_priors(
     shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks
 ) -> dict[int, np.ndarray]:
@@ -96,15 +86,10 @@ def _task_tokens(profiles: Path) -> float:
     return max(INFER.task_tokens, float(entries) / INFER.entries_per_token)
 
 
-def _opened(path: Path, n_words: int) -> tuple[Profiles, Inferencer]:
-    profiles = Profiles.read(path).with_words(n_words)
-    return profiles, Inferencer.of(profiles)
-
-
 def _priors(
     samples: Sequence[Sequence[Slice]], path: Path, n_words: int, seed: int
 ) -> dict[int, np.ndarray]:
-    (_, inferencer), priors = _opened(path, n_words), dict[int, np.ndarray]()
+    inferencer, priors = Inferencer.read(path, n_words), dict[int, np.ndarray]()
     for slices in samples:
         drawn = draw(slices, len(inferencer.counts), derive(seed, slices[0].shard.period))
         keys, row = np.unique(drawn.period, return_inverse=True)
@@ -128,7 +113,7 @@ def _assign(
     if all(output.cells.exists() for output in outputs):
         return
     n_words = max(output.shard.n_words for output in outputs)
-    profiles, inferencer = _opened(path, n_words)
+    profiles, inferencer = Profiles.read(path), Inferencer.read(path, n_words)
     rule = Calibration.read(calibration, len(inferencer.counts)) if calibration else None
     for output in outputs:
         data = output.shard.load(len(inferencer.counts))

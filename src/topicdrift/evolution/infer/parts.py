@@ -112,7 +112,7 @@ class Divider:
 
     @cached_property
     def _inferencer(self) -> Inferencer:
-        return Inferencer.of(Profiles.read(self.profiles).with_words(self.n_words))
+        return Inferencer.read(self.profiles, self.n_words)
 
     @cached_property
     def _calibration(self) -> Calibration | None:

@@ -30,6 +30,7 @@ Church and Gale (1995). Poisson mixtures. Natural Language Engineering 1.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from math import sqrt
 from pathlib import Path
@@ -41,16 +42,18 @@ from scipy import sparse
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.signatures import signatures
-from topicdrift.evolution.matrices import kernel_arrays
-from topicdrift.evolution.plan.sampling import Sample, draw_sample
+from topicdrift.evolution.matrices import kernel_arrays, widened
+from topicdrift.evolution.plan.sampling import Sample, StoredSample, draw_sample
 from topicdrift.evolution.stored.calibration import Calibration
 from topicdrift.evolution.stored.centroids import Vectors, joint
-from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.tuning import INFER, SHARES
 from topicdrift.runtime.compile import kernel
 from topicdrift.runtime.seeds import generator
+from topicdrift.static.kernels.dense import padded
+from topicdrift.static.kernels.lanes import LANES, pointer, shifted
 from topicdrift.static.kernels.products import times
+from topicdrift.static.kernels.table_rows import row_products
 
 _TRACE = 1e-3  # added to a cosine, so that a topic with no word in common is not barred
 
@@ -72,16 +75,21 @@ def counted(
     return Counted(shares, typicality >= calibration.thresholds[leading], calibration.power)
 
 
-def calibrate(shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks) -> Path:
-    """Learn a `Calibration` from a sample of `shards`, and write it."""
+def calibrate(shards: Sequence[Shard], profiles: Path, n_words: int, tasks: Tasks) -> Future[Path]:
+    """Start to learn a `Calibration` from a sample of `shards`, and to write it."""
     tasks = replace(tasks, directory=tasks.directory / "calibration")
-    stored, rng = draw_sample(shards, n_words, tasks), generator(tasks.seed("calibration"))
-    sample = stored.read(SHARES.dated_passages * stored.shortness, rng)
-    inferencer = Inferencer.of(Profiles.read(profiles).with_words(n_words))
+    stored, n_passages = draw_sample(shards, n_words, tasks), sum(s.n_passages for s in shards)
+    job = stored, n_passages, profiles, n_words, tasks.seed("calibration")
+    return tasks.workers.submit(_calibrate, job)
+
+
+def _calibrate(
+    stored: StoredSample, n_passages: int, profiles: Path, n_words: int, seed: int
+) -> Path:
+    sample = stored.read(SHARES.dated_passages * stored.shortness, rng := generator(seed))
     n_read = round(SHARES.sample_passages * stored.shortness)
-    n_passages = sum(shard.n_passages for shard in shards)
-    found = calibration_of(sample, n_read, n_passages, inferencer, rng)
-    return found.write(tasks.directory / "calibration.npz")
+    found = calibration_of(sample, n_read, n_passages, Inferencer.read(profiles, n_words), rng)
+    return found.write(stored.path.with_name("calibration.npz"))
 
 
 def calibration_of(
@@ -126,7 +134,7 @@ def burstiness(counts: sparse.csr_matrix, found: np.ndarray, inferencer: Inferen
     tokens = found * (lengths / found.sum(axis=1, keepdims=True))
     expected = expected_by_entry(counts, tokens, inferencer.probabilities)
     rare = expected < SHARES.rare_count
-    repeats = np.count_nonzero(counts.data[rare] > 1), expected[rare].sum() / 2
+    repeats = np.count_nonzero(counts.data[rare] > 1), expected[rare].sum(dtype=np.float64) / 2
     # A small sample shows little, and is taken to have no bursts.
     return float((repeats[0] + SHARES.prior_repeats) / (repeats[1] + SHARES.prior_repeats))
 
@@ -135,8 +143,14 @@ def expected_by_entry(
     counts: sparse.csr_matrix, tokens: np.ndarray, table: np.ndarray
 ) -> np.ndarray:
     """Return each entry's expected count. `tokens` is passages x topics, `table` words x topics."""
-    tokens, table = (np.ascontiguousarray(values, np.float32) for values in (tokens, table))
-    return np.asarray(_expected(*kernel_arrays(counts)[:2], tokens, table))
+    width = padded(table.shape[1])
+    tokens, table = (
+        np.ascontiguousarray(values if values.shape[1] == width else widened(values, width), "f4")
+        for values in (tokens, table)
+    )
+    expected = np.empty(counts.nnz + LANES, np.float32)
+    _expected(*kernel_arrays(counts)[:2], tokens, table, expected)
+    return expected[: counts.nnz]
 
 
 def _yields(counts: sparse.csr_matrix, found: np.ndarray) -> np.ndarray:
@@ -212,11 +226,10 @@ def _shuffled(passages: sparse.csr_matrix, rng: np.random.Generator) -> sparse.c
 
 @kernel
 def _expected(
-    starts: np.ndarray, words: np.ndarray, tokens: np.ndarray, probabilities: np.ndarray
-) -> np.ndarray:
-    expected = np.zeros(len(words))
+    starts: np.ndarray, words: np.ndarray, tokens: np.ndarray, table: np.ndarray, out: np.ndarray
+) -> None:
+    width = table.shape[1]
     for passage in range(len(tokens)):
-        for at in range(starts[passage], starts[passage + 1]):
-            for topic in range(tokens.shape[1]):
-                expected[at] += tokens[passage, topic] * probabilities[words[at], topic]
-    return expected
+        begin = starts[passage]
+        rows = pointer(table), shifted(pointer(words), begin), starts[passage + 1] - begin, width
+        row_products(rows, shifted(pointer(tokens), passage * width), shifted(pointer(out), begin))

@@ -11,7 +11,7 @@ from topicdrift.evolution.activity.judging import Judged, judge
 from topicdrift.evolution.discover.consensus import run_prior
 from topicdrift.evolution.discover.discovery import SearchSettings, discover_topics
 from topicdrift.evolution.discover.profile_fit import KnownTopics
-from topicdrift.evolution.infer.mixtures import Reading, assign_documents, read_shards
+from topicdrift.evolution.infer.mixtures import Reading, assign_documents
 from topicdrift.evolution.infer.shard_files import AssignedShard, step_cells
 from topicdrift.evolution.plan.sampling import shortness
 from topicdrift.evolution.plan.steps import Step
@@ -60,7 +60,7 @@ class AutoPreset(Preset):
 
         with timed(timings, "assign"):
             measure = choose_measure(found, searched, step, history, tasks)
-            reading = read_shards(step.shards, measure.profiles, measure.calibration, tasks)
+            reading = measure.read(step.shards, tasks)
             assigned, alpha = reading.assigned, reading.alpha
             ledger = Ledger.of(step_cells(assigned, len(since)), history, self.has_groups)
             ledger, past_reading = with_past_read(ledger, history, context, measure, tasks)
@@ -165,11 +165,11 @@ def with_past_read(
         return ledger, None
     tasks, n_topics = replace(tasks, directory=tasks.directory / "past"), ledger.n_topics
     if history.earlier.settings.lookahead:
-        past = read_shards(history.shards(), measure.profiles, measure.calibration, tasks)
+        past = measure.read(history.shards(), tasks)
         return ledger.remeasured(step_cells(past.assigned, n_topics)), past
     if ledger.evidence.exposure[ledger.n_closed - 1].all():
         return ledger, None
-    sample = read_shards(context, measure.profiles, measure.calibration, tasks)
+    sample = measure.read(context, tasks)
     return ledger.filled(step_cells(sample.assigned, n_topics)), None
 
 

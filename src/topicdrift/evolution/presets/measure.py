@@ -5,6 +5,7 @@ So an update either keeps both as they are, or gives new ones with which the pas
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.discover.discovery import Discovered
 from topicdrift.evolution.discover.profile_fit import fit_profiles
 from topicdrift.evolution.infer.inferencer import damped
+from topicdrift.evolution.infer.mixtures import Reading, assign_documents, period_priors
+from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.infer.shares import calibrate
 from topicdrift.evolution.plan.sampling import draw_sample
 from topicdrift.evolution.plan.steps import Step
@@ -31,9 +34,24 @@ class Measure:
     """A file of `Profiles`, and one of their `Calibration`."""
 
     profiles: Path
-    calibration: Path | None
+    calibrating: Future[Path] | Path | None
     n_tokens: int  # the corpus's, when the profiles were last fitted to all of it
     is_new: bool = True
+
+    @property
+    def calibration(self) -> Path | None:
+        held = self.calibrating
+        return held if isinstance(held, Path | None) else held.result()
+
+    def read(self, shards: Sequence[Shard], tasks: Tasks) -> Reading:
+        """Write the mixtures and cell sums of `shards`, each under a prior that suits its period.
+
+        The priors need no calibration, so they are found while it is being learned.
+        """
+        alpha = period_priors(shards, self.profiles, max(shard.n_words for shard in shards), tasks)
+        assigned = [AssignedShard(shard, tasks.directory) for shard in shards]
+        assign_documents(assigned, self.profiles, alpha, self.calibration, tasks.workers)
+        return Reading(assigned, alpha)
 
     @property
     def new_parts(self) -> dict[str, Path]:

@@ -255,10 +255,9 @@ def open_span(
         sample, words=narrow, starts=starts, document=drawn.document, alpha=priors, row=row
     )
     # From here on there is no background: every topic has the general words of its own passages.
-    held = Profiles.read(profiles).with_words(n_words)
-    given = Inferencer(held.counts.toarray(), held.n_passages, held.alpha).probabilities
-    table = flat_table(n_words, len(alpha))
-    table[:, : len(alpha)] = given[:, : len(alpha)] + given[:, [len(alpha)]]
+    inferencer, table = Inferencer.read(profiles, n_words), flat_table(n_words, len(alpha))
+    given, topics = inferencer.probabilities, slice(len(alpha))
+    np.add(given[:, topics], given[:, [len(alpha)]], out=table[:, topics])
     chain = Chain.over(words, starts, priors, row, seed)
     chain.start(table, 1)
     return _save_chain(chain, table, len(alpha), span.time, out)

@@ -152,7 +152,7 @@ def _count(
     for shard, rank in zip(shards, ranks, strict=True):
         data = shard.load(len(terms))
         summing = rows.by_label(np.where(rank[data.document] < 0, -1, data.document), len(rank))
-        held = terms.counted(summing @ data.counts)
+        held = terms.counted(data.counts, summing)
         keys.append(held.indices.astype(np.int64) << 32 | rank[rows.entry_rows(held)])
     postings = np.sort(np.concatenate(keys))
     return np.searchsorted(postings, stop) - np.searchsorted(postings, first)

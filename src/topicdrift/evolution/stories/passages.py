@@ -13,7 +13,7 @@ from topicdrift.evolution.infer.shard_files import AssignedShard
 from topicdrift.evolution.matrices import read_matrix, with_values, write_matrix
 from topicdrift.evolution.quote.cues import topic_cues
 from topicdrift.evolution.stored import part_names
-from topicdrift.evolution.stories.rows import by_label, held, largest, look_up
+from topicdrift.evolution.stories.rows import added, by_label, held, largest, look_up
 from topicdrift.evolution.tasks import Tasks, bundles
 from topicdrift.store.snapshot import Snapshot
 
@@ -86,7 +86,7 @@ def _list(
             shares.resize(len(rows), cues.shape[1])
             weights = shown.data * np.sqrt(look_up(shown, shares, document[long]))
             listed["topic"][long] = _leading(with_values(shown, weights))
-        distinct = by_label(np.where(listed["copy"], -1, document), len(rows)) @ words
+        distinct = added(by_label(np.where(listed["copy"], -1, document), len(rows)), words)
         holding += np.bincount(distinct.indices, minlength=n_words)
         parts.append(listed)
     return parts, holding

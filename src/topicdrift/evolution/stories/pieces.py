@@ -39,9 +39,8 @@ def find_pieces(
     A copy follows its nearest neighbour.
     """
     counts, distinct = terms.counted(read_counts(shards, passages, len(terms))), ~passages["copy"]
-    by_stretch = rows.by_label(np.where(distinct, stretches, -1), STORIES.stretches) @ rows.held(
-        counts
-    )
+    summing = rows.by_label(np.where(distinct, stretches, -1), STORIES.stretches)
+    by_stretch = rows.added(summing, rows.held(counts))
     holding = column_sums(by_stretch)
     nearness = nearness_in_time(passages["point"])
     vectors = _vectors(counts, np.maximum(holding, 0.5) / (distinct.sum() + 1), terms)
@@ -56,7 +55,8 @@ def find_pieces(
     members = np.where(distinct, labels, -1)
     labels = rows.renumbered(labels, _beyond_chance(members, vectors, holding, passages["point"]))
     summing = rows.by_label(np.where(distinct, labels, -1), labels.max() + 1)
-    return Pieces(labels, rows.largest(summing @ rows.held(vectors), STORIES.n_terms), by_stretch)
+    holders = rows.added(summing, rows.held(vectors))
+    return Pieces(labels, rows.largest(holders, STORIES.n_terms), by_stretch)
 
 
 def nearness_in_time(points: np.ndarray) -> Nearness:
@@ -106,8 +106,8 @@ def _shared(
 ) -> tuple[np.ndarray, sparse.csr_matrix, sparse.csr_matrix]:
     """Return the pieces' sizes, their vectors' sums, and each term's part of their mean cosine."""
     summing = rows.by_label(members, members.max() + 1)
-    sizes, sums = np.diff(summing.indptr), summing @ vectors
-    squares = summing @ with_values(vectors, np.square(vectors.data))
+    sizes, sums = np.diff(summing.indptr), rows.added(summing, vectors)
+    squares = rows.added(summing, with_values(vectors, np.square(vectors.data)))
     pairs = np.repeat(sizes * (sizes - 1), np.diff(sums.indptr))
     products = np.square(sums.data) - rows.look_up(sums, squares, np.arange(len(sizes)))
     return sizes, sums, with_values(sums, np.maximum(products / pairs, 0).astype(np.float32))
@@ -153,7 +153,7 @@ def _beyond_chance(
         through[summing.indices[summing.indptr[1:] - 1]]
         - before[summing.indices[summing.indptr[:-1]]]
     )
-    holders = rows.look_up(main, summing @ rows.held(vectors), np.arange(len(sizes)))
+    holders = rows.look_up(main, rows.added(summing, rows.held(vectors)), np.arange(len(sizes)))
     expected = holding[main.indices] * span[rows.entry_rows(main)] / len(points)
     evidence = rows.row_sums(main, (holders - 1) * np.log(holders / expected))
     return np.asarray(

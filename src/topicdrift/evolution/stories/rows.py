@@ -28,6 +28,26 @@ def by_label(labels: np.ndarray, n_labels: int) -> sparse.csr_matrix:
     return sparse.csr_matrix(entries, shape=(n_labels, len(labels)))
 
 
+def added(
+    summing: sparse.csr_matrix, matrix: sparse.csr_matrix, into: np.ndarray | None = None
+) -> sparse.csr_matrix:
+    """Return `summing @ matrix`, for one from `by_label`, with column j added to column into[j].
+
+    It takes one pass, where SciPy takes two for the rows and two for the columns.
+    """
+    n_rows, n_columns = summing.shape[0], matrix.shape[1]
+    sums = (
+        np.zeros(n_rows + 1, np.int64),
+        np.empty(matrix.nnz, np.int32),
+        np.zeros(matrix.nnz, "f4"),
+    )
+    into = np.arange(n_columns) if into is None else into.astype(np.int64, copy=False)
+    _add(kernel_arrays(summing), kernel_arrays(matrix), into, np.full(n_columns, -1), sums)
+    starts, columns, values = sums
+    parts = values[: starts[-1]], columns[: starts[-1]], starts
+    return sparse.csr_matrix(parts, (n_rows, n_columns))
+
+
 def renumbered(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """Number the `kept` labels from 0. The others become -1, which stays."""
     return np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[labels]
@@ -73,6 +93,23 @@ def insert(items: np.ndarray, scores: np.ndarray, item: np.int32, score: np.floa
         items[at], scores[at] = items[at - 1], scores[at - 1]
         at -= 1
     items[at], scores[at] = item, score
+
+
+@kernel
+def _add(summing: Csr, matrix: Csr, into: np.ndarray, places: np.ndarray, sums: Csr) -> None:
+    (firsts, items, _), (starts, columns, values), size = summing, matrix, 0
+    for row in range(len(firsts) - 1):
+        begin = size
+        for item in range(firsts[row], firsts[row + 1]):
+            for at in range(np.uint64(starts[items[item]]), np.uint64(starts[items[item] + 1])):
+                column = np.uint64(into[np.uint64(columns[at])])
+                is_new = places[column] < begin
+                # Arithmetic in place of a branch, which would often be mispredicted.
+                places[column] = place = max(places[column], is_new * (size + 1) - 1)
+                sums[1][np.uint64(place)] = column
+                sums[2][np.uint64(place)] += values[at]
+                size += is_new
+        sums[0][row + 1] = size
 
 
 @kernel

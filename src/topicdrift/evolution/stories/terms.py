@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.text.languages import NAMES, stop_list
-from topicdrift.evolution.stories.rows import by_label
+from topicdrift.evolution.stories.rows import added
 
 _LEAST_ROOT, _MOST_ENDING = 4, 3  # letters
 _LEAST_STEM = 6  # letters before a last vowel that a longer form may lack; Georgia is not George
@@ -49,13 +49,12 @@ class Terms:
     def is_name(self) -> np.ndarray:
         return self.capitalised > _NAME
 
-    def counted(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
-        """Turn rows x words into rows x terms."""
-        return counts @ self._summing
-
-    @cached_property
-    def _summing(self) -> sparse.csr_matrix:
-        return by_label(self.term, len(self)).T.tocsr()
+    def counted(
+        self, counts: sparse.csr_matrix, summing: sparse.csr_matrix | None = None
+    ) -> sparse.csr_matrix:
+        """Turn rows x words into rows x terms, and add the rows up by any `summing`."""
+        summing = sparse.identity(counts.shape[0], format="csr") if summing is None else summing
+        return added(summing, counts, self.term)
 
     def boost(self, names: float) -> np.ndarray:
         """Return 1 + `names` for a name, falling to 1 for a word that never has a capital."""

@@ -80,8 +80,8 @@ def describe(
     by_story = rows.by_label(np.where(passages["copy"], -1, own)[firsts], own[-1] + 1)
     words = read_counts(shards, passages, len(terms))
     counts = rows.held(terms.counted(words))
-    documents = rows.held(by_document @ counts)
-    holders, sizes = by_story @ documents, np.diff(by_story.indptr)
+    documents = rows.held(rows.added(by_document, counts))
+    holders, sizes = rows.added(by_story, documents), np.diff(by_story.indptr)
 
     keys = rows.largest(with_values(holders, _keyness(holders, sizes, lexicon)), _WORDS)
     keys.data *= keys.data >= _LEAST_KEYNESS * keys.data[keys.indptr[:-1]].repeat(
@@ -92,7 +92,8 @@ def describe(
     fit = rows.row_sums(counts, rows.look_up(counts, weights, own))
     fit /= (passages["n_words"] + passages["n_words"].mean()) ** 0.25
     coverage = rows.look_up(keys, holders, every) / sizes[rows.entry_rows(keys)]
-    forms = _commonest_forms(rows.by_label(own, len(sizes)) @ rows.held(words), keys, lexicon)
+    uses = rows.added(rows.by_label(own, len(sizes)), rows.held(words))
+    forms = _commonest_forms(uses, keys, lexicon)
     table = pl.DataFrame(
         [_named(keys.indices[span], forms[span], coverage[span], lexicon) for span in _spans(keys)],
         schema={"label": pl.String, "words": pl.String},

@@ -117,7 +117,9 @@ def _mean_shift(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     axes = points[:_CONES_AT_ONCE]
     inside = axes @ points.T > TUNING.cone_cosine
     for _ in range(TUNING.mean_shift_steps):
-        sums = np.array([points[cone].sum(axis=0) for cone in inside])
+        members = np.divmod(np.flatnonzero(inside), len(points))
+        ones = np.ones(len(members[0]), np.float32)
+        sums = sparse.coo_matrix((ones, members), inside.shape) @ points
         axes = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
         inside = axes @ points.T > TUNING.cone_cosine
     return axes, inside

@@ -41,6 +41,7 @@ from topicdrift.static.kernels.lanes import (
     store,
     subtract,
 )
+from topicdrift.static.kernels.table_rows import row_products, row_sum
 
 _SLOTS = 8
 _REST = LANES - 1  # the pooled topic's lane
@@ -150,12 +151,12 @@ def fold(
             alpha = shifted(pointer(given.alpha), given.alpha_row[order[slot]] * width)
             shortlist = shifted(pointer(given.shortlists), slot * LANES)
             rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
-            _dot(rows, alpha, weights)
+            row_products(rows, alpha, weights)
             for word in range(n_words):
                 weights[word] = counts[begin + word] / weights[word]
-            _add_up(rows, weights, sums)
+            row_sum(rows, weights, sums)
             _choose(alpha, sums, width, shortlist, rest, slab)
-            _dot(rows, rest, weights)
+            row_products(rows, rest, weights)
             _open(rows, shifted(counts, begin), weights, shortlist, slab)
 
         longest = order[n_slots - 1]
@@ -177,7 +178,7 @@ def fold(
                 weights[word] = counts[begin + word] * pooled[LANES] / whole if whole else whole
             if len(by_document):
                 out = shifted(pointer(by_document), order[slot] * width)
-                _add_up(rows, weights, sums)
+                row_sum(rows, weights, sums)
                 for k in range(0, width, LANES):
                     store(out, k, multiply(load(sums, k), load(rest, k)))
                 for lane in range(_REST):
@@ -186,70 +187,6 @@ def fold(
                 _spread(
                     rows, shifted(counts, begin), weights, shortlist, rest, slab, pointer(by_word)
                 )
-
-
-@subroutine
-def _dot(rows: Any, factors: Any, products: Any) -> None:
-    """Multiply each word's row of φ by `factors`. `rows` has φ, words, their number and K."""
-    for word in range(0, rows[2], 4):
-        a, b, c, d = _four(rows, word)
-        coming = _four(rows, word + 4)
-        first = second = third = fourth = spread(0)
-        k = 0
-        while k < rows[3]:
-            prefetch(coming[0], k)
-            prefetch(coming[1], k)
-            prefetch(coming[2], k)
-            prefetch(coming[3], k)
-            factor = load(factors, k)
-            first, second = (
-                multiply_add(load(a, k), factor, first),
-                multiply_add(load(b, k), factor, second),
-            )
-            third, fourth = (
-                multiply_add(load(c, k), factor, third),
-                multiply_add(load(d, k), factor, fourth),
-            )
-            k += LANES
-        products[word], products[word + 1] = (
-            first_lane(lane_sum(first)),
-            first_lane(lane_sum(second)),
-        )
-        products[word + 2], products[word + 3] = (
-            first_lane(lane_sum(third)),
-            first_lane(lane_sum(fourth)),
-        )
-
-
-@subroutine
-def _four(rows: Any, word: int) -> Any:
-    """Point at four words' rows. Past the last word, that is repeated."""
-    table, words, n_words, width = rows
-    return (
-        shifted(table, words[min(word, n_words - 1)] * width),
-        shifted(table, words[min(word + 1, n_words - 1)] * width),
-        shifted(table, words[min(word + 2, n_words - 1)] * width),
-        shifted(table, words[min(word + 3, n_words - 1)] * width),
-    )
-
-
-@subroutine
-def _add_up(rows: Any, weights: Any, sums: Any) -> None:
-    """Sum the words' rows of φ, each times its weight."""
-    _, _, n_words, width = rows
-    for k in range(0, width, LANES):
-        store(sums, k, spread(0))
-    store(weights, n_words, spread(0))
-    for word in range(0, n_words, 4):
-        a, b, c, d = _four(rows, word)
-        first, second = spread(weights[word]), spread(weights[word + 1])
-        third, fourth = spread(weights[word + 2]), spread(weights[word + 3])
-        k = 0
-        while k < width:
-            total = multiply_add(first, load(a, k), multiply(second, load(b, k)))
-            total = multiply_add(third, load(c, k), multiply_add(fourth, load(d, k), total))
-            store(sums, k, add(load(sums, k), total))
-            k += LANES
 
 
 @subroutine
@@ -311,6 +248,7 @@ def _revise(slab: Any, at: int, count: np.float32) -> None:
 def _spread(
     rows: Any, counts: Any, weights: Any, shortlist: Any, rest: Any, slab: Any, by_word: Any
 ) -> None:
+    """Add each word's c γ to its row of `by_word`."""
     table, words, n_words, width = rows
     for word in range(n_words):
         row, out = shifted(table, words[word] * width), shifted(by_word, words[word] * width)
