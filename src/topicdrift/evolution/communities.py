@@ -35,7 +35,7 @@ def communities(
 
     def moved(labels: np.ndarray) -> np.ndarray:
         totals, order = np.bincount(labels, sizes, n_nodes), rng.permutation(n_nodes)
-        scratch = np.zeros(n_nodes), np.zeros(n_nodes, np.int64)
+        scratch = np.zeros(n_nodes), np.zeros(n_nodes, np.int64), np.zeros(n_nodes, bool)
         _move(kernel_arrays(graph), sizes, resolution, order, labels, totals, scratch)
         return np.unique(labels, return_inverse=True)[1]
 
@@ -55,13 +55,19 @@ def _move(
     order: np.ndarray,
     labels: np.ndarray,
     totals: np.ndarray,  # by community: its nodes' sizes
-    scratch: tuple[np.ndarray, np.ndarray],
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
     starts, ends, weights = graph
-    ties, adjacent = scratch  # by community: a node's weight to it; the communities with any
+    # By community, a node's weight to it; the communities with any; and by node, whether no
+    # neighbour has moved elsewhere since its last turn.
+    ties, adjacent, settled = scratch
     for _ in range(_MOST_SWEEPS):
-        n_moved = 0
+        n_moved = n_skipped = 0
         for node in order:
+            if settled[node]:
+                n_skipped += 1
+                continue
+            settled[node] = True
             n_adjacent, home, cost = 0, labels[node], resolution * sizes[node]
             for edge in range(starts[node], starts[node + 1]):
                 if ends[edge] != node:
@@ -77,6 +83,13 @@ def _move(
                     best, most = community, gain
             labels[node] = best
             totals[best] += sizes[node]
-            n_moved += best != home
+            if best != home:
+                n_moved += 1
+                for edge in range(starts[node], starts[node + 1]):
+                    settled[ends[edge]] &= labels[ends[edge]] == best
         if n_moved == 0:
-            break
+            if n_skipped == 0:
+                break
+            # A community that has shrunk or grown may matter to nodes that are not beside the move.
+            for node in order:
+                settled[node] = False

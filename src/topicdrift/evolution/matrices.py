@@ -67,6 +67,16 @@ def column_sums(matrix: sparse.csr_matrix) -> np.ndarray:
     return np.asarray(matrix.T @ np.ones(matrix.shape[0]))
 
 
+def leading_columns(matrix: sparse.csr_matrix) -> np.ndarray:
+    """Return the column of each row's first greatest entry, or -1. SciPy's loops over the rows."""
+    sizes, leading = np.diff(matrix.indptr), np.full(matrix.shape[0], -1)
+    firsts = matrix.indptr[:-1][sizes > 0]
+    greatest = np.maximum.reduceat(matrix.data, firsts).repeat(sizes[sizes > 0])
+    places = np.flatnonzero(matrix.data == greatest)
+    leading[sizes > 0] = matrix.indices[places[np.searchsorted(places, firsts)]]
+    return leading
+
+
 def sum_rows(values: Any, into: np.ndarray, n_rows: int) -> Any:
     """Add row i of `values`, dense or sparse, to row into[i] of the result."""
     ones = np.ones(len(into), values.dtype)

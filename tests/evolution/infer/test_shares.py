@@ -9,7 +9,7 @@ from scipy import sparse, stats
 
 import topicdrift as td
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
-from topicdrift.evolution.infer.shares import _expected, calibration_of, counted
+from topicdrift.evolution.infer.shares import calibration_of, counted, expected_by_entry
 from topicdrift.evolution.plan.sampling import Sample
 
 N_TOPICS, N_WORDS, LENGTH = 8, 4000, 80
@@ -45,7 +45,7 @@ def test_expected_counts_are_the_product_at_each_entry():
     rng = np.random.default_rng(0)
     counts = sparse.random(20, 30, 0.3, "csr", random_state=0)
     tokens, table = rng.random((20, 3), np.float32), rng.random((30, 8), np.float32)
-    found = _expected(counts.indptr.astype(np.int64), counts.indices, tokens, table)
+    found = expected_by_entry(counts, tokens, table)
     assert found == pytest.approx((tokens @ table[:, :3].T)[counts.nonzero()], rel=1e-5)
 
 

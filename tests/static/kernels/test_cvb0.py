@@ -118,6 +118,12 @@ def test_a_topic_without_prior_weight_gets_nothing():
     assert not found[:, 1].any()
 
 
+def test_rounding_does_not_grow_into_a_count_for_topics_with_next_to_no_prior():
+    counts, probabilities, alpha = problem(2, 40)
+    alpha[15:] = 1e-12
+    assert folded(sparse.csr_matrix(counts), probabilities, alpha, 9)[:, 15:].max() < 1e-6
+
+
 def test_no_documents_give_no_rows():
     _, probabilities, alpha = problem(0, 3)
     assert folded(sparse.csr_matrix((0, 12)), probabilities, alpha, 2).shape == (0, 3)

@@ -280,7 +280,8 @@ def _succession(loadings: np.ndarray, period: np.ndarray) -> np.ndarray:
     """Return |P(earlier) − P(later)| for a passage of each topic (Cliff's delta)."""
     keys, position = np.unique(period, return_inverse=True)
     # The fourth power leaves the passages that are mostly of the topic.
-    weights = sum_rows(np.maximum(loadings, 0).T.astype(np.float64) ** 4, position, len(keys))
+    squares = np.square(np.maximum(loadings, 0).T, dtype=np.float64)
+    weights = sum_rows(squares * squares, position, len(keys))
     weights /= weights.sum(axis=0)
     earlier = (np.cumsum(weights, axis=0) - weights).T @ weights
     return np.asarray(np.abs(earlier - earlier.T))

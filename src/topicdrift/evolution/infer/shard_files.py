@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard, ShardData
 from topicdrift.evolution.infer.marks import (
@@ -16,7 +17,13 @@ from topicdrift.evolution.infer.marks import (
     word_evidence,
 )
 from topicdrift.evolution.infer.shares import Counted
-from topicdrift.evolution.matrices import matrix_arrays, sum_rows, write_matrix
+from topicdrift.evolution.matrices import (
+    Csr,
+    leading_columns,
+    matrix_arrays,
+    with_values,
+    write_matrix,
+)
 from topicdrift.evolution.stored.cell_sums import MEASURES, UNCOUNTED, joined_cells
 from topicdrift.evolution.stored.part_names import COUNTED
 from topicdrift.evolution.tuning import INFER
@@ -61,7 +68,7 @@ def write_documents(
     counted: Counted | None = None,
 ) -> None:
     """Join passages into documents. Without `counted`, every document counts for its mixture."""
-    shares = mixtures = _by_document(passage_topic, data)
+    shares = mixtures = _by_document(passage_topic, np.ones(len(passage_topic), np.float32), data)
     unassigned = np.zeros(len(data.rows), np.float32)
     arrays: dict[str, Any] = {}
     if counted:
@@ -72,18 +79,17 @@ def write_documents(
         unassigned = (lost / total).astype(np.float32)
         # A document that has no topic anywhere gets its nearest, which weigh next to nothing.
         lengths *= counted.assigned | (unassigned == 1)[data.document]
-        shares = _by_document(counted.shares * lengths[:, None], data)
-        arrays = {"unassigned": unassigned, **matrix_arrays(sparse_of(shares), COUNTED)}
+        shares = _by_document(counted.shares, lengths, data)
+        arrays = {"unassigned": unassigned, **matrix_arrays(shares, COUNTED)}
     key = data.keys if output.shard.periods else output.shard.period
     arrays |= {"key": key, "rows": data.rows, "groups": data.groups}
-    write_matrix(output.mixtures, sparse_of(mixtures), **arrays)
+    write_matrix(output.mixtures, mixtures, **arrays)
     keys, groups, cell = data.cells()
     cells = share_sums(shares, mixtures, unassigned, cell)
     adjusted = cells["sums"]
     if counted and counted.power < INFER.least_power:
         scale = (unassigned < 1) / np.bincount(data.document, lengths)
-        major = _sharpened(counted) * (lengths * scale[data.document])[:, None]
-        adjusted = sum_rows(major, cell[data.document], len(groups))
+        adjusted = _sums(_sharpened(counted), lengths * scale[data.document], cell[data.document])
     hits = leading_marks(*counted[:2]) if counted else leading_marks(passage_topic)
     marks = marks or Marks(hits, hits)
     if marks.likeness is not None:
@@ -103,36 +109,45 @@ def write_documents(
 
 
 def share_sums(
-    shares: np.ndarray, mixtures: np.ndarray, unassigned: np.ndarray, cell: np.ndarray
+    shares: sparse.csr_matrix, mixtures: sparse.csr_matrix, unassigned: np.ndarray, cell: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Return the `MEASURES` of each cell, from what its documents count for and their mixtures."""
     leading = np.zeros((cell.max() + 1, shares.shape[1]), np.int64)
-    np.add.at(leading, (cell, mixtures.argmax(axis=1)), 1)
+    np.add.at(leading, (cell, leading_columns(mixtures)), 1)
     weights = np.where(unassigned < 1, 1, UNCOUNTED)
-    sums, squares = np.zeros((2, *leading.shape))
-    _add_shares(shares, weights, cell, sums, squares)
+    squares = with_values(shares, np.square(shares.data, dtype=np.float64))
+    sums = (_sums(values, weights, cell) for values in (shares, squares))
     sizes = (np.bincount(cell, values) for values in (None, weights, unassigned))
-    return dict(zip(MEASURES, (*sizes, sums, squares, leading), strict=True))
+    return dict(zip(MEASURES, (*sizes, *sums, leading), strict=True))
 
 
-def _sharpened(counted: Counted) -> np.ndarray:
+def _sums(shares: sparse.csr_matrix, weights: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """Add up weighted rows by cell, in double precision."""
+    sizes, n_topics = np.diff(shares.indptr), shares.shape[1]
+    places = (cell * n_topics).repeat(sizes) + shares.indices
+    sums = np.bincount(places, weights.repeat(sizes) * shares.data, (cell.max() + 1) * n_topics)
+    return sums.reshape(-1, n_topics)
+
+
+def _sharpened(counted: Counted) -> sparse.csr_matrix:
     """Shrink the minor parts of mixture-like shares, as their sum would hide a topic's absence."""
-    relative = counted.shares / counted.shares.max(axis=1, keepdims=True)
-    # Most shares are 0, whose powers are slow.
-    np.power(relative, INFER.least_power - counted.power, out=relative, where=relative > 0)
-    return np.asarray(counted.shares * relative)
+    shares = sparse_of(counted.shares)
+    relative = shares.data / counted.shares.max(axis=1).repeat(np.diff(shares.indptr))
+    return with_values(shares, shares.data * relative ** (INFER.least_power - counted.power))
 
 
-def _by_document(passage_topic: np.ndarray, data: ShardData) -> np.ndarray:
-    """Add up each document's passages, as shares without the negligible ones."""
-    whole = len(passage_topic) == len(data.rows)
-    shares = (
-        passage_topic.copy() if whole else sum_rows(passage_topic, data.document, len(data.rows))
-    )
-    least = np.minimum(INFER.negligible_share * shares.sum(axis=1), shares.max(axis=1))
-    shares *= shares >= least[:, None]
-    shares /= shares.sum(axis=1, keepdims=True)
-    return np.asarray(shares)
+def _by_document(
+    passage_topic: np.ndarray, weights: np.ndarray, data: ShardData
+) -> sparse.csr_matrix:
+    """Add up each document's weighted passages, as shares without the negligible ones."""
+    shape = len(data.rows), passage_topic.shape[1]
+    room = shape[0] * shape[1] + 1  # Only the pages that are written take memory.
+    out = np.zeros(shape[0] + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    firsts = np.searchsorted(data.document, np.arange(shape[0] + 1))
+    given = np.ascontiguousarray(passage_topic, np.float32)
+    least = INFER.negligible_share * np.bincount(data.document, weights * given.sum(axis=1))
+    _join(given, weights, firsts, least, np.zeros(shape[1], np.float32), out)
+    return sparse.csr_matrix((out[2][: out[0][-1]], out[1][: out[0][-1]], out[0]), shape)
 
 
 def step_cells(assigned: Sequence[AssignedShard], n_topics: int) -> dict[str, np.ndarray]:
@@ -141,12 +156,32 @@ def step_cells(assigned: Sequence[AssignedShard], n_topics: int) -> dict[str, np
 
 
 @kernel
-def _add_shares(
-    shares: np.ndarray, weights: np.ndarray, cell: np.ndarray, sums: np.ndarray, squares: np.ndarray
+def _join(
+    passage_topic: np.ndarray,
+    weights: np.ndarray,
+    firsts: np.ndarray,  # by document, and one more: its first passage
+    least: np.ndarray,  # by document: the sum that a topic needs, unless none has it
+    sums: np.ndarray,  # scratch
+    out: Csr,
 ) -> None:
-    for document, mixture in enumerate(shares):
-        total, squared = sums[cell[document]], squares[cell[document]]
-        for topic in range(len(mixture)):
-            share = np.float64(mixture[topic])
-            total[topic] += weights[document] * share
-            squared[topic] += weights[document] * share * share
+    starts, topics, shares = out
+    for document in range(len(least)):
+        for topic in range(len(sums)):
+            sums[topic] = 0
+        for passage in range(firsts[document], firsts[document + 1]):
+            for topic in range(len(sums)):
+                sums[topic] += weights[passage] * passage_topic[passage, topic]
+        begin, bar = starts[document], np.float32(least[document])
+        while True:
+            filled = np.uint64(begin)
+            for topic in range(len(sums)):
+                topics[filled], shares[filled] = topic, sums[topic]
+                filled += np.uint64(not sums[topic] < bar)
+            if filled > begin:
+                break
+            bar = sums.max()
+        starts[document + 1], total = filled, 0.0
+        for at in range(begin, starts[document + 1]):
+            total += shares[at]
+        for at in range(begin, starts[document + 1]):
+            shares[at] *= np.float32(1 / total)

@@ -202,18 +202,14 @@ def _weighed(
     cosines = times(tfidf, wording) if tfidf.nnz > len(wording) else tfidf @ wording
     if (nearness := inferencer.centroids.read(vectors)) is not None:
         cosines = joint(cosines, nearness)
-    shares = mixtures * ((cosines + _TRACE) * calibration.purity**2) ** (1 - 1 / power)
-    shares *= calibration.yields ** (1 / power)
-    leading = np.arange(len(shares)), shares.argmax(axis=1)
-    nearest, cosines[leading] = cosines[leading], 0
+    shares, leading = np.zeros(cosines.shape, np.float32), np.zeros(len(found), np.int64)
+    by_topic = np.float32([calibration.purity**2, calibration.yields ** (1 / power)])
+    given = (np.ascontiguousarray(values, np.float32) for values in (found, cosines))
+    _share(*given, by_topic, float(power), INFER.negligible_share, shares, leading)
+    lead = np.arange(len(shares)), leading
+    nearest, cosines[lead] = cosines[lead], 0
     margin = np.maximum(nearest - cosines.max(axis=1) / 2, 0)
-    typicality = (mixtures[leading] / mixtures.sum(axis=1)) ** 3 * margin
-
-    shares /= shares[leading][:, None]
-    # Powers of the many tiny shares would be subnormal numbers, which are slow.
-    large = shares > INFER.negligible_share ** (1 / power)
-    shares = np.power(shares, power, out=np.zeros_like(shares), where=large)
-    return shares / shares.sum(axis=1, keepdims=True), leading[1], typicality
+    return shares, leading, (mixtures[lead] / mixtures.sum(axis=1)) ** 3 * margin
 
 
 def _shuffled(passages: sparse.csr_matrix, rng: np.random.Generator) -> sparse.csr_matrix:
@@ -222,6 +218,36 @@ def _shuffled(passages: sparse.csr_matrix, rng: np.random.Generator) -> sparse.c
     rows, words = (np.repeat(index, entries.data) for index in (entries.row, entries.col))
     tokens = np.ones(len(rows), np.int32), (rows, rng.permutation(words))
     return sparse.csr_matrix(tokens, passages.shape)
+
+
+@kernel
+def _share(
+    found: np.ndarray,
+    cosines: np.ndarray,
+    by_topic: np.ndarray,  # π², and y ** (1 / p)
+    power: float,
+    negligible: float,
+    shares: np.ndarray,  # (out) all zero
+    leading: np.ndarray,  # (out)
+) -> None:
+    """Take p-th roots of the weights, which cannot underflow. Few topics need a power at all."""
+    least = negligible ** (1 / power)
+    for passage in range(len(shares)):
+        row, best = shares[passage], 0.0
+        for topic in range(len(row)):
+            ceiling = found[passage, topic] * by_topic[1, topic]
+            if ceiling * (1 + _TRACE) > least * best:
+                likeness = (cosines[passage, topic] + _TRACE) * by_topic[0, topic]
+                row[topic] = ceiling * likeness ** (1 - 1 / power)
+                if row[topic] > best:
+                    best, leading[passage] = row[topic], topic
+        total = 0.0
+        for topic in range(len(row)):
+            if row[topic]:
+                row[topic] = (row[topic] / best) ** power if row[topic] > least * best else 0.0
+                total += row[topic]
+        for topic in range(len(row)):
+            row[topic] *= np.float32(1 / total)
 
 
 @kernel

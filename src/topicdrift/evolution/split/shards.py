@@ -24,6 +24,7 @@ from topicdrift.evolution.stored import part_names
 from topicdrift.evolution.stored.fitted import Fitted
 from topicdrift.evolution.tasks import bundles
 from topicdrift.evolution.tuning import INFER
+from topicdrift.static.kernels.draining import sparse_of
 from topicdrift.store.files import read_arrays, write_arrays, write_table
 
 OF_PARTS = ("sums", "squares", "hits", "mentions", "echoes", "adjusted")
@@ -87,7 +88,8 @@ def divide_shards(shards: Sequence[Stored], divider: Divider, directory: Path) -
 def _cells(division: Division, divider: Divider, unassigned: np.ndarray) -> dict[str, np.ndarray]:
     document, passages = division.data.document, division.passages
     (keys, groups, cell), (_, period) = division.data.cells(), division.data.periods()
-    cells = share_sums(division.counted, division.mixtures * divider.live, unassigned, cell)
+    mixtures = sparse_of(division.mixtures * divider.live)
+    cells = share_sums(sparse_of(division.counted), mixtures, unassigned, cell)
     hits = leading_marks(division.passage_counted * divider.live, division.assigned)
     cells["hits"] = count_documents(hits, document, cell)
     cells |= {name: np.zeros(cells["hits"].shape) for name in ("mentions", "echoes", "adjusted")}

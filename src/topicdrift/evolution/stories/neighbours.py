@@ -22,7 +22,7 @@ from topicdrift.runtime.compile import kernel
 
 
 class Nearness(NamedTuple):
-    """A pair's cosine is weighed by `weights[|position difference| + both blurs]`."""
+    """A pair's cosine is weighed by `weights[|position difference| + both blurs]`, which fall."""
 
     positions: np.ndarray
     blurs: np.ndarray
@@ -70,7 +70,7 @@ def _search(
     (posting_starts, holders, posted), cursors, indexed = index
     positions, blurs, weights = nearness
     sums, met, dense = scratch  # by vector; the vectors with a sum; by term
-    best, scores = candidates[0], candidates[1]
+    best, scores, least_blur = candidates[0], candidates[1], blurs.min()
     for one in range(len(owners)):
         n_met, position, blur = 0, positions[one], blurs[one]
         for entry in range(starts[one], starts[one + 1]):
@@ -85,12 +85,14 @@ def _search(
                 sums[other] += value * posted[np.uint64(posting)]
         for at in range(len(scores)):
             scores[at] = 0
+        ceiling = weights[blur + least_blur]
         for at in range(n_met):
             other = np.uint64(met[at])
-            gap = np.uint64(abs(position - positions[other]) + blur + blurs[other])
-            score, sums[other] = sums[other] * weights[gap], 0
-            if score > scores[-1] and owners[other] != owners[one]:
-                insert(best, scores, met[at], score)
+            score, sums[other] = sums[other], 0
+            if score * ceiling > scores[-1]:
+                score *= weights[np.uint64(abs(position - positions[other]) + blur + blurs[other])]
+                if score > scores[-1] and owners[other] != owners[one]:
+                    insert(best, scores, met[at], score)
         neighbours, cosines = found[0][one], found[1][one]
         for at in range(len(scores)):
             if scores[at] > 0:

@@ -24,6 +24,7 @@ from topicdrift.store.files import write_table
 from topicdrift.store.snapshot import Snapshot
 
 _TASK_WORDS = 800_000  # passages' distinct words
+_MOST_TASKS = 64  # as each may have to open every shard
 _TOPIC_SHARE = 1 / 3  # of a story's passages, which its topic must lead
 
 
@@ -47,7 +48,7 @@ def record_stories(
 
         def jobs() -> Iterator[tuple[Any, ...]]:
             sizes = dict(enumerate(np.bincount(stories, passages["n_words"]).tolist()))
-            for bundle in bundles(sizes, _TASK_WORDS):
+            for bundle in bundles(sizes, max(_TASK_WORDS, sum(sizes.values()) / _MOST_TASKS)):
                 first, last = bundle[0], bundle[-1]
                 span = slice(*np.searchsorted(stories, [first, last + 1]))
                 quoted = quotations.filter(pl.col("story").is_between(first, last))

@@ -5,7 +5,7 @@ Word w of a document has responsibilities γ_wk ∝ φ_wk (α_k + n_k − γ_wk)
 A document uses few topics. So it is first read under α alone, which gives n_k = α_k r_k, and
 fifteen topics go on its *shortlist*: those of greatest n_k r_k², since a count grows by about r_k
 with each pass. The *rest* are pooled as one more topic, with the sum of their α and the mean of
-their φ, so that a word's γ is one vector. In the end they share its count as their α φ do.
+their φ, so that a word's γ is one vector. In the end they share its γ as their α φ do.
 
 Each word waits for the one before it, so documents of like length are interleaved, one in each
 *slot*, and their waits overlap. A document's result does not depend on those beside it.
@@ -49,6 +49,7 @@ _AHEAD = 4  # words by which a row is fetched early
 # A slot's *slab* has the vectors α and n, and then φ and γ for each word.
 _PRIOR, _HELD, _WORDS, _STEP = 0, LANES, 2 * LANES, 2 * LANES
 _INFINITY = 0x7F800000  # as the bits of a float32
+_ROUNDING, _TINY = np.float32(1e-5), np.float32(1e-30)  # A smaller remainder of γ is no share.
 UNWANTED = np.zeros((0, 0), np.float32)
 
 
@@ -136,28 +137,26 @@ def fold(
 
     An array without rows is left out.
     """
-    starts, counts, table = (
-        pointer(given.starts),
-        pointer(given.counts),
-        pointer(given.probabilities),
-    )
-    weights, sums, slabs = pointer(given.weights), pointer(given.sums), pointer(given.slabs)
-    width, size = given.alpha.shape[1], given.slabs.shape[1]
+    starts, words, counts = pointer(given.starts), pointer(given.words), pointer(given.counts)
+    table, weights, sums = pointer(given.probabilities), pointer(given.weights), pointer(given.sums)
+    slabs, size, width = pointer(given.slabs), given.slabs.shape[1], given.alpha.shape[1]
     for leader in range(0, len(documents), _SLOTS):
         order, n_slots = shifted(pointer(documents), leader), min(_SLOTS, len(documents) - leader)
         for slot in range(n_slots):
             begin, n_words = starts[order[slot]], starts[order[slot] + 1] - starts[order[slot]]
-            rows = table, shifted(pointer(given.words), begin), n_words, width
+            rows = table, shifted(words, begin), n_words, width
             alpha = shifted(pointer(given.alpha), given.alpha_row[order[slot]] * width)
             shortlist = shifted(pointer(given.shortlists), slot * LANES)
-            rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
+            rest, slab = (
+                shifted(pointer(given.rests), slot * width),
+                shifted(slabs, slot * size),
+            )
             row_products(rows, alpha, weights)
             for word in range(n_words):
                 weights[word] = counts[begin + word] / weights[word]
             row_sum(rows, weights, sums)
-            _choose(alpha, sums, width, shortlist, rest, slab)
-            row_products(rows, rest, weights)
-            _open(rows, shifted(counts, begin), weights, shortlist, slab)
+            pooled_alpha = _choose(alpha, sums, width, shortlist, rest, slab)
+            _open(rows, shifted(counts, begin), weights, shortlist, pooled_alpha, slab)
 
         longest = order[n_slots - 1]
         for _ in range(n_passes):
@@ -168,14 +167,17 @@ def fold(
                         _revise(shifted(slabs, slot * size), _WORDS + step * _STEP, counts[entry])
 
         for slot in range(n_slots):
-            begin, n_words = starts[order[slot]], starts[order[slot] + 1] - starts[order[slot]]
-            rows = table, shifted(pointer(given.words), begin), n_words, width
             shortlist = shifted(pointer(given.shortlists), slot * LANES)
-            rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
+            rest, slab = (
+                shifted(pointer(given.rests), slot * width),
+                shifted(slabs, slot * size),
+            )
+            begin, n_words = starts[order[slot]], starts[order[slot] + 1] - starts[order[slot]]
+            rows = table, shifted(words, begin), n_words, width
             for word in range(n_words):
                 pooled = shifted(slab, _WORDS + word * _STEP + _REST)
-                whole = pooled[0] * slab[_PRIOR + _REST]
-                weights[word] = counts[begin + word] * pooled[LANES] / whole if whole else whole
+                whole = max(pooled[0] * slab[_PRIOR + _REST], _TINY)
+                weights[word] = counts[begin + word] * pooled[LANES] / whole
             if len(by_document):
                 out = shifted(pointer(by_document), order[slot] * width)
                 row_sum(rows, weights, sums)
@@ -184,18 +186,17 @@ def fold(
                 for lane in range(_REST):
                     out[shortlist[lane]] += max(slab[_HELD + lane], np.float32(0))
             if len(by_word):
-                _spread(
-                    rows, shifted(counts, begin), weights, shortlist, rest, slab, pointer(by_word)
-                )
+                listed = shortlist, slab, shifted(counts, begin)
+                _spread(rows, listed, rest, weights, pointer(by_word))
 
 
 @subroutine
-def _choose(alpha: Any, rates: Any, width: int, shortlist: Any, rest: Any, slab: Any) -> None:
-    """Fill the shortlist, by bisection on the bits of a bar. A spare lane has no prior."""
+def _choose(alpha: Any, rates: Any, width: int, shortlist: Any, rest: Any, slab: Any) -> Any:
+    """Fill the shortlist, by bisection on the bits of a bar, and return the sum of the rest's α."""
     for k in range(0, width, LANES):
         rate = load(rates, k)
-        store(rates, k, multiply(multiply(multiply(load(alpha, k), rate), rate), rate))
         store(rest, k, load(alpha, k))
+        store(rates, k, multiply(multiply(multiply(load(alpha, k), rate), rate), rate))
     low, high, trial = -1, _INFINITY, 0
     while trial > low:
         bar, n_above = spread(np.int32(trial).view(np.float32)), 0
@@ -203,7 +204,7 @@ def _choose(alpha: Any, rates: Any, width: int, shortlist: Any, rest: Any, slab:
             n_above += bit_count(above(load(rates, k), bar))
         low, high = (trial, high) if n_above > _REST else (low, trial)
         trial = low if n_above == _REST else (low + high) >> 1
-    store(slab, _PRIOR, spread(0))
+    store(slab, _PRIOR, spread(0))  # A spare lane gets nothing, whatever topic it last held.
     bar, lane = spread(np.int32(high).view(np.float32)), 0
     for k in range(0, width, LANES):
         bits = above(load(rates, k), bar)
@@ -214,42 +215,47 @@ def _choose(alpha: Any, rates: Any, width: int, shortlist: Any, rest: Any, slab:
     total = spread(0)
     for k in range(0, width, LANES):
         total = add(total, load(rest, k))
-    slab[_PRIOR + _REST] = first_lane(lane_sum(total))
+    return first_lane(lane_sum(total))
 
 
 @subroutine
-def _open(rows: Any, counts: Any, pooled: Any, shortlist: Any, slab: Any) -> None:
-    """Read each word under α alone, so that their order hardly matters."""
+def _open(
+    rows: Any, counts: Any, weights: Any, shortlist: Any, pooled_alpha: np.float32, slab: Any
+) -> None:
+    """Read each word under α alone, so that their order hardly matters. `weights` are c / Σ α φ."""
     table, words, n_words, width = rows
     for word in range(n_words):
         row, at = shifted(table, words[word] * width), _WORDS + word * _STEP
         for lane in range(_REST):
             slab[at + lane] = row[shortlist[lane]]
-        slab[at + _REST] = pooled[word] / slab[_PRIOR + _REST] if pooled[word] else pooled[word]
-    held = spread(0)
+    held, pooled_count = spread(0), np.float32(0)
     for word in range(n_words):
-        at = _WORDS + word * _STEP
-        gamma = _scaled(multiply(load(slab, at), load(slab, _PRIOR)))
+        at, scale = _WORDS + word * _STEP, weights[word] / max(counts[word], _TINY)
+        gamma = multiply(multiply(load(slab, at), load(slab, _PRIOR)), spread(scale))
         store(slab, at + LANES, gamma)
         held = multiply_add(spread(counts[word]), gamma, held)
+        left = np.float32(1) - first_lane(lane_sum(gamma))
+        slab[at + LANES + _REST] = left = left * np.float32(left > _ROUNDING)
+        slab[at + _REST] = left / max(scale * pooled_alpha, _TINY)
+        pooled_count += counts[word] * left
     store(slab, _HELD, held)
+    slab[_PRIOR + _REST], slab[_HELD + _REST] = pooled_alpha, pooled_count
 
 
 @subroutine
 def _revise(slab: Any, at: int, count: np.float32) -> None:
     held, old = load(slab, _HELD), load(slab, at + LANES)
     others = larger(subtract(held, old), spread(0))
-    new = _scaled(multiply(load(slab, at), add(load(slab, _PRIOR), others)))
+    new = multiply(load(slab, at), add(load(slab, _PRIOR), others))
+    new = multiply(new, spread(np.float32(1) / first_lane(lane_sum(new))))
     store(slab, _HELD, multiply_add(spread(count), subtract(new, old), held))
     store(slab, at + LANES, new)
 
 
 @subroutine
-def _spread(
-    rows: Any, counts: Any, weights: Any, shortlist: Any, rest: Any, slab: Any, by_word: Any
-) -> None:
-    """Add each word's c γ to its row of `by_word`."""
-    table, words, n_words, width = rows
+def _spread(rows: Any, listed: Any, rest: Any, weights: Any, by_word: Any) -> None:
+    """Add each word's c γ to its row of `by_word`. For the rest, that is weight × α φ."""
+    (table, words, n_words, width), (shortlist, slab, counts) = rows, listed
     for word in range(n_words):
         row, out = shifted(table, words[word] * width), shifted(by_word, words[word] * width)
         coming = shifted(by_word, words[min(word + _AHEAD, n_words - 1)] * width)
@@ -259,8 +265,3 @@ def _spread(
             store(out, k, multiply_add(weight, multiply(load(row, k), load(rest, k)), load(out, k)))
         for lane in range(_REST):
             out[shortlist[lane]] += counts[word] * gamma[lane]
-
-
-@subroutine
-def _scaled(values: Any) -> Any:
-    return multiply(values, spread(np.float32(1) / first_lane(lane_sum(values))))
