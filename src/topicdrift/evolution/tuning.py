@@ -117,7 +117,7 @@ class RefineTuning:
 
     # Sweeps
     n_rounds: int = 10  # rounds at most
-    swept_tokens: int = 32_000_000  # tokens over all rounds, beyond which there are fewer rounds
+    swept_tokens: int = 40_000_000  # tokens over all rounds, beyond which there are fewer rounds
     few_rounds: int = 3  # rounds for runs=1, which trades the last of the fit for speed
     sweeps_per_round: int = 3  # sweeps; more would leave the other spans' counts stale
     learning_rounds: tuple[int, ...] = (1, 3, 6)  # after these, the smoothing is learned
