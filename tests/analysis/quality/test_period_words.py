@@ -4,6 +4,7 @@ import pytest
 import topicdrift as td
 from tests.evolution.truth import draw
 from topicdrift.analysis.quality import period_words as module
+from topicdrift.analysis.quality.scores import top_words
 from topicdrift.evolution.stored.fitted import Fitted
 
 
@@ -27,6 +28,15 @@ def test_blocks_give_each_periods_own_words(model, monkeypatch, positions, block
     for fitted in (model._fitted, model._fitted.uncurated):
         for position, words in zip(positions, module.period_words(fitted, positions), strict=True):
             assert np.allclose(words, fitted.topic_word(position), rtol=1e-9, atol=0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("most_weights", [1, 10**6])
+def test_the_top_words_are_those_of_the_whole_tables(model, monkeypatch, most_weights):
+    monkeypatch.setattr(module, "_MOST_WEIGHTS", most_weights)
+    for fitted in (model._fitted, model._fitted.uncurated):
+        expected = [top_words(fitted.topic_word(position), 10) for position in (0, 4, 8)]
+        np.testing.assert_array_equal(list(module.period_tops(fitted, [0, 4, 8], 10)), expected)
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import pytest
 from scipy.sparse import csr_matrix
 
 from topicdrift.analysis.quality import scores
+from topicdrift.analysis.quality.completion import complete
 
 
 def plain_completion(counts, seen, topics, unigram):
@@ -27,14 +28,14 @@ def test_completion_matches_its_plain_twin(n_topics):
     dense[3] = 0
     seen = rng.binomial(dense, 0.5)
     topics, unigram = rng.dirichlet(np.full(30, 0.01), n_topics), np.full(30, 1 / 30)
-    found = scores.complete(csr_matrix(dense), seen[dense > 0], topics, unigram)
+    found = complete(csr_matrix(dense), seen[dense > 0], topics, unigram)
     assert found == pytest.approx(plain_completion(dense, seen, topics, unigram))
 
 
 @pytest.mark.parametrize("topics", [np.zeros((0, 3)), np.full((1, 2), 0.5)])
 def test_completion_checks_shapes_before_its_kernel(topics):
     with pytest.raises(ValueError, match="same words"):
-        scores.complete(csr_matrix([[1, 1, 1]]), np.ones(3), topics, np.full(3, 1 / 3))
+        complete(csr_matrix([[1, 1, 1]]), np.ones(3), topics, np.full(3, 1 / 3))
 
 
 def test_npmi_matches_its_definition():

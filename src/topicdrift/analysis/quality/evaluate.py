@@ -13,7 +13,7 @@ import polars as pl
 from scipy import sparse
 
 from topicdrift.analysis.quality import scores
-from topicdrift.analysis.quality.period_words import period_words
+from topicdrift.analysis.quality.period_words import period_tops, period_words
 from topicdrift.analysis.tables.presence import observed
 from topicdrift.analysis.words.describe import describe_topics
 from topicdrift.analysis.words.labels import topic_labels
@@ -95,7 +95,7 @@ def _score_corpus(fitted: Fitted, available: Workers) -> _CorpusScores:
     jobs = (
         (of_period, n_words, words[present[position]])
         for (position, of_period), words in zip(
-            scored.items(), period_words(fitted, scored), strict=True
+            scored.items(), period_tops(fitted, scored, _DIVERSITY_WORDS), strict=True
         )
         if present[position].any()  # Or all of the period's topics are hidden.
     )
@@ -109,9 +109,9 @@ def _in_passages(shard: Shard, n_words: int, top: np.ndarray) -> tuple[np.ndarra
     return scores.cooccurrences(counts, top), np.asarray(counts.sum(0)).ravel()
 
 
-def _in_period(shards: list[Shard], n_words: int, topics: np.ndarray) -> tuple[float, float]:
-    """Return the NPMI and the diversity of one period's topics."""
-    top, size = scores.top_words(topics, _DIVERSITY_WORDS), sum(s.n_documents for s in shards)
+def _in_period(shards: list[Shard], n_words: int, top: np.ndarray) -> tuple[float, float]:
+    """Return the NPMI and the diversity of one period's topics' `top` words."""
+    size = sum(shard.n_documents for shard in shards)
     documents = (_whole_documents(shard.load(n_words)) for shard in shards)
     joint = sum(scores.cooccurrences(counts, top[:, :_COHERENCE_WORDS]) for counts in documents)
     return float(scores.npmi(np.asarray(joint), size).mean()), scores.diversity(top)
@@ -121,6 +121,8 @@ def _perplexities(
     fitted: Fitted, shards: dict[int, list[Shard]], unigram: np.ndarray, available: Workers
 ) -> dict[str, Any]:
     """Document completion: a coin holds out each token, in input order within each period."""
+    from topicdrift.analysis.quality.completion import complete  # It loads the compiler.
+
     coin = np.random.default_rng(0)
     held, present = np.zeros(len(unigram)), observed(fitted)
 
@@ -138,7 +140,7 @@ def _perplexities(
                 held[:] += np.bincount(counts.indices, counts.data - seen, len(unigram))
                 yield counts, seen, topics, unigram
 
-    log_likelihood = sum(available.map(scores.complete, jobs(), "Scoring new documents"))
+    log_likelihood = sum(available.map(complete, jobs(), "Scoring new documents"))
     if held.sum() == 0:
         raise TopicdriftError(
             "The new documents hold too few of the model's words to measure perplexity."

@@ -6,13 +6,14 @@ periods as two sums: a plain total, and a faded one. `Fitted.topic_word` is the 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from math import isqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topicdrift.analysis.quality.scores import top_words
 from topicdrift.evolution.smooth.smoothing import Smoother, fading
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _LEAST_BLOCK = 64  # periods
 _BLOCK_COST = 4  # of its own sums, in periods that are worked out without them
+_MOST_WEIGHTS = 10_000_000  # at a time
 _FLOOR = 1e-12  # for a word that a period could not know, as in `SmoothedWords`
 
 
@@ -58,6 +60,31 @@ def period_words(fitted: Fitted, positions: Collection[int]) -> Iterator[np.ndar
             if end is not None:
                 table += (weights[-1, :, None] - lasting) * later
             yield _probabilities(fitted, position, table)
+
+
+def period_tops(fitted: Fitted, positions: Collection[int], n: int) -> Iterable[np.ndarray]:
+    """Return `top_words` of the `period_words`, working out only the words that could be there."""
+    if fitted.curation.merges or fitted.settings.preset == "paper":
+        return (top_words(table, n) for table in period_words(fitted, positions))
+    line, n_topics = fitted.uncurated.timeline, fitted.n_topics
+    totals, series = fitted.uncurated.total_counts().toarray(), fitted.uncurated.topic_series()
+    n, n_periods = min(n, totals.shape[1]), len(line.keys)
+    # A count weighs at most 1, and at least `lasting` if it is in sight.
+    least = line.lasting.min() * (line.sight.min() >= line.keys[-1])
+    bars = least * np.partition(totals, -n, axis=1)[:, -n]
+    tops = np.empty((len(positions), n_topics, n), np.int64)
+    step = max(1, _MOST_WEIGHTS // (len(positions) * n_periods))
+    for first in range(0, n_topics, step):
+        topics = range(n_topics)[first : first + step]
+        weights = np.zeros((len(topics), n_periods, len(positions)))
+        for at, position in enumerate(positions):
+            seen = line.smoother(position, slice(first, first + step)).weights(position)
+            weights[:, : len(seen), at] = seen.T
+        for topic, by_period in zip(topics, weights, strict=True):
+            words = np.flatnonzero(totals[topic] >= bars[topic])
+            counts = next(series)[:, words].T @ by_period
+            tops[:, topic] = words[top_words(np.ascontiguousarray(counts.T), n)]
+    return tops
 
 
 class _Counts:

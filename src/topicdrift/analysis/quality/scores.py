@@ -1,52 +1,22 @@
-"""Scores of topics against counts: document completion, NPMI and topic diversity.
+"""Scores of topics' top words against counts: NPMI and topic diversity.
 
 For two top words, with p the share of documents that hold them,
 
     NPMI(u, v) = log(p(u, v) / (p(u) p(v))) / −log p(u, v)
 
-and a topic's score is the mean over its pairs. Document completion fits a mixture θ to half of a
-document's tokens, and scores each other token w by log Σₖ θₖ p(w | k).
+and a topic's score is the mean over its pairs.
 
 References
 ----------
 Bouma, G. (2009). Normalized (pointwise) mutual information in collocation extraction. GSCL.
 Lau, J. H., Newman, D. and Baldwin, T. (2014). Machine reading tea leaves: automatically evaluating
 topic coherence and topic model quality. EACL.
-Wallach, H., Murray, I., Salakhutdinov, R. and Mimno, D. (2009). Evaluation methods for topic
-models. ICML.
 Dieng, A., Ruiz, F. and Blei, D. (2020). Topic modeling in embedding spaces. Transactions of the
 ACL 8. It defines topic diversity.
 """
 
 import numpy as np
 from scipy.sparse import csr_matrix
-
-from topicdrift.runtime.compile import kernel
-from topicdrift.static.kernels.inner import inner
-
-# Topics are blended with this much of the corpus's word frequencies, so no word is impossible.
-_BACKGROUND = 0.01
-# A mixture is fitted by this many EM steps, under a flat prior worth this many tokens. These are
-# fixed, not the model's, so that any tool's topics can be scored alike.
-_STEPS, _PRIOR_TOKENS = 30, 15.0
-
-
-def complete(
-    counts: csr_matrix, seen: np.ndarray, topic_word: np.ndarray, unigram: np.ndarray
-) -> float:
-    """Fit each document's mixture on the `seen` part of its counts (one number for each entry
-    of `counts.data`), and return the log likelihood of the rest."""
-    n_words = counts.shape[1]
-    if not (len(topic_word) and topic_word.shape[1] == len(unigram) == n_words):
-        raise ValueError("There must be a topic, and topics and counts must have the same words.")
-    blended = (1 - _BACKGROUND) * topic_word + _BACKGROUND * unigram
-    return _complete(
-        counts.indptr.astype(np.int64),
-        counts.indices.astype(np.int64),
-        seen.astype(np.float64),
-        (counts.data - seen).astype(np.float64),
-        np.ascontiguousarray(blended.T, np.float64),
-    )
 
 
 def top_words(topic_word: np.ndarray, top: int) -> np.ndarray:
@@ -61,9 +31,15 @@ def cooccurrences(counts: csr_matrix, words: np.ndarray) -> np.ndarray:
     """For topics x n `words`, how many rows hold both of each pair: topics x n x n."""
     columns, place = np.unique(words, return_inverse=True)
     place = place.reshape(words.shape)
-    present = (counts[:, columns] > 0).astype(np.int32)
-    joint = (present.T @ present).toarray()
-    return joint[place[:, :, None], place[:, None, :]].astype(np.int64)
+    present, n_blocks = counts[:, columns].tocoo(), counts.shape[0] // 32 + 1
+    # Each word gets a bit for each row. Thirty-two of them add up exactly in a float.
+    bits = np.ldexp(present.data > 0, present.row & 31, dtype=np.float64)
+    sums = np.bincount(
+        present.col * np.int64(n_blocks) + (present.row >> 5), bits, len(columns) * n_blocks
+    )
+    sets = sums.astype(np.uint32).reshape(len(columns), n_blocks)[place]
+    by_first = [np.bitwise_count(sets[:, [at]] & sets).sum(axis=2) for at in range(words.shape[1])]
+    return np.stack(by_first, axis=1).astype(np.int64)
 
 
 def npmi(joint: np.ndarray, n_rows: int) -> np.ndarray:
@@ -96,33 +72,3 @@ def coherence(joint: np.ndarray, n_rows: int) -> np.ndarray:
 def diversity(words: np.ndarray) -> float:
     """The share of distinct words in topics x n `words`."""
     return len(np.unique(words)) / words.size
-
-
-@kernel
-def _complete(
-    starts: np.ndarray,
-    words: np.ndarray,
-    seen: np.ndarray,
-    held: np.ndarray,
-    word_topic: np.ndarray,
-) -> float:
-    """`words`, `seen` and `held` are per entry of a CSR matrix; `word_topic` is [V, K]."""
-    n_topics = word_topic.shape[1]
-    mixture, gradient = np.empty(n_topics), np.empty(n_topics)
-    log_likelihood = 0.0
-    for document in range(len(starts) - 1):
-        mixture[:] = 1 / n_topics
-        for _ in range(_STEPS):
-            gradient[:] = 0
-            for entry in range(starts[document], starts[document + 1]):
-                if seen[entry] > 0:
-                    row = word_topic[words[entry]]
-                    weight = seen[entry] / inner(row, mixture)
-                    for k in range(n_topics):
-                        gradient[k] += weight * row[k]
-            total = inner(mixture, gradient) + _PRIOR_TOKENS
-            for k in range(n_topics):
-                mixture[k] = (mixture[k] * gradient[k] + _PRIOR_TOKENS / n_topics) / total
-        for entry in range(starts[document], starts[document + 1]):
-            log_likelihood += held[entry] * np.log(inner(word_topic[words[entry]], mixture))
-    return log_likelihood

@@ -130,6 +130,8 @@ class Similarity:
 
     def of(self, ours: Sequence[int], theirs: Sequence[int]) -> float:
         """The similarity of some rows of the first model, taken together, to some of the second."""
+        if len(ours) == len(theirs) == 1:
+            return float(self.pairs[ours[0], theirs[0]])
         left, right = self.rows[0][list(ours)], self.rows[1][list(theirs)]
         return float(self._between(left.sum(0)[None], right.sum(0)[None])[0, 0])
 
@@ -141,7 +143,9 @@ class Correlation(Similarity):
     """Pearson's r of shares in the same documents, leaving out those that are NaN in either."""
 
     def _between(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        has_left, has_right = (np.isfinite(side).astype(np.float64) for side in (left, right))
+        # Where nothing is missing, one row of marks stands for all.
+        marks = (np.isfinite(side) for side in (left, right))
+        has_left, has_right = ((has[:1] if has.all() else has).astype(np.float64) for has in marks)
         left, right = np.fmax(left, 0), np.fmax(right, 0)  # No share is negative, so NaN becomes 0.
         count = np.maximum(has_left @ has_right.T, 1)
         sum_left, sum_right = left @ has_right.T, has_left @ right.T
@@ -210,11 +214,13 @@ def _by_content(fitted: Fitted) -> pl.DataFrame:
 
 
 def _shares(fitted: Fitted, rows: pl.Series, positions: pl.Series) -> np.ndarray:
-    shares = np.zeros((len(rows), len(fitted.listed)))
+    shares = np.zeros((len(fitted.listed), len(rows)))
     for places, values in shares_of(fitted, rows.to_numpy(), fitted.listed):
-        shares[places] = values.toarray()
-    shares[~measured(fitted)[:, fitted.listed][positions.to_numpy()]] = np.nan
-    return np.ascontiguousarray(shares.T)
+        entries = values.tocoo()
+        shares[entries.col, places[entries.row]] = entries.data
+    if not (is_measured := measured(fitted)[:, fitted.listed].T).all():
+        shares[~is_measured[:, positions.to_numpy()]] = np.nan
+    return shares
 
 
 def _counts(fitted: Fitted, words: list[str], common: dict[str, int]) -> np.ndarray:

@@ -22,7 +22,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from topicdrift.analysis.studies.regression import Design, regress
 from topicdrift.analysis.tables.presence import measured
@@ -90,6 +89,8 @@ def tested(
     estimate: np.ndarray, error: np.ndarray, dof: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the ends of the 95% interval, and p."""
+    from scipy.special import stdtr, stdtrit  # Not at the top, as `compare` has no use for it.
+
     half_width = stdtrit(dof, 0.975) * error
     return estimate - half_width, estimate + half_width, 2 * stdtr(dof, -np.abs(estimate) / error)
 

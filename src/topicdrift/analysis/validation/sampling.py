@@ -13,14 +13,7 @@ import numpy as np
 import polars as pl
 
 from topicdrift.analysis.findings.quotes import passages
-from topicdrift.corpus.build.whole_texts import whole_texts
-from topicdrift.corpus.embed.encoder import cut_evenly
-from topicdrift.corpus.text.entities import unescaped
-from topicdrift.corpus.text.markup import as_displayed
-from topicdrift.corpus.text.packed_texts import Packed
-from topicdrift.evolution.infer.parts import Divider
 from topicdrift.evolution.matrices import sum_rows
-from topicdrift.evolution.split.shards import shard_jobs
 from topicdrift.runtime.progress import notice
 from topicdrift.store.files import read_arrays
 
@@ -84,6 +77,10 @@ def _of_documents(fitted: Fitted) -> Iterator[pl.DataFrame]:
 
 
 def _of_passages(fitted: Fitted) -> Iterator[pl.DataFrame]:
+    # These load the compiler, for which a sheet without texts should not wait.
+    from topicdrift.evolution.infer.parts import Divider
+    from topicdrift.evolution.split.shards import shard_jobs
+
     divider = Divider.reading(fitted)
     into = np.array([fitted.curation.owner(topic) for topic in range(fitted.n_topics)])
     for stored in (stored for job in shard_jobs(fitted.as_fitted) for stored in job):
@@ -105,6 +102,12 @@ def _led(shares: np.ndarray, rows: np.ndarray, positions: np.ndarray) -> pl.Data
 
 
 def _passage_texts(fitted: Fitted, sample: pl.DataFrame, texts: Any) -> pl.Series:
+    from topicdrift.corpus.build.whole_texts import whole_texts
+    from topicdrift.corpus.embed.encoder import cut_evenly
+    from topicdrift.corpus.text.entities import unescaped
+    from topicdrift.corpus.text.markup import as_displayed
+    from topicdrift.corpus.text.packed_texts import Packed
+
     rows, owner = np.unique(sample["row"].to_numpy(), return_inverse=True)
     whole = whole_texts(fitted.catalog, texts, rows)
     shown = as_displayed(Packed.of(whole), fitted.catalog.record.rules(None)).texts(

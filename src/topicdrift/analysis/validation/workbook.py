@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from topicdrift.analysis.export import check_table_file, new_sheet, new_workbook, replacing
-from topicdrift.analysis.validation.answers import has_answers
 from topicdrift.analysis.validation.intrusions import intrusion_items
 from topicdrift.analysis.validation.item_codes import (
     MOST_PASSAGES,
@@ -45,10 +44,13 @@ def write_coding_sheet(
     """Write items for `topics`, or for all, with `n` passages of each."""
     texts = texts if isinstance(texts, Source | None) else Source(texts)
     path = check_table_file(out, (".xlsx",), [*texts.paths(), texts.metadata] if texts else [])
-    if path.exists() and has_answers(path):
-        raise TopicdriftError(
-            f"{path} holds a coder's answers, which would be lost. Choose another file."
-        )
+    if path.exists():
+        from topicdrift.analysis.validation.answers import has_answers  # It loads all the readers.
+
+        if has_answers(path):
+            raise TopicdriftError(
+                f"{path} holds a coder's answers, which would be lost. Choose another file."
+            )
     n = check_whole("n (--n), the passages of a topic,", n, most=int(MOST_PASSAGES / (1 + DECOYS)))
     asked = (
         fitted.listed if topics is None else topics if isinstance(topics, Iterable) else [topics]

@@ -137,6 +137,10 @@ class Fitted:
         """Return the expected counts of all periods, topics x words."""
         return self._total_counts
 
+    def topic_series(self) -> Iterator["sparse.csr_matrix"]:
+        """Yield each stored topic's expected counts, periods x words."""
+        return self._words.counts.every_series()
+
     def top_words(
         self, topics: Sequence[int] | None = None, positions: np.ndarray | None = None
     ) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """The topics' own expected counts, period by period. Thin periods share a part."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -128,6 +129,13 @@ class PeriodCounts:
     def series(self, topic: int) -> sparse.csr_matrix:
         """Return periods x words for one topic."""
         return self._by_period([stack.of_topics(np.array([topic])) for stack in self.stacks])
+
+    def every_series(self) -> Iterator[sparse.csr_matrix]:
+        """Yield each topic's `series`, in far less time than one by one."""
+        n_topics = self._shape[0]
+        pieces = [stack.of_topics(np.arange(n_topics)) for stack in self.stacks]
+        rows = stacked(pieces, self._shape[1])
+        return (self._by_period([rows[topic::n_topics]]) for topic in range(n_topics))
 
     @cached_property
     def occurring(self) -> sparse.csr_matrix:
