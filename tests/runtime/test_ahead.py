@@ -3,6 +3,7 @@
 After a change to a kernel's arguments, renew the list with `python -m tests.runtime.test_ahead`.
 """
 
+import gc
 import json
 import subprocess
 import sys
@@ -42,6 +43,7 @@ def test_helpers_start_at_the_first_miss_and_end_with_the_fit(monkeypatch, n_thr
         return started[-1]
 
     monkeypatch.setattr(subprocess, "Popen", waiting)
+    usual = gc.get_threshold()
     with ahead.compiling_ahead(n_threads):
         assert not started
         on_miss[-1]()
@@ -49,6 +51,7 @@ def test_helpers_start_at_the_first_miss_and_end_with_the_fit(monkeypatch, n_thr
         assert [helper.poll() for helper in started] == [None] * n_helpers
     assert None not in [helper.poll() for helper in started]
     assert not on_miss
+    assert gc.get_threshold() == usual
 
 
 def test_a_helper_compiles_its_part_of_the_list():

@@ -4,6 +4,7 @@ Numba compiles on one thread. So helpers work through `first_fit.json` from its 
 disk cache, and the fit meets them half way. A helper that fails costs nothing but that gain.
 """
 
+import gc
 import json
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from topicdrift.runtime.compile import on_miss
 # The arguments of each kernel of a default fit, in the order of use. Its test writes it.
 LISTED = Path(__file__).with_name("first_fit.json")
 _MOST_HELPERS = 3  # each takes a quarter of a gigabyte
+_SELDOM = 100_000  # allocations between searches for cycles, which slow the compiler by a tenth
 
 
 @contextmanager
@@ -29,7 +31,11 @@ def compiling_ahead(n_threads: int) -> Iterator[None]:
     n_helpers, first = min(n_threads - 1, _MOST_HELPERS), Lock()
 
     def start() -> None:
-        for number in range(n_helpers if first.acquire(blocking=False) else 0):
+        if not first.acquire(blocking=False):
+            return
+        helpers.callback(gc.set_threshold, *(usual := gc.get_threshold()))
+        gc.set_threshold(usual[0] and max(usual[0], _SELDOM))
+        for number in range(n_helpers):
             command = [sys.executable, "-P", "-m", __name__, str(number), str(n_helpers)]
             quiet: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             with suppress(OSError):
@@ -66,6 +72,7 @@ def _type(written: Any) -> Any:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(_SELDOM)
     own, among = map(int, sys.argv[1:])
     for at, (kernel, signature) in enumerate(listed()):
         if at % among == own:

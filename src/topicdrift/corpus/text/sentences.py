@@ -17,6 +17,7 @@ from topicdrift.runtime.compile import kernel, subroutine
 
 LONGEST = 600  # columns in a sentence; a longer one is cut into fragments
 _FRAGMENT = 200  # columns, at most
+_USUAL_BYTES = 40  # in a sentence, at least; shorter ones take a second pass
 _COMMA, _SEMICOLON, _NEWLINE, _BRACKET = b",;\n("
 _NO_BREAK_SPACE, _FULL_WIDTH_PERIOD, _LEFT_QUOTE = map(ord, "\xa0．“")
 
@@ -70,16 +71,18 @@ def split_sentences(texts: Packed, stop_words: Iterable[str]) -> Sentences:
     """Cut the texts. After a possible abbreviation, only a capitalised stop word starts anew."""
     spelled = {word.capitalize().encode() for word in stop_words if len(word) > 1}
     starters = np.array([int.from_bytes(word) for word in spelled if len(word) < 8], np.int64)
-    found = _split(texts.data, texts.starts, starters)
-    text, begins, ends, widths, whole, paragraphs = found.T.copy()
+    found = np.empty((len(texts.starts) + len(texts.data) // _USUAL_BYTES, 6), np.int64)
+    if (n_found := _split(texts.data, texts.starts, starters, found)) > len(found):
+        _split(texts.data, texts.starts, starters, found := np.empty((n_found, 6), np.int64))
+    text, begins, ends, widths, whole, paragraphs = found[:n_found].T.copy()
     firsts = np.searchsorted(text, np.arange(len(texts.starts)))
     return Sentences(firsts, begins, ends, widths, whole > 0, paragraphs > 0)
 
 
 @kernel
-def _split(data: np.ndarray, starts: np.ndarray, starters: np.ndarray) -> np.ndarray:
-    """Return a row for each sentence: its text, then its entries of `Sentences`."""
-    found = [(0, 0, 0, 0, 0, 0)]  # Numba makes no array of an empty list.
+def _split(data: np.ndarray, starts: np.ndarray, starters: np.ndarray, found: np.ndarray) -> int:
+    """Count the sentences. While there is room, list each one's text and entries of `Sentences`."""
+    n_found = 0
     for text in range(len(starts) - 1):
         begin, stop, paragraph = starts[text], starts[text + 1] - 1, True
         while begin < stop and data[begin] <= SPACE:
@@ -96,16 +99,16 @@ def _split(data: np.ndarray, starts: np.ndarray, starters: np.ndarray) -> np.nda
                 fits = _width(data, begin, end) <= LONGEST
                 while begin < end:
                     cut = end if fits else _fragment_end(data, begin, end)
-                    width = _width(data, begin, cut)
-                    found.append(
-                        (text, begin, cut, width, int(fits and terminated), int(paragraph))
-                    )
+                    row, n_found = min(n_found, len(found) - 1), n_found + 1
+                    found[row, 0], found[row, 1], found[row, 2] = text, begin, cut
+                    found[row, 3] = _width(data, begin, cut)
+                    found[row, 4], found[row, 5] = fits and terminated, paragraph
                     begin, paragraph = cut, False
                     while begin < end and data[begin] <= SPACE:
                         begin += 1
                 begin, paragraph = after, blank
             at = after
-    return np.array(found)[1:]
+    return n_found
 
 
 @subroutine

@@ -121,13 +121,18 @@ def _forward_backward(
     smooth: bool,
     present: np.ndarray,
 ) -> float:
-    n_states, log_rates, fit = len(rates), np.log(rates), 0.0
+    n_states, log_rates, fit = len(rates), np.empty(len(rates)), 0.0
+    for state in range(n_states):
+        log_rates[state] = log(rates[state])
     emitted, forward = np.empty((len(counts), n_states)), np.empty((len(counts), n_states))
     backward, ahead = np.empty(n_states), np.empty(n_states)
     for topic in range(counts.shape[1]):
         for series in range(len(starts) - 1):
             start, end = starts[series], starts[series + 1]
-            if not expected[start:end, topic].any():
+            is_measured = False
+            for row in range(start, end):
+                is_measured |= expected[row, topic] != 0
+            if not is_measured:
                 continue
             for row in range(start, end):
                 count, odds = counts[row, topic], expected[row, topic] / shape
@@ -150,7 +155,8 @@ def _forward_backward(
                 if count > 0:
                     fit += count * log(odds) + lgamma(count + shape) - lgamma(shape)
                     fit -= lgamma(count + 1)
-            backward[:] = 1
+            for state in range(n_states):
+                backward[state] = 1
             for row in range(end - 1 if smooth else -1, start - 1, -1):
                 total, absent = 0.0, 0.0
                 for state in range(n_states):

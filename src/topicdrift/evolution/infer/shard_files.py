@@ -145,7 +145,8 @@ def _by_document(
     out = np.zeros(shape[0] + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
     firsts = np.searchsorted(data.document, np.arange(shape[0] + 1))
     given = np.ascontiguousarray(passage_topic, np.float32)
-    least = INFER.negligible_share * np.bincount(data.document, weights * given.sum(axis=1))
+    negligible = min(INFER.negligible_share, 0.99 / shape[1])  # Some topic must remain.
+    least = negligible * np.bincount(data.document, weights * given.sum(axis=1))
     _join(given, weights, firsts, least, np.zeros(shape[1], np.float32), out)
     return sparse.csr_matrix((out[2][: out[0][-1]], out[1][: out[0][-1]], out[0]), shape)
 
@@ -160,7 +161,7 @@ def _join(
     passage_topic: np.ndarray,
     weights: np.ndarray,
     firsts: np.ndarray,  # by document, and one more: its first passage
-    least: np.ndarray,  # by document: the sum that a topic needs, unless none has it
+    least: np.ndarray,  # by document: the sum that a topic needs
     sums: np.ndarray,  # scratch
     out: Csr,
 ) -> None:
@@ -172,14 +173,10 @@ def _join(
             for topic in range(len(sums)):
                 sums[topic] += weights[passage] * passage_topic[passage, topic]
         begin, bar = starts[document], np.float32(least[document])
-        while True:
-            filled = np.uint64(begin)
-            for topic in range(len(sums)):
-                topics[filled], shares[filled] = topic, sums[topic]
-                filled += np.uint64(not sums[topic] < bar)
-            if filled > begin:
-                break
-            bar = sums.max()
+        filled = np.uint64(begin)
+        for topic in range(len(sums)):
+            topics[filled], shares[filled] = topic, sums[topic]
+            filled += np.uint64(sums[topic] >= bar)
         starts[document + 1], total = filled, 0.0
         for at in range(begin, starts[document + 1]):
             total += shares[at]

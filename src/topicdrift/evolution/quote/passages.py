@@ -78,11 +78,13 @@ def _search(
     sums, mixture = np.zeros(n_topics, np.float32), np.zeros(n_topics, np.float32)
     n_found = 0
     for text in range(len(firsts) - 1):
-        mixture[:] = 0
+        for topic in range(n_topics):
+            mixture[topic] = 0
         for entry in range(mixtures[0][text], mixtures[0][text + 1]):
             mixture[mixtures[1][entry]] = mixtures[2][entry]
         for first in range(firsts[text], firsts[text + 1]):
-            sums[:] = 0
+            for topic in range(n_topics):
+                sums[topic] = 0
             topic, total, width, best, best_cues, best_last = 0, 0.0, 0, 0.0, 0.0, first
             for last in range(first, firsts[text + 1]):
                 width += widths[last]
@@ -90,7 +92,8 @@ def _search(
                     last > first and (width > WIDEST or paragraphs[last])
                 ):
                     break
-                for word in words[starts[last] : starts[last + 1]]:
+                for token in range(starts[last], starts[last + 1]):
+                    word = words[token]
                     if counted_in[word] != first:  # A repeat shows nothing new.
                         counted_in[word] = first
                         for entry in range(cue_starts[word], cue_starts[word + 1]):

@@ -70,7 +70,9 @@ def _search(
     (posting_starts, holders, posted), cursors, indexed = index
     positions, blurs, weights = nearness
     sums, met, dense = scratch  # by vector; the vectors with a sum; by term
-    best, scores, least_blur = candidates[0], candidates[1], blurs.min()
+    best, scores, least_blur = candidates[0], candidates[1], len(weights)
+    for one in range(len(blurs)):
+        least_blur = min(least_blur, blurs[one])
     for one in range(len(owners)):
         n_met, position, blur = 0, positions[one], blurs[one]
         for entry in range(starts[one], starts[one + 1]):

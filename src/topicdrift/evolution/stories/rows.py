@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.evolution.matrices import Csr, kernel_arrays, with_values
-from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.compile import kernel, subroutine
 
 
 def entry_rows(matrix: sparse.csr_matrix) -> np.ndarray:
@@ -85,7 +85,7 @@ def look_up(matrix: sparse.csr_matrix, table: sparse.csr_matrix, rows: np.ndarra
     return found
 
 
-@kernel
+@subroutine
 def insert(items: np.ndarray, scores: np.ndarray, item: np.int32, score: np.float32) -> None:
     """Put an item into a ranking by falling score. It must beat the last, which drops out."""
     at = len(scores) - 1
