@@ -68,12 +68,13 @@ def column_sums(matrix: sparse.csr_matrix) -> np.ndarray:
 
 
 def leading_columns(matrix: sparse.csr_matrix) -> np.ndarray:
-    """Return the column of each row's first greatest entry, or -1. SciPy's loops over the rows."""
+    """Return the column of each row's first greatest entry, or -1 if none is positive."""
     sizes, leading = np.diff(matrix.indptr), np.full(matrix.shape[0], -1)
     firsts = matrix.indptr[:-1][sizes > 0]
     greatest = np.maximum.reduceat(matrix.data, firsts).repeat(sizes[sizes > 0])
     places = np.flatnonzero(matrix.data == greatest)
-    leading[sizes > 0] = matrix.indices[places[np.searchsorted(places, firsts)]]
+    chosen = places[np.searchsorted(places, firsts)]
+    leading[sizes > 0] = np.where(matrix.data[chosen] > 0, matrix.indices[chosen], -1)
     return leading
 
 

@@ -62,6 +62,10 @@ def test_sentences_hold_all_of_each_text_in_order(texts):
         assert "".join("".join(sentences[first:stop]).split()) == "".join(text.split())
 
 
+def test_more_sentences_than_there_was_room_for_are_all_listed():
+    assert cut("Yes! " * 500, "No!")[1] == ["Yes!"] * 500 + ["No!"]
+
+
 def test_only_web_pages_lose_their_tags():
     texts = ["Is <div> a block &amp; why?", "<p>Salt &amp; <b>sea</b>.</p><p>Next.</p>"]
     plain, page = as_displayed(Packed.of(pl.Series(texts)), Rules((), (), False, None)).texts(

@@ -36,6 +36,17 @@ def test_largest_keeps_what_a_sort_would(seed, n):
 
 
 @given(seeds)
+def test_added_is_the_product_with_a_summing_matrix_on_either_side(seed):
+    rng = np.random.default_rng(seed)
+    given, into = matrix(rng, 9, 12), rng.integers(12, size=12)
+    summing = rows.by_label(rng.integers(-1, 4, 9), 5)
+    for columns, expected in (None, given), (into, given @ rows.by_label(into, 12).T):
+        found = rows.added(summing, given, columns)
+        assert found.nnz == (summing @ expected).nnz
+        np.testing.assert_allclose(found.toarray(), (summing @ expected).toarray(), rtol=1e-5)
+
+
+@given(seeds)
 def test_look_up_is_indexing(seed):
     rng = np.random.default_rng(seed)
     given, table, chosen = matrix(rng, 9, 7), matrix(rng, 4, 7, 0.6), rng.integers(-1, 4, 9)

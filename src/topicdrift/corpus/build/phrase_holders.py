@@ -44,7 +44,7 @@ def _find(
         slots[_slot(keys[phrase], keys, slots)] = phrase + 1
     listed_for, size = np.full(len(keys) + 1, -1), 0
     for text in range(len(starts) - 1):
-        listed_for[0], before = text, -1
+        listed_for[0], before = text, np.int64(-1)
         for position in range(starts[text], starts[text + 1]):
             token = tokens[np.uint64(position)]
             word = np.int64(indices[np.uint64(token >> 2)])
@@ -57,7 +57,7 @@ def _find(
 
 
 @subroutine
-def _slot(key: int, keys: np.ndarray, slots: np.ndarray) -> np.uint64:
+def _slot(key: np.int64, keys: np.ndarray, slots: np.ndarray) -> np.uint64:
     slot = np.uint64(key) * _MIXER >> np.uint64(64 - _SLOT_BITS)
     while slots[slot] and keys[slots[slot] - 1] != key:
         slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)

@@ -28,7 +28,7 @@ from topicdrift.static.kernels.chain import flat_table
 from topicdrift.static.kernels.cvb0 import expected_counts
 
 _TRACE = 1e-9
-_IN_USE: WeakValueDictionary[tuple[Path, int], "Inferencer"] = WeakValueDictionary()
+_IN_USE: WeakValueDictionary[tuple[Path, int, int], "Inferencer"] = WeakValueDictionary()
 
 
 class Inferencer:
@@ -60,8 +60,9 @@ class Inferencer:
     @classmethod
     def read(cls, profiles: Path, n_words: int) -> "Inferencer":
         """Tasks that overlap in one process share the result, which they must not change."""
-        if (found := _IN_USE.get((profiles, n_words))) is None:
-            found = _IN_USE[profiles, n_words] = cls.of(Profiles.read(profiles).with_words(n_words))
+        key = profiles, profiles.stat().st_mtime_ns, n_words
+        if (found := _IN_USE.get(key)) is None:
+            found = _IN_USE[key] = cls.of(Profiles.read(profiles).with_words(n_words))
         return found
 
     @cached_property

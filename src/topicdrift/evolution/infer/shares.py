@@ -203,9 +203,9 @@ def _weighed(
     if (nearness := inferencer.centroids.read(vectors)) is not None:
         cosines = joint(cosines, nearness)
     shares, leading = np.zeros(cosines.shape, np.float32), np.zeros(len(found), np.int64)
-    by_topic = np.float32([calibration.purity**2, calibration.yields ** (1 / power)])
-    given = (np.ascontiguousarray(values, np.float32) for values in (found, cosines))
-    _share(*given, by_topic, float(power), INFER.negligible_share, shares, leading)
+    by_topic = np.array([calibration.purity**2, calibration.yields ** (1 / power)], np.float32)
+    found, cosines = (np.ascontiguousarray(values, np.float32) for values in (found, cosines))
+    _share(found, cosines, by_topic, float(power), INFER.negligible_share, shares, leading)
     lead = np.arange(len(shares)), leading
     nearest, cosines[lead] = cosines[lead], 0
     margin = np.maximum(nearest - cosines.max(axis=1) / 2, 0)

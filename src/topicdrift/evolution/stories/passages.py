@@ -10,10 +10,10 @@ from scipy import sparse
 from topicdrift.corpus.stored.catalog import Catalog
 from topicdrift.corpus.stored.shard import Shard, centred
 from topicdrift.evolution.infer.shard_files import AssignedShard
-from topicdrift.evolution.matrices import read_matrix, with_values, write_matrix
+from topicdrift.evolution.matrices import leading_columns, read_matrix, with_values, write_matrix
 from topicdrift.evolution.quote.cues import topic_cues
 from topicdrift.evolution.stored import part_names
-from topicdrift.evolution.stories.rows import added, by_label, held, largest, look_up
+from topicdrift.evolution.stories.rows import added, by_label, held, look_up
 from topicdrift.evolution.tasks import Tasks, bundles
 from topicdrift.store.snapshot import Snapshot
 
@@ -78,24 +78,21 @@ def _list(
         listed["shard"], listed["index"] = number, np.arange(len(document))
         listed["place"] = listed["index"] - (np.cumsum(sizes) - sizes)[document]
         listed["of"], listed["copy"] = sizes[document], copies[document]
-        listed["n_words"], listed["topic"] = np.diff(counts.indptr), _leading(shares)[document]
+        listed["n_words"], listed["topic"] = (
+            np.diff(counts.indptr),
+            leading_columns(shares)[document],
+        )
         words = held(counts)
         if cues is not None and len(long := np.flatnonzero(listed["of"] > 1)):
             # A long document's mixture says little about one passage, so its words decide.
             shown = words[long][:, : cues.shape[0]] @ cues
             shares.resize(len(rows), cues.shape[1])
             weights = shown.data * np.sqrt(look_up(shown, shares, document[long]))
-            listed["topic"][long] = _leading(with_values(shown, weights))
+            listed["topic"][long] = leading_columns(with_values(shown, weights))
         distinct = added(by_label(np.where(listed["copy"], -1, document), len(rows)), words)
         holding += np.bincount(distinct.indices, minlength=n_words)
         parts.append(listed)
     return parts, holding
-
-
-def _leading(shares: sparse.csr_matrix) -> np.ndarray:
-    first, topics = largest(shares, 1), np.full(shares.shape[0], -1)
-    topics[np.diff(first.indptr) > 0] = first.indices
-    return topics
 
 
 def read_counts(shards: Sequence[Shard], passages: np.ndarray, n_words: int) -> sparse.csr_matrix:
