@@ -16,7 +16,7 @@ class PlanTuning:
     least_pieces: int = 100  # pieces into which the sample is cut at least, for runs to draw from
 
     # Spans
-    most_refined_tokens: int = 10_000_000  # tokens; bounds the cost of refinement
+    most_refined_tokens: int = 12_000_000  # tokens; bounds the cost of refinement
     n_spans: int = 24  # spans aimed at; each reads all the others' counts every round
     span_fill: float = 0.8  # of an equal share of tokens, at which a span closes; most overshoot
     least_span_tokens: int = 20_000  # tokens; a smaller span is not worth a task
@@ -118,6 +118,7 @@ class RefineTuning:
     # Sweeps
     n_rounds: int = 10  # rounds at most
     swept_tokens: int = 40_000_000  # tokens over all rounds, beyond which there are fewer rounds
+    least_rounds: int = 5  # with fewer, long texts are predicted no better than by plain LDA
     few_rounds: int = 3  # rounds for runs=1, which trades the last of the fit for speed
     sweeps_per_round: int = 3  # sweeps; more would leave the other spans' counts stale
     learning_rounds: tuple[int, ...] = (1, 3, 6)  # after these, the smoothing is learned

@@ -152,7 +152,7 @@ class Refinement:
         """Start from `smoothing`, or resume from the last finished round."""
         checkpoint = self.tasks.directory / "chain.npz"
         affordable = min(REFINE.n_rounds, round(REFINE.swept_tokens / sum(self._sizes)))
-        n_rounds = REFINE.few_rounds if quick else max(REFINE.few_rounds, affordable)
+        n_rounds = REFINE.few_rounds if quick else max(REFINE.least_rounds, affordable)
         with progress("Refining words", n_rounds) as advance:
             done, counts = self._resumed(checkpoint) or (0, self._opened(smoothing))
             for number in range(1, n_rounds + 1):
