@@ -147,10 +147,7 @@ def fold(
             rows = table, shifted(words, begin), n_words, width
             alpha = shifted(pointer(given.alpha), given.alpha_row[order[slot]] * width)
             shortlist = shifted(pointer(given.shortlists), slot * LANES)
-            rest, slab = (
-                shifted(pointer(given.rests), slot * width),
-                shifted(slabs, slot * size),
-            )
+            rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
             row_products(rows, alpha, weights)
             for word in range(n_words):
                 weights[word] = counts[begin + word] / weights[word]
@@ -168,10 +165,7 @@ def fold(
 
         for slot in range(n_slots):
             shortlist = shifted(pointer(given.shortlists), slot * LANES)
-            rest, slab = (
-                shifted(pointer(given.rests), slot * width),
-                shifted(slabs, slot * size),
-            )
+            rest, slab = shifted(pointer(given.rests), slot * width), shifted(slabs, slot * size)
             begin, n_words = starts[order[slot]], starts[order[slot] + 1] - starts[order[slot]]
             rows = table, shifted(words, begin), n_words, width
             for word in range(n_words):
