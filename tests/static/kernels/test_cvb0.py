@@ -12,16 +12,17 @@ from topicdrift.static.kernels.dense import padded
 seeds = st.integers(0, 2**32 - 1)
 
 
-def folded(counts, probabilities, alpha, n_passes):
+def folded(counts, probabilities, alpha, n_passes, wide=False):
     spare = padded(len(alpha)) - len(alpha)
     table = np.pad(probabilities, ((0, 0), (0, spare)))
-    return expected_counts(counts, table, np.pad(alpha, (0, spare)), n_passes)[:, : len(alpha)]
+    found = expected_counts(counts, table, np.pad(alpha, (0, spare)), n_passes, wide=wide)
+    return found[:, : len(alpha)]
 
 
-def plain(counts, probabilities, alpha, n_passes):
-    """One document's c γ for its words, with all but fifteen topics pooled."""
+def plain(counts, probabilities, alpha, n_passes, wide=False):
+    """One document's c γ for its words, with all but the listed topics pooled."""
     rates = counts / (probabilities @ alpha) @ probabilities
-    listed, rest = np.split(np.argsort(-alpha * rates**3), [15])
+    listed, rest = np.split(np.argsort(-alpha * rates**3), [31 if wide else 15])
     if not len(rest):
         return unpooled(counts, probabilities, alpha, n_passes)
     joint, prior = probabilities[:, rest] * alpha[rest], np.append(alpha[listed], alpha[rest].sum())
@@ -53,11 +54,11 @@ def problem(seed, n_topics, n_words=12):
     return counts, probabilities, rng.uniform(0.05, 2, n_topics)
 
 
-@given(seeds, st.integers(1, 40), st.integers(0, 6))
-def test_the_kernel_equals_its_twin_and_keeps_every_token(seed, n_topics, n_passes):
+@given(seeds, st.integers(1, 60), st.integers(0, 6), st.booleans())
+def test_the_kernel_equals_its_twin_and_keeps_every_token(seed, n_topics, n_passes, wide):
     counts, probabilities, alpha = problem(seed, n_topics)
-    found = folded(sparse.csr_matrix(counts), probabilities, alpha, n_passes)
-    expected = [plain(row, probabilities, alpha, n_passes).sum(axis=0) for row in counts]
+    found = folded(sparse.csr_matrix(counts), probabilities, alpha, n_passes, wide)
+    expected = [plain(row, probabilities, alpha, n_passes, wide).sum(axis=0) for row in counts]
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
     np.testing.assert_allclose(found.sum(axis=1), counts.sum(axis=1), rtol=1e-5)
     assert (found >= 0).all()
@@ -91,6 +92,18 @@ def test_pooled_counts_are_about_as_near_the_truth_as_unpooled_ones():
     found = folded(sparse.csr_matrix(counts), topics.T + 1e-6, alpha, 5)
     exact = [unpooled(row, topics.T + 1e-6, alpha, 5).sum(axis=0) for row in counts]
     assert np.abs(found - 60 * mixtures).sum() < 1.03 * np.abs(exact - 60 * mixtures).sum()
+
+
+def test_a_wide_shortlist_keeps_the_minor_topics_of_documents_that_mix_thirty():
+    rng = np.random.default_rng(0)
+    topics, alpha = rng.dirichlet(np.full(3000, 0.02), 60), np.full(60, 0.02)
+    counts = rng.multinomial(200, rng.dirichlet(np.full(60, 0.3), 20) @ topics)
+    exact = [unpooled(row, topics.T + 1e-6, alpha, 5).sum(axis=0) for row in counts]
+    narrow, wide = (
+        np.abs(folded(sparse.csr_matrix(counts), topics.T + 1e-6, alpha, 5, wide) - exact).sum()
+        for wide in (False, True)
+    )
+    assert wide < narrow / 4
 
 
 def test_topics_that_tie_for_the_shortlist_get_equal_counts():

@@ -107,13 +107,14 @@ class Inferencer:
         vectors: Vectors,
         prior: np.ndarray,
         row: np.ndarray | None = None,
+        wide: bool = False,
     ) -> np.ndarray:
         """Return the expected counts by topic, all positive, with the background's last."""
         alpha = widened(prior, self.probabilities.shape[1])
         matched = KeywordPriors.of(passages, self.asked, row)
         nearness = self.nearness(passages, vectors)
         priors, rows = self.centroids.tilted(matched.for_reading(alpha), matched.row, nearness)
-        found = expected_counts(passages, self.probabilities, priors, INFER.passes, rows)
+        found = expected_counts(passages, self.probabilities, priors, INFER.passes, rows, wide)
         if nearness is not None:
             found[:, : self.n_topics] += VECTORS.own * priors[:, : self.n_topics]
         trace = (_TRACE * np.atleast_2d(prior)).astype(np.float32)

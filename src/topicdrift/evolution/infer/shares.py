@@ -182,7 +182,8 @@ def _topic_counts(
     passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, prior: np.ndarray
 ) -> np.ndarray:
     """Return the shrunken counts by topic, with the background's last."""
-    found = inferencer.expected_counts(passages, vectors, prior)
+    # Under a weak prior, a topic that a narrow shortlist leaves out loses its tokens to the others.
+    found = inferencer.expected_counts(passages, vectors, prior, wide=True)
     squares = np.square(found[:, :-1])
     found[:, :-1] *= np.maximum(squares / (squares + SHARES.noise_tokens**2), _TRACE)
     return found
