@@ -206,3 +206,10 @@ def test_texts_are_joined_to_nodes_by_id():
 def test_documents_that_do_not_fit_the_graph_are_refused(counts, ids, message):
     with pytest.raises(TopicdriftError, match=message):
         LinkedDocuments(2).fit(nx.path_graph(4), counts, id=ids)
+
+
+def test_the_blocks_do_not_depend_on_the_number_of_threads():
+    graph = nx.planted_partition_graph(6, 200, 0.025, 0.002, seed=0)
+    one, three = (BlockModel(n_jobs=n_jobs).fit(graph) for n_jobs in (1, 3))
+    assert one.n_blocks_ > 1
+    np.testing.assert_array_equal(one.labels_, three.labels_)

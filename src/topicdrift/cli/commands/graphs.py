@@ -109,7 +109,7 @@ def blocks(
     fitted: Any
     keywords = reading.keywords()
     if timed:
-        fitted = graph.CommunityEvolution(blocks, form=form, period=period, n_jobs=jobs)
+        fitted = graph.CommunityEvolution(blocks, form=form, period=period)
         keywords |= {"time": time, "date_format": date_format}
     elif linked:
         fitted = graph.LinkedDocuments(blocks)
@@ -118,7 +118,7 @@ def blocks(
         fitted = graph.BlockModel(blocks, form=form)
     else:
         fitted = (graph.MixedMembership if model == "mixed" else graph.SparseBlockModel)(blocks)
-    fitted.set_params(random_state=seed).fit(edges, **keywords)
+    fitted.set_params(random_state=seed, n_jobs=jobs).fit(edges, **keywords)
     tables = evolution_tables(fitted) if timed else block_tables(fitted)
     if out is not None:
         from topicdrift.report.pages.graph_pages import write_blocks_page

@@ -25,6 +25,8 @@ class BlockModel(BlockEstimator):
         within a block differ. "auto" chooses among the four.
     random_state : int, default 0
         The seed of the search.
+    n_jobs : int, default -1
+        Threads to use; -1 is every core. The result does not depend on it.
 
     Attributes
     ----------
@@ -70,14 +72,20 @@ class BlockModel(BlockEstimator):
     """
 
     def __init__(
-        self, n_blocks: int | None = None, *, form: str = "auto", random_state: Any = 0
+        self,
+        n_blocks: int | None = None,
+        *,
+        form: str = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
     ) -> None:
         self.n_blocks = n_blocks
         self.form = form
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
-        partition = best_partition(network, n_blocks, forms_named(self.form), rng)
+        partition = best_partition(network, n_blocks, forms_named(self.form), rng, self.n_jobs)
         self._place(network, network.linked, partition.labels, partition.n_blocks)
         self._link_rates = LinkRates.of_labels(network, partition.form, self.labels_)
         self.form_ = next(name for name, form in FORMS.items() if form == partition.form)

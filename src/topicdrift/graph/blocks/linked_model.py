@@ -41,6 +41,8 @@ class LinkedDocuments(BlockResults):
         The number of blocks. By default, that of the best degree-corrected `BlockModel`.
     random_state : int, default 0
         The seed of the starts.
+    n_jobs : int, default -1
+        Threads to use; -1 is every core. The result does not depend on it.
 
     Attributes
     ----------
@@ -88,9 +90,16 @@ class LinkedDocuments(BlockResults):
     (2, 6)
     """
 
-    def __init__(self, n_blocks: int | None = None, *, random_state: Any = 0) -> None:
+    def __init__(
+        self,
+        n_blocks: int | None = None,
+        *,
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
         self.n_blocks = n_blocks
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def fit(
         self,
@@ -144,7 +153,7 @@ class LinkedDocuments(BlockResults):
         for message in network.notices():
             notice(message)
         asked = n_blocks and min(n_blocks, len(network.linked))
-        by_links = best_partition(network, asked, CORRECTED_FORMS, rng)
+        by_links = best_partition(network, asked, CORRECTED_FORMS, rng, self.n_jobs)
         n_blocks = n_blocks or by_links.n_blocks
         edges = network.observations(by_links.links.dispersion)[placed][:, placed]
         damped = sparse.csr_array(counts[placed], dtype=float).sqrt()

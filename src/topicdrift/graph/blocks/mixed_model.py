@@ -33,6 +33,8 @@ class MixedMembership(BlockEstimator):
         Sweeps. By default from 20 to 1,200, fewer for larger graphs.
     random_state : int, default 0
         The seed of the start and of the sampler.
+    n_jobs : int, default -1
+        Threads to use; -1 is every core. The result does not depend on it.
 
     Attributes
     ----------
@@ -84,12 +86,14 @@ class MixedMembership(BlockEstimator):
         degree_corrected: bool | None = None,
         n_iter: int | None = None,
         random_state: Any = 0,
+        n_jobs: int | None = -1,
     ) -> None:
         self.n_blocks = n_blocks
         self.alpha = alpha
         self.degree_corrected = degree_corrected
         self.n_iter = n_iter
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
         alpha = None if self.alpha is None else check_positive("alpha", self.alpha)
@@ -98,7 +102,7 @@ class MixedMembership(BlockEstimator):
         if wanted not in (None, True, False):
             raise TopicdriftError(f"degree_corrected must be True, False or None, not {wanted!r}.")
         forms = [form for form in forms_named("auto") if wanted in (None, form.degree_corrected)]
-        start = best_partition(network, n_blocks, forms, rng)
+        start = best_partition(network, n_blocks, forms, rng, self.n_jobs)
         n_blocks, links = start.n_blocks, start.links
         activities = np.ones((2, links.n_nodes))
         if start.form.degree_corrected:

@@ -26,6 +26,8 @@ class SparseBlockModel(BlockEstimator):
         Sweeps over the edges. By default from 20 to 1,200, fewer for larger graphs.
     random_state : int, default 0
         The seed of the start and of the sampler.
+    n_jobs : int, default -1
+        Threads to use; -1 is every core. The result does not depend on it.
 
     Attributes
     ----------
@@ -72,16 +74,18 @@ class SparseBlockModel(BlockEstimator):
         beta: float = 0.1,
         n_iter: int | None = None,
         random_state: Any = 0,
+        n_jobs: int | None = -1,
     ) -> None:
         self.n_blocks = n_blocks
         self.beta = beta
         self.n_iter = n_iter
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _fit(self, network: Network, n_blocks: int | None, rng: np.random.Generator) -> None:
         beta = check_positive("beta", self.beta)
         n_iter = None if self.n_iter is None else check_whole("n_iter", self.n_iter)
-        start = best_partition(network, n_blocks, CORRECTED_FORMS, rng)
+        start = best_partition(network, n_blocks, CORRECTED_FORMS, rng, self.n_jobs)
         n_blocks, ends = start.n_blocks, contacts(start.links, rng)
         roles = start.labels[ends]
         pairs, node_blocks = count_roles(ends, roles, len(start.labels), n_blocks)

@@ -42,7 +42,7 @@ MOST_RATE = 10.0  # The odds of a link must stay finite, even with every bit sha
 _PRIOR_CONTACTS, _PRIOR_PAIRS = 0.5, 1
 _STEPS = 8
 
-_CERTAIN_LOG_ODDS = 20  # Beyond this, nothing is drawn.
+_CERTAIN_ODDS = 5e8  # Beyond these, either way, nothing is drawn.
 _RESCALE_AT = 1e100  # A running product is moved into its logarithm here.
 
 _FEWEST_NODES, _MOST_PARTS = 3, 4
@@ -93,7 +93,7 @@ class Strings:
     @cached_property
     def sizes(self) -> np.ndarray:
         """The number of nodes that hold each cause."""
-        return np.append(self.bits.sum(axis=0), len(self.bits))
+        return np.append(np.einsum("ij->j", self.bits, dtype=np.int32), len(self.bits))
 
     def n_pairs(self, ways: int) -> np.ndarray:
         """The number of links that each cause could make."""
@@ -193,7 +193,7 @@ def gibbs_sweep(
     lists = contacts.indptr.astype(np.int64), contacts.indices.astype(np.int32), contacts.data
     state = rng.integers(2**63, size=1, dtype=np.uint64)
     sizes, odds = strings.sizes.astype(np.int64), np.expm1(strings.rates)
-    scratch = np.zeros((2, strings.n_bits))
+    scratch = np.zeros((3, strings.n_bits))
     _sweep(*lists, links.ways * strings.rates, odds, words, sizes, greedy, state, *scratch)
     return Strings(_unpacked(words, strings.n_bits), strings.rates)
 
@@ -211,12 +211,15 @@ def _sweep(
     state: np.ndarray,
     factors: np.ndarray,
     logs: np.ndarray,
+    decays: np.ndarray,
 ) -> None:
-    """Change `words` and `sizes` in place. The last two arrays are scratch space.
+    """Change `words` and `sizes` in place. The last three arrays are scratch space.
 
     The likelihood is the product of the links' odds, times exp(-cost) for each pair and cause.
     """
     n_nodes, n_bits = len(words), len(factors)
+    for bit in range(n_bits):
+        decays[bit] = np.exp(-costs[bit] * sizes[bit])
     for node in range(n_nodes):
         first, end, stale = starts[node], starts[node + 1], True
         for bit in range(n_bits):
@@ -240,15 +243,18 @@ def _sweep(
                             factors[other] = 1.0
             held = words[node] >> bit & 1
             n_others = sizes[bit] - held
-            gain = logs[bit] - costs[bit] * n_others
-            gain += np.log(factors[bit] * (n_others + 1) / (n_nodes - n_others))
-            holds = gain > 0
-            if not greedy and abs(gain) < _CERTAIN_LOG_ODDS:
-                holds = uniform(state) * (1 + np.exp(-gain)) < 1
+            decay = decays[bit]  # Most nodes lack most bits, and so need no exponential.
+            if held or logs[bit]:
+                decay = np.exp(logs[bit] - costs[bit] * n_others)
+            gain = decay * factors[bit] * (n_others + 1) / (n_nodes - n_others)
+            holds = gain > 1
+            if not greedy and 1 / _CERTAIN_ODDS < gain < _CERTAIN_ODDS:
+                holds = uniform(state) * (1 + gain) < gain
             stale = holds != held
             if stale:
                 words[node] ^= 1 << bit
                 sizes[bit] = n_others + holds
+                decays[bit] = np.exp(-costs[bit] * sizes[bit])
 
 
 def _propose_communities(

@@ -11,6 +11,7 @@ References
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,7 @@ from topicdrift.graph.partitions.spectral import (
 )
 from topicdrift.runtime.errors import TopicdriftError, check_choice, check_whole
 from topicdrift.runtime.progress import counted
+from topicdrift.runtime.tasks import thread_count, workers
 
 NO_BLOCK = -1
 CORRECTED_FORMS = [form for form in FORMS.values() if form.degree_corrected]
@@ -37,6 +39,7 @@ CORRECTED_FORMS = [form for form in FORMS.values() if form.degree_corrected]
 MOST_BLOCKS = 1000
 # Graphs with more edges and nodes than this get the least search, and smaller ones more.
 _LARGE = 400_000
+_THREADED = 1000  # With fewer nodes, threads would mostly wait for the interpreter.
 
 
 def forms_named(name: object) -> list[Form]:
@@ -59,17 +62,22 @@ def check_blocks(n_blocks: object, n_nodes: int, n_usable: int) -> int | None:
 
 
 def best_partition(
-    network: Network, n_blocks: int | None, forms: Sequence[Form], rng: np.random.Generator
+    network: Network,
+    n_blocks: int | None,
+    forms: Sequence[Form],
+    rng: np.random.Generator,
+    n_jobs: int | None = 1,
 ) -> Partition:
-    """Partition the nodes that have edges."""
+    """Partition the nodes that have edges. The result does not depend on `n_jobs`."""
     adjacency = network.among_linked(network.evidence)
     # With one block, structure counts as noise, so this first estimate is on the high side.
     dispersion = estimate_dispersion(adjacency, np.zeros(adjacency.shape[0], np.int32))
     hints: list[np.ndarray] = []
+    n_jobs = thread_count(n_jobs)
     with one_thread():
         for _ in range(3):
             links = Links(adjacency, network.directed, dispersion)
-            partition = _Search(links, n_blocks, rng).run(forms, hints)
+            partition = _Search(links, n_blocks, rng).run(forms, hints, n_jobs)
             dispersion, hints = estimate_dispersion(adjacency, partition.labels), [partition.labels]
             if dispersion > 0.8 * links.dispersion:
                 break
@@ -101,7 +109,7 @@ class _Search:
         self.links, self.n_blocks, self.rng = links, n_blocks, rng
         self.effort = min(_LARGE // (links.symmetric.nnz // 2 + links.n_nodes), 6)
 
-    def run(self, forms: Sequence[Form], hints: Sequence[np.ndarray]) -> Partition:
+    def run(self, forms: Sequence[Form], hints: Sequence[np.ndarray], n_jobs: int) -> Partition:
         """Return the best partition found. `hints` are further starts."""
         whole = np.zeros(self.links.n_nodes, np.int32)
         undivided = [Partition(self.links, form, whole) for form in forms]
@@ -116,7 +124,9 @@ class _Search:
         best = found[0]
         # A large graph is done once it has a worthwhile block for each eigenvalue above the noise.
         if self.effort or rank is None or best.merged(0, int(best.n_blocks > 1)).n_blocks < rank:
-            best = min(map(self._improve, found[: 1 + self.effort // 2]), key=Partition.length)
+            best = min(
+                self._improve_each(found[: 1 + self.effort // 2], n_jobs), key=Partition.length
+            )
         best = min(self._in_each(forms, best), key=Partition.length).sweep_greedily(self.rng, 2)
         simplest = min(undivided, key=Partition.length)
         if best.length() < simplest.length():
@@ -223,6 +233,16 @@ class _Search:
     def _split(self, partition: Partition) -> Partition:
         signed = partition.form.planted or bool(self.rng.integers(2))
         return partition.relabelled(halves(self._matrix, partition.labels, self.rng, signed=signed))
+
+    def _improve_each(self, partitions: list[Partition], n_jobs: int) -> list[Partition]:
+        """Give each its own random stream, and a thread."""
+        if len(partitions) == 1:  # This may take minutes, and only this thread can be interrupted.
+            return [self._improve(partitions[0])]
+        searches = [copy(self) for _ in partitions]
+        for search, rng in zip(searches, self.rng.spawn(len(searches)), strict=True):
+            search.rng = rng
+        with workers(n_jobs if self.links.n_nodes > _THREADED else 1) as pool:
+            return list(pool.map(_Search._improve, zip(searches, partitions, strict=True)))
 
     def _improve(self, best: Partition) -> Partition:
         """Try larger changes until some passes in a row have brought next to nothing."""
