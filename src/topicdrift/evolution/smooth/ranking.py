@@ -1,7 +1,7 @@
 """Rank a topic's words in each period by their smoothed counts, among the words that occur there.
 
-The recursions of `Smoother.smoothed` run word by word, and jump between the periods that have the
-word. So the work follows the text, however many periods it is spread over.
+The recursions of `Smoother.smoothed` run word by word, and jump between the periods in which the
+topic has it. So the work follows the text, however many periods it is spread over.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from topicdrift.evolution.matrices import column_sums
 from topicdrift.evolution.smooth.smoothing import RANKED, Smoother
 from topicdrift.runtime.compile import kernel
 
-_CHECK_EVERY = 64  # words
+_CHECK_EVERY = 64  # words, and one more for each period, since a check reads them all
 _ByWord = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, periods and counts
 
 
@@ -36,7 +36,7 @@ class Ranking:
         series = series[:n_periods]
         total += column_sums(series)
         steps = np.array([smoother.forward[:, topic], smoother.backward[:, topic]], np.float64)
-        logs = np.cumsum(np.log(steps), axis=1)
+        logs = np.pad(np.cumsum(np.log(steps), axis=1), ((0, 0), (1, 0)))
 
         def best(
             series: sparse.csr_matrix,
@@ -54,7 +54,6 @@ class Ranking:
                 *_by_word(series),
                 faded,
                 total,
-                steps,
                 logs,
                 lasting,
                 words,
@@ -98,19 +97,19 @@ def _rank(
     counts: np.ndarray,
     faded: np.ndarray,  # by word
     total: np.ndarray,
-    steps: np.ndarray,  # `forward` and `backward`
-    logs: np.ndarray,  # their logarithms' running sums
+    logs: np.ndarray,  # of `forward` and of `backward`, summed over the periods before each
     lasting: float,
     words: np.ndarray,  # (out) periods x places
     best: np.ndarray,  # (out) their smoothed counts. A period that is not wanted has infinity.
 ) -> None:
     last = best.shape[1] - 1
-    own, earlier = np.empty(len(best)), np.empty(len(best))
+    earlier, later = np.empty(len(best) + 1), np.empty(len(best) + 1)
+    edges = np.empty(len(best) + 2, np.int64)
     for turn in range(len(order)):
         word = order[turn]
         first, stop = starts[word], starts[word + 1]
         # No count weighs more than 1, so a word can rank only if its plain sum is high enough.
-        if turn % _CHECK_EVERY == 0:
+        if turn % (_CHECK_EVERY + len(best)) == 0:
             lowest = np.inf
             for period in range(len(best)):
                 lowest = min(lowest, best[period, last])
@@ -121,27 +120,29 @@ def _rank(
             may_rank |= total[word] > best[periods[at], last]
         if not may_rank:
             continue
-        held, before, entry = faded[word], -1, count_starts[word]
+        # earlier[i] sums the counts before the i-th as of the last of them, and later[i] the
+        # others as of the first. The edges stand in for the periods beyond either end.
+        own, n_own = count_starts[word], count_starts[word + 1] - count_starts[word]
+        edges[0], edges[n_own + 1] = -1, len(best) - 1
+        for at in range(n_own):
+            edges[at + 1] = count_periods[own + at]
+        earlier[0], later[n_own] = faded[word], 0.0
+        for at in range(n_own):
+            kept = np.exp(logs[0, edges[at + 1] + 1] - logs[0, edges[at] + 1])
+            earlier[at + 1] = kept * earlier[at] + counts[own + at]
+        for at in range(n_own - 1, -1, -1):
+            kept = np.exp(logs[1, edges[at + 2]] - logs[1, edges[at + 1]])
+            later[at] = kept * later[at + 1] + counts[own + at]
+        steady, passed = lasting * total[word], 0
         for at in range(first, stop):
             period = periods[at]
-            has = entry < count_starts[word + 1] and count_periods[entry] == period
-            own[period] = counts[entry] if has else 0.0
-            entry += has
-            if period == before + 1:
-                held *= steps[0, period]
-            elif held > 0:
-                held *= np.exp(logs[0, period] - (logs[0, before] if before >= 0 else 0.0))
-            held += own[period]
-            earlier[period], before = held, period
-        held, after = 0.0, len(best)
-        for at in range(stop - 1, first - 1, -1):
-            period = periods[at]
-            if held > 0:
-                held *= steps[1, period]
-                if after > period + 1:
-                    held *= np.exp(logs[1, after - 1] - logs[1, period])
-            value = lasting * total[word] + (1 - lasting) * (earlier[period] + held)
-            held, after = held + own[period], period
+            while passed < n_own and edges[passed + 1] <= period:
+                passed += 1
+            if steady + (1 - lasting) * (earlier[passed] + later[passed]) <= best[period, last]:
+                continue
+            near = earlier[passed] * np.exp(logs[0, period + 1] - logs[0, edges[passed] + 1])
+            near += later[passed] * np.exp(logs[1, edges[passed + 1]] - logs[1, period])
+            value = steady + (1 - lasting) * near
             if value > best[period, last]:
                 place = last
                 while place and best[period, place - 1] < value:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from topicdrift.evolution.matrices import matrix_arrays, matrix_of, sum_rows
 from topicdrift.evolution.smooth.smoothing import Smoothing
@@ -62,6 +63,7 @@ def deferred_words(
     smoother = replace(line.smoother(-2, slice(None)), forward=line.forward, backward=backward)
     n_words, beta = int(line.n_words[-2]), float(line.beta[-2])
     occurring = stacked([stack.occurring() for stack in stacks], n_words)
+    occurring = sparse.diags(wanted.any(axis=1), dtype=np.int8) @ occurring  # The rest cost time.
     ranking = Ranking(smoother, occurring, (beta, beta * n_words))
     rows = stacked([stack.of_topics(np.array(chosen)) for stack in stacks], n_words)
     for at, topic in enumerate(chosen):
