@@ -69,6 +69,27 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
+def _beyond(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, _ZEROS)
+
+
+def _sixteen(builder: Any, base: Any) -> list[Any]:
+    first = builder.bitcast(base, _VECTOR.as_pointer())
+    return [builder.gep(first, [_I32(i)]) for i in range(LANES)]
+
+
+def _transposed(builder: Any, base: Any) -> list[Any]:
+    rows = [builder.load(address, align=4) for address in _sixteen(builder, base)]
+    for bit in (1, 2, 4, 8):  # Exchange this bit of the row's number with that of the lane's.
+        low = [(lane ^ bit) + LANES if lane & bit else lane for lane in range(LANES)]
+        high = [source + bit for source in low]
+        rows = [
+            _shuffle(builder, rows[i & ~bit], rows[i | bit], high if i & bit else low)
+            for i in range(LANES)
+        ]
+    return rows
+
+
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     declared = builder.module.globals.get(name) or ir.Function(builder.module, signature, name)
@@ -171,6 +192,7 @@ subtract = _lane_by_lane(ir.IRBuilder.fsub)
 multiply = _lane_by_lane(ir.IRBuilder.fmul)
 divide = _lane_by_lane(ir.IRBuilder.fdiv)
 larger = _lane_by_lane(_larger)
+beyond = _lane_by_lane(_beyond)  # the left where it is the larger, and else 0
 
 
 @intrinsic
@@ -233,6 +255,18 @@ def lane_sum(_: Any, values: Any) -> Any:
 
 
 @intrinsic
+def transpose(_: Any, vectors: Any) -> Any:
+    """Transpose, in place, sixteen vectors in a row."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        rows = _transposed(builder, arguments[0])
+        for row, address in zip(rows, _sixteen(builder, arguments[0]), strict=True):
+            builder.store(row, address, align=4)
+
+    return types.void(types.CPointer(types.float32)), emit
+
+
+@intrinsic
 def choose_lanes(_: Any, vectors: Any, fractions: Any) -> Any:
     """For each of sixteen vectors in a row, find the lane where a fraction of its sum is passed.
 
@@ -240,16 +274,7 @@ def choose_lanes(_: Any, vectors: Any, fractions: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.bitcast(arguments[0], _VECTOR.as_pointer())
-        rows = [builder.load(builder.gep(first, [_I32(i)]), align=4) for i in range(LANES)]
-        for bit in (1, 2, 4, 8):  # Exchange this bit of the row's number with that of the lane's.
-            low = [(lane ^ bit) + LANES if lane & bit else lane for lane in range(LANES)]
-            high = [source + bit for source in low]
-            rows = [
-                _shuffle(builder, rows[i & ~bit], rows[i | bit], high if i & bit else low)
-                for i in range(LANES)
-            ]
-        running = list(accumulate(rows, builder.fadd))
+        running = list(accumulate(_transposed(builder, arguments[0]), builder.fadd))
         threshold = builder.fmul(arguments[1], running[-1])
         lanes = _ZEROS
         for lane, sums in enumerate(running[:-1], 1):
