@@ -21,6 +21,8 @@ from topicdrift.runtime.compile import on_miss
 
 # The arguments of each kernel of a default fit, in the order of use. Its test writes it.
 LISTED = Path(__file__).with_name("first_fit.json")
+# It is used half way, where the fit and a helper would both spend seconds on it.
+_SLOWEST = "static.kernels.cvb0.fold"
 _MOST_HELPERS = 3  # each takes a quarter of a gigabyte
 _SELDOM = 100_000  # allocations between searches for cycles, which slow the compiler by a tenth
 
@@ -49,9 +51,10 @@ def compiling_ahead(n_threads: int) -> Iterator[None]:
 
 
 def listed() -> Iterator[tuple[Any, tuple[Any, ...]]]:
-    """Yield each kernel with the types of its arguments, the last first."""
-    for name, arguments in reversed(json.loads(LISTED.read_text(encoding="utf-8")).items()):
-        yield _found(name), tuple(map(_type, arguments))
+    """Yield each kernel with the types of its arguments: the slowest, and then from the last."""
+    kernels = json.loads(LISTED.read_text(encoding="utf-8"))
+    for name in sorted(reversed(kernels), key=lambda name: name != _SLOWEST):
+        yield _found(name), tuple(map(_type, kernels[name]))
 
 
 def _found(name: str) -> Any:

@@ -28,6 +28,9 @@ def kernel(function: _Function) -> _Function:
 
     There is no fast-math. LLVM picks a loop's scalar or vector form by how close its arrays lie in
     memory, so a sum that it may reorder would differ from one call to the next.
+
+    A first fit waits for its kernels, so they loop where NumPy would slice or reduce, and most are
+    handed their scratch arrays. Each NumPy function that they called would be compiled too.
     """
     return _compiled(function, False)
 
@@ -38,8 +41,12 @@ def reduction(function: _Function) -> _Function:
 
 
 def subroutine(function: _Function) -> _Function:
-    """Like `kernel`, for a function that only kernels call. It compiles in less time."""
-    return cast(_Function, register_jitable(fastmath=False, error_model="numpy")(function))
+    """Like `kernel`, for a function that only kernels call, and that allocates no array.
+
+    It compiles in less time, and counts no references.
+    """
+    registered = register_jitable(fastmath=False, _nrt=False, error_model="numpy")(function)
+    return cast(_Function, registered)
 
 
 def _compiled(function: _Function, fastmath: bool | set[str]) -> _Function:

@@ -16,7 +16,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def write_holders(
     chunk: Chunk, vocabulary: Path, pairs: np.ndarray, rows: np.ndarray, out: Path
 ) -> None:
-    """`pairs` has the phrases' first and second words, in order. `rows` are the chunk's texts'."""
+    """`pairs` has the phrases' first and second words. `rows` are the chunk's texts'."""
     lengths, tokens = chunk.arrays("tokens", 2)
     indices, starts = (
         word_indices(chunk.frame("words"), vocabulary),
@@ -24,7 +24,8 @@ def write_holders(
     )
     keys = pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
     held, ends = np.empty(len(tokens), np.uint16), np.zeros_like(starts)
-    _find(tokens, starts, indices, keys, np.zeros(1 << _SLOT_BITS, np.uint16), held, ends)
+    slots, listed_for = np.zeros(1 << _SLOT_BITS, np.uint16), np.full(len(keys) + 1, -1)
+    _find(tokens, starts, indices, keys, slots, listed_for, held, ends)
     holding = np.flatnonzero(np.diff(ends))
     ends = np.append(0, ends[holding + 1]).astype(np.int32)
     write_arrays(out, pairs=pairs, rows=rows[holding], starts=ends, held=held[: ends[-1]])
@@ -37,12 +38,13 @@ def _find(
     indices: np.ndarray,  # by the chunk's word: its index in the vocabulary, or -1
     keys: np.ndarray,  # by phrase: its two words' indices as one number
     slots: np.ndarray,  # scratch, all zero: an open-addressed table of phrases, from 1
+    listed_for: np.ndarray,  # scratch, all -1: by phrase, from 1, the last text that held it
     held: np.ndarray,  # (out) each text's phrases, once each
     ends: np.ndarray,  # (out) by text, from 1: where they end
 ) -> None:
     for phrase in range(len(keys)):
         slots[_slot(keys[phrase], keys, slots)] = phrase + 1
-    listed_for, size = np.full(len(keys) + 1, -1), 0
+    size = 0
     for text in range(len(starts) - 1):
         listed_for[0], before = text, np.int64(-1)
         for position in range(starts[text], starts[text + 1]):

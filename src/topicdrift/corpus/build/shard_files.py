@@ -122,7 +122,9 @@ def shard_from_tokens(
     n_words = int(tokens.max()) + 1
     words, counts = np.empty((2, len(tokens) + 1), np.int32)
     entry_starts = np.zeros_like(starts)
-    _count_words(tokens, starts, shifts, np.zeros(n_words, np.int32), words, counts, entry_starts)
+    tally, seen = np.zeros(n_words, np.int32), np.zeros(n_words // 64 + 1, np.uint64)
+    in_use = np.zeros(len(seen) // 64 + 1, np.uint64)
+    _count_words(tokens, starts, shifts, tally, seen, in_use, words, counts, entry_starts)
     entries = (counts[: entry_starts[-1]], words[: entry_starts[-1]], entry_starts)
     matrix = csr_matrix(entries, shape=(len(document), n_words))
     data = ShardData(matrix, document, rows[order], groups[order], keys[order])
@@ -154,15 +156,15 @@ def _count_words(
     tokens: np.ndarray,
     starts: np.ndarray,
     shifts: np.ndarray,  # by passage: from its place in the shard to its place in `tokens`
-    tally: np.ndarray,  # by word: scratch, all zero
+    tally: np.ndarray,  # by word: scratch, all zero, as are the next two
+    seen: np.ndarray,  # a bit for each word
+    in_use: np.ndarray,  # a bit for each item of `seen`
     words: np.ndarray,
     counts: np.ndarray,
     entry_starts: np.ndarray,
 ) -> None:
     """Write each passage's words in order, by setting a bit for each and reading the bits back."""
     one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
-    seen = np.zeros(len(tally) // 64 + 1, np.uint64)
-    in_use = np.zeros(len(seen) // 64 + 1, np.uint64)  # a bit for each item of `seen`
     size = 0
     for passage in range(len(shifts)):
         for position in range(starts[passage], starts[passage + 1]):

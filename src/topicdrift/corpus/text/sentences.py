@@ -153,7 +153,9 @@ def _boundary(
         if following == _DIGIT or code == _BRACKET:  # para. 5, but not a numbered paragraph
             ends = n_breaks > 0 or not (abbreviated or at - word <= 6)
         else:
-            ends = not abbreviated or _word_key(data, after) in starters
+            ends, key = not abbreviated, _word_key(data, after) if abbreviated else -1
+            for starter in range(len(starters) if abbreviated else 0):
+                ends |= starters[starter] == key
     return (end if ends else -1), after, terminated, blank
 
 

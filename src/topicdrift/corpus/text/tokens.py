@@ -68,7 +68,8 @@ def tokenize(texts: Packed | pl.Series, wanted: np.ndarray, rules: Rules) -> Tok
         cuts = cuts.with_row_index("piece").with_columns(
             wanted=pl.col("word").str.contains(r"[\p{L}\p{N}\p{So}]"), joint=_BY_SPACE, last=True
         )
-    uses, capitals = _count_pieces(pieces, len(distinct)).T
+    _count_pieces(pieces, counts := np.zeros((len(distinct), 2), np.int64))
+    uses, capitals = counts.T
     # The kernel knows only the case of ASCII letters at the very start.
     capitals = np.where(distinct.str.contains(_OTHER_CAPITAL).to_numpy(), uses, capitals)
     piece = cuts["piece"].to_numpy()
@@ -259,13 +260,11 @@ def _replace_pieces(
 
 
 @kernel
-def _count_pieces(pieces: np.ndarray, n_distinct: int) -> np.ndarray:
-    """Return each distinct piece's uses, and those of them that begin with a capital."""
-    counts = np.zeros((n_distinct, 2), np.int64)
+def _count_pieces(pieces: np.ndarray, counts: np.ndarray) -> None:
+    """Count each distinct piece's uses, and those of them that begin with a capital."""
     for piece in pieces:
         counts[np.uint64(piece >> 2), 0] += 1
         counts[np.uint64(piece >> 2), 1] += piece >> 1 & 1
-    return counts
 
 
 @subroutine

@@ -43,7 +43,8 @@ def decode(
     """
     active = np.zeros(present.shape, bool)
     present, may_appear = np.ascontiguousarray(present), np.ascontiguousarray(may_appear)
-    _viterbi(present, may_appear, given.astype(np.int8, order="C"), starts, ACTIVITY.charge, active)
+    given, switched = given.astype(np.int8, order="C"), np.zeros((len(present), 2), bool)
+    _viterbi(present, may_appear, given, starts, ACTIVITY.charge, switched, active)
     return active
 
 
@@ -93,9 +94,9 @@ def _viterbi(
     given: np.ndarray,
     starts: np.ndarray,
     charge: float,
+    switched: np.ndarray,  # scratch: on the best way to each state
     active: np.ndarray,
 ) -> None:
-    switched = np.zeros((len(present), 2), np.bool_)  # on the best way to each state
     for topic in range(present.shape[1]):
         for series in range(len(starts) - 1):
             start, end, off, on = starts[series], starts[series + 1], 0.0, 0.0

@@ -90,9 +90,9 @@ class Chain:
         present = np.zeros(counts.shape)
         counts, expected = (np.ascontiguousarray(own, np.float64) for own in (counts, expected))
         first, steps = self.transitions()
-        fit = _forward_backward(
-            counts, expected, starts, levels(), first, steps, float(self.shape), smooth, present
-        )
+        model = levels(), np.log(levels()), first, steps, float(self.shape)
+        scratch = *np.empty((2, len(counts), len(first))), *np.empty((2, len(first)))
+        fit = _forward_backward(counts, expected, starts, *model, smooth, scratch, present)
         return present, fit
 
 
@@ -115,17 +115,15 @@ def _forward_backward(
     expected: np.ndarray,
     starts: np.ndarray,
     rates: np.ndarray,
+    log_rates: np.ndarray,
     first: np.ndarray,
     steps: np.ndarray,
     shape: float,
     smooth: bool,
+    scratch: tuple[np.ndarray, ...],  # two arrays of rows x states, and two of states
     present: np.ndarray,
 ) -> float:
-    n_states, log_rates, fit = len(rates), np.empty(len(rates)), 0.0
-    for state in range(n_states):
-        log_rates[state] = log(rates[state])
-    emitted, forward = np.empty((len(counts), n_states)), np.empty((len(counts), n_states))
-    backward, ahead = np.empty(n_states), np.empty(n_states)
+    (emitted, forward, backward, ahead), n_states, fit = scratch, len(rates), 0.0
     for topic in range(counts.shape[1]):
         for series in range(len(starts) - 1):
             start, end = starts[series], starts[series + 1]

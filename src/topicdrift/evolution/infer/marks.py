@@ -95,7 +95,8 @@ def words_held(passages: sparse.csr_matrix, wording: np.ndarray) -> np.ndarray:
 def count_documents(marks: np.ndarray, document: np.ndarray, into: np.ndarray) -> np.ndarray:
     """Count by topic the documents with a marked passage, adding document i to row into[i]."""
     counts = np.zeros((into.max() + 1, marks.shape[1]), np.int32)
-    _count(np.ascontiguousarray(marks), document.astype(np.int64), into.astype(np.int64), counts)
+    document, into = document.astype(np.int64), into.astype(np.int64)
+    _count(np.ascontiguousarray(marks), document, into, np.full(marks.shape[1], -1), counts)
     return counts
 
 
@@ -123,9 +124,14 @@ def _tally(
 
 
 @kernel
-def _count(marks: np.ndarray, document: np.ndarray, into: np.ndarray, counts: np.ndarray) -> None:
+def _count(
+    marks: np.ndarray,
+    document: np.ndarray,
+    into: np.ndarray,
+    counted: np.ndarray,  # scratch, all -1: by topic, the last document that was counted for it
+    counts: np.ndarray,
+) -> None:
     """A document's passages are consecutive."""
-    counted = np.full(marks.shape[1], -1)  # by topic: the last document that was counted for it
     for passage, owner in enumerate(document):
         row, marked = counts[into[owner]], marks[passage]
         for topic in range(len(row)):

@@ -50,7 +50,8 @@ def best_windows(
         (words, starts),
         kernel_arrays(cues),
         kernel_arrays(mixtures),
-        cues.shape[1],
+        (np.full(cues.shape[0], -1), np.full(cues.shape[1], -1)),
+        tuple(np.zeros((2, cues.shape[1]), np.float32)),
         (QUOTE.least_cues, QUOTE.least_share, QUOTE.context, QUOTE.doubt),
         found,
         shares,
@@ -65,7 +66,8 @@ def _search(
     tokens: tuple[np.ndarray, np.ndarray],
     cues: Csr,
     mixtures: Csr,
-    n_topics: int,
+    latest: tuple[np.ndarray, np.ndarray],  # scratch, all -1
+    by_topic: tuple[np.ndarray, ...],  # scratch
     tuning: tuple[float, float, float, float],
     found: np.ndarray,  # (out) by window: text, topic, first and last sentence
     shares: np.ndarray,  # (out)
@@ -73,10 +75,8 @@ def _search(
     (firsts, widths, paragraphs), (words, starts) = sentences, tokens
     cue_starts, cue_topics, cue_values = cues
     least_cues, least_share, context, doubt = tuning
-    counted_in = np.full(len(cue_starts), -1)  # by word: the last window that counted it
-    places = np.full(n_topics, -1)  # by topic: its latest row in `found`
-    sums, mixture = np.zeros(n_topics, np.float32), np.zeros(n_topics, np.float32)
-    n_found = 0
+    counted_in, places = latest  # the window that counted each word; each topic's row in `found`
+    (sums, mixture), n_topics, n_found = by_topic, len(places), 0
     for text in range(len(firsts) - 1):
         for topic in range(n_topics):
             mixture[topic] = 0

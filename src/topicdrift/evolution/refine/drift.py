@@ -25,7 +25,9 @@ def held_out_tokens(
     # Each token reads its whole document, so a huge one may not have too many.
     owner = np.searchsorted(edges, picked, side="right")
     kept = rng.random(len(picked)) * np.bincount(owner)[owner] < REFINE.held_out_per_document
-    return _count_held_out(chain.words, chain.topics, edges, picked[kept])
+    held_out = np.zeros((kept.sum(), 4), np.int64)
+    _count_held_out(chain.words, chain.topics, edges, picked[kept], held_out)
+    return held_out
 
 
 def learn_smoothing(spans: SpanCounts, held_out: Sequence[np.ndarray]) -> Smoothing:
@@ -61,9 +63,12 @@ def learn_smoothing(spans: SpanCounts, held_out: Sequence[np.ndarray]) -> Smooth
 
 @kernel
 def _count_held_out(
-    words: np.ndarray, topics: np.ndarray, edges: np.ndarray, picked: np.ndarray
-) -> np.ndarray:
-    held_out = np.zeros((len(picked), 4), np.int64)
+    words: np.ndarray,
+    topics: np.ndarray,
+    edges: np.ndarray,
+    picked: np.ndarray,
+    held_out: np.ndarray,
+) -> None:
     document = 0
     for row, at in enumerate(picked):
         while edges[document + 1] <= at:
@@ -73,4 +78,3 @@ def _count_held_out(
             if topics[other] == topics[at]:
                 held_out[row, 2] += words[other] == words[at]
                 held_out[row, 3] += 1
-    return held_out

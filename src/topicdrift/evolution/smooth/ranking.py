@@ -56,6 +56,7 @@ class Ranking:
                 total,
                 logs,
                 lasting,
+                (*np.empty((2, n_periods + 1)), np.empty(n_periods + 2, np.int64)),
                 words,
                 counts,
             )
@@ -99,12 +100,12 @@ def _rank(
     total: np.ndarray,
     logs: np.ndarray,  # of `forward` and of `backward`, summed over the periods before each
     lasting: float,
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
     words: np.ndarray,  # (out) periods x places
     best: np.ndarray,  # (out) their smoothed counts. A period that is not wanted has infinity.
 ) -> None:
     last = best.shape[1] - 1
-    earlier, later = np.empty(len(best) + 1), np.empty(len(best) + 1)
-    edges = np.empty(len(best) + 2, np.int64)
+    earlier, later, edges = scratch
     for turn in range(len(order)):
         word = order[turn]
         first, stop = starts[word], starts[word + 1]

@@ -48,24 +48,31 @@ def tokens(counts: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     return spell_out(counts.data, counts.indices, counts.indptr)
 
 
-@kernel
 def spell_out(
     repeats: np.ndarray, columns: np.ndarray, indptr: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Like `tokens`, for the rows of a CSR matrix that a slice of its `indptr` covers."""
-    starts = np.zeros(len(indptr), np.int64)
-    for row in range(len(indptr) - 1):
-        length = 0
-        for entry in range(indptr[row], indptr[row + 1]):
-            length += max(int(repeats[entry]), 0)
-        starts[row + 1] = starts[row] + length
-    words = np.empty(starts[-1], np.int32)
-    token = 0
-    for entry in range(indptr[0], indptr[-1]):
-        for _ in range(int(repeats[entry])):
-            words[token] = columns[entry]
-            token += 1
+    n_tokens = repeats[indptr[0] : indptr[-1]].clip(0).sum(dtype=np.int64)
+    words, starts = np.empty(n_tokens, np.int32), np.zeros(len(indptr), np.int64)
+    _spell_out(repeats, columns, indptr, words, starts)
     return words, starts
+
+
+@kernel
+def _spell_out(
+    repeats: np.ndarray,
+    columns: np.ndarray,
+    indptr: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    token = 0
+    for row in range(len(indptr) - 1):
+        for entry in range(indptr[row], indptr[row + 1]):
+            for _ in range(np.int64(repeats[entry])):
+                words[token] = columns[entry]
+                token += 1
+        starts[row + 1] = token
 
 
 def sweep(
