@@ -1,6 +1,5 @@
 """Run tasks on Dask distributed, after checking that the cluster can do them."""
 
-import asyncio
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -37,6 +36,8 @@ class _HasExecutor(Protocol):
 @contextmanager
 def connect(url: str, shared: Path | None = None) -> Iterator[Executor]:
     """Yield an executor on the scheduler at `url`, whose workers can all write beside `shared`."""
+    import asyncio  # Most commands have no use for it, and start sooner without.
+
     try:
         from distributed import Client
     except ImportError as error:
@@ -138,6 +139,8 @@ class _DaskExecutor(Executor):
 
 async def _greet(url: str) -> None:
     """A Client would wait for ever on a port that accepts the connection and says nothing."""
+    import asyncio
+
     from distributed import Security, rpc
 
     credentials = Security().get_connection_args("client")

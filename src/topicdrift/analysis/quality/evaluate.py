@@ -86,17 +86,16 @@ def _score_corpus(fitted: Fitted, available: Workers) -> _CorpusScores:
     n_words = len(fitted.catalog.vocabulary)
     overall = scores.top_words(fitted.total_counts().toarray(), _COHERENCE_WORDS)
     shards, present = fitted.catalog.shards(), observed(fitted)
-    joint, frequency = np.zeros((), np.int64), np.full(n_words, _UNIGRAM_PRIOR)
-    for pairs, counts in available.map(_in_passages, [(s, n_words, overall) for s in shards]):
-        joint, frequency = joint + pairs, frequency + counts
     periods = list(_by_period(fitted, shards).items())
     places = np.unique(np.linspace(0, len(periods) - 1, _SCORED_PERIODS).round().astype(int))
     scored = dict(periods[at] for at in places)
+    tops = available.submit(period_tops, (fitted, scored, _DIVERSITY_WORDS))
+    joint, frequency = np.zeros((), np.int64), np.full(n_words, _UNIGRAM_PRIOR)
+    for pairs, counts in available.map(_in_passages, [(s, n_words, overall) for s in shards]):
+        joint, frequency = joint + pairs, frequency + counts
     jobs = (
         (of_period, n_words, words[present[position]])
-        for (position, of_period), words in zip(
-            scored.items(), period_tops(fitted, scored, _DIVERSITY_WORDS), strict=True
-        )
+        for (position, of_period), words in zip(scored.items(), tops.result(), strict=True)
         if present[position].any()  # Or all of the period's topics are hidden.
     )
     npmi, diversity = np.mean(list(available.map(_in_period, jobs, "Scoring topics")), axis=0)
