@@ -53,7 +53,7 @@ def compiling_ahead(n_threads: int) -> Iterator[None]:
 def listed() -> Iterator[tuple[Any, tuple[Any, ...]]]:
     """Yield each kernel with the types of its arguments: the slowest, and then from the last."""
     kernels = json.loads(LISTED.read_text(encoding="utf-8"))
-    for name in sorted(reversed(kernels), key=lambda name: name != _SLOWEST):
+    for name in dict.fromkeys([_SLOWEST, *reversed(kernels)]):
         yield _found(name), tuple(map(_type, kernels[name]))
 
 

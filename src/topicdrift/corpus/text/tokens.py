@@ -68,8 +68,8 @@ def tokenize(texts: Packed | pl.Series, wanted: np.ndarray, rules: Rules) -> Tok
         cuts = cuts.with_row_index("piece").with_columns(
             wanted=pl.col("word").str.contains(r"[\p{L}\p{N}\p{So}]"), joint=_BY_SPACE, last=True
         )
-    _count_pieces(pieces, counts := np.zeros((len(distinct), 2), np.int64))
-    uses, capitals = counts.T
+    _count_pieces(pieces, tally := np.zeros((len(distinct), 2), np.int64))
+    uses, capitals = tally.T
     # The kernel knows only the case of ASCII letters at the very start.
     capitals = np.where(distinct.str.contains(_OTHER_CAPITAL).to_numpy(), uses, capitals)
     piece = cuts["piece"].to_numpy()

@@ -100,7 +100,7 @@ def _rank(
     total: np.ndarray,
     logs: np.ndarray,  # of `forward` and of `backward`, summed over the periods before each
     lasting: float,
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+    scratch: tuple[np.ndarray, ...],
     words: np.ndarray,  # (out) periods x places
     best: np.ndarray,  # (out) their smoothed counts. A period that is not wanted has infinity.
 ) -> None:
