@@ -93,14 +93,14 @@ PUBLIC = {
         },
     },
     "topicdrift.graph": {
-        "BlockModel": {"": "n_blocks * form random_state", **ON_GRAPHS},
+        "BlockModel": {"": "n_blocks * form random_state n_jobs", **ON_GRAPHS},
         "MixedMembership": {
-            "": "n_blocks * alpha degree_corrected n_iter random_state",
+            "": "n_blocks * alpha degree_corrected n_iter random_state n_jobs",
             **ON_GRAPHS,
         },
-        "SparseBlockModel": {"": "n_blocks * beta n_iter random_state", **ON_GRAPHS},
+        "SparseBlockModel": {"": "n_blocks * beta n_iter random_state n_jobs", **ON_GRAPHS},
         "LinkedDocuments": {
-            "": "n_blocks * random_state",
+            "": "n_blocks * random_state n_jobs",
             "fit": f"graph words * text id language {OPTIONS}",
             "predict_links": "pairs",
         },
