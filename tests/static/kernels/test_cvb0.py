@@ -84,6 +84,17 @@ def test_a_documents_result_does_not_depend_on_its_neighbours(seed):
     np.testing.assert_array_equal(folded(sparse.csr_matrix(counts), probabilities, alpha, 3), alone)
 
 
+@pytest.mark.parametrize("wide", [False, True])
+def test_more_documents_than_lanes_equal_the_twin_under_priors_that_take_turns(wide):
+    rng, (_, probabilities, alpha) = np.random.default_rng(0), problem(0, 48, 30)
+    counts = rng.poisson(rng.uniform(0.1, 2, (40, 1)), (40, 30))
+    priors, row = np.array([alpha, alpha[::-1]]), np.arange(40) % 2
+    found = expected_counts(sparse.csr_matrix(counts), probabilities, priors, 3, row, wide)
+    for own, document, prior in zip(found, counts, priors[row], strict=True):
+        expected = plain(document, probabilities, prior, 3, wide).sum(axis=0)
+        np.testing.assert_allclose(own, expected, rtol=1e-3, atol=1e-3)
+
+
 def test_pooled_counts_are_about_as_near_the_truth_as_unpooled_ones():
     rng = np.random.default_rng(0)
     topics, alpha = rng.dirichlet(np.full(2000, 0.02), 80), np.full(80, 0.05)
