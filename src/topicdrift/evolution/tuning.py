@@ -208,6 +208,13 @@ class ShareTuning:
     rare_count: float = 0.1  # expected in a passage, up to which a word's repeats show bursts
     prior_repeats: float = 10.0  # seen and expected, before any text
 
+    # `infer/mixing.py`
+    held_out: float = 0.15  # of the tokens; with more, the rest would be read unlike whole passages
+    prior_skew: float = 0.02  # the weight of s = 1; three even topics weigh 0.22, and many 1
+    most_scale: float = 1.25  # s exceeds 1 only as far as profiles hold other topics' words
+    slope: float = 1.05  # sought among passages; among periods, whose changes are small, it is less
+    most_returned: float = 2.0  # times what the background has of a topic, as weak ones get less
+
     # `infer/signatures.py`
     dated_passages: int = 24_000  # in which words are tested; a brief topic needs some hundreds
     tested_words: int = 30  # of each topic, its weightiest; the rest cannot move it

@@ -5,8 +5,9 @@ towards the prior, and a passage that fits no topic is dealt out among them all.
 measured apart, by one function of a passage's words that knows neither its date nor its group.
 
 A passage's count n for each topic is inferred under a weak prior that all periods share. Any topic
-gets a token or two by chance, so n is shrunk to n³ / (n² + 1.2²), which gives the mixture θ. c_k is
-the passage's TF-IDF cosine with topic k's signature, from `signatures.py`. A topic's purity,
+gets a token or two by chance, and loses some to the background, whose count is n₀. So the mixture
+θ is in proportion to (n + ρ n₀) · n² / (n² + 1.2²), where ρ is from `_returned`. c_k is the
+passage's TF-IDF cosine with topic k's signature, from `signatures.py`. A topic's purity,
 π = E θ² / E θ, is low if it is mostly a small part of passages on other subjects. It is scaled so
 that the median topic has 1, and capped there.
 
@@ -41,6 +42,7 @@ from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
+from topicdrift.evolution.infer.mixing import HeldOut
 from topicdrift.evolution.infer.signatures import signatures
 from topicdrift.evolution.matrices import kernel_arrays, widened
 from topicdrift.evolution.plan.sampling import Sample, StoredSample, draw_sample
@@ -70,7 +72,7 @@ def counted(
     passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, calibration: Calibration
 ) -> Counted:
     """Measure damped `passages`."""
-    found = _topic_counts(passages, vectors, inferencer, calibration.prior)
+    found = _shrunken(_read(passages, vectors, inferencer, calibration.prior), calibration.returned)
     shares, leading, typicality = _weighed(passages, vectors, found, inferencer, calibration)
     return Counted(shares, typicality >= calibration.thresholds[leading], calibration.power)
 
@@ -99,15 +101,21 @@ def calibration_of(
     wording = signatures(damped(sample.counts), sample.period, inferencer)
     passages = damped(counts := sample.counts[:n_read])
     vectors = sample.vectors[:n_read]
-    found = _topic_counts(passages, vectors, inferencer, prior := _weak_prior(inferencer))
+    read = _read(passages, vectors, inferencer, prior := _weak_prior(inferencer))
+    found = _shrunken(read.copy(), returned := np.zeros(inferencer.n_topics, np.float32))
     power = min(1 + 4 * max(burstiness(counts, found, inferencer) - 1, 0) ** 2, SHARES.most_power)
+    # Bursts would pass for mixing, and under a higher power shares are no longer mixtures.
+    if power < INFER.least_power:
+        returned = (INFER.least_power - power) * _returned(counts, vectors, inferencer, prior, rng)
+        found = _shrunken(read, returned)
     mixtures = found[:, :-1] / found[:, :-1].sum(axis=1, keepdims=True)
     purity = np.square(mixtures).sum(axis=0, dtype=np.float64) / mixtures.sum(axis=0)
     purity = (purity / np.median(purity)).clip(_TRACE, 1).astype(np.float32)
-    draft = Calibration(wording, power, prior, _yields(counts, found), purity, 0 * purity)
+    draft = Calibration(wording, power, prior, returned, _yields(counts, found), purity, 0 * purity)
     noise = _shuffled(passages, rng), rng.permuted(vectors, axis=0)
     _, leading, typicality = _weighed(passages, vectors, found, inferencer, draft)
-    *_, by_chance = _weighed(*noise, _topic_counts(*noise, inferencer, prior), inferencer, draft)
+    found = _shrunken(_read(*noise, inferencer, prior), returned)
+    *_, by_chance = _weighed(*noise, found, inferencer, draft)
 
     overall, chance, bursty = np.median(typicality), np.median(by_chance), 1 - 1 / power
     led = [typicality[leading == topic] for topic in range(inferencer.n_topics)]
@@ -178,13 +186,44 @@ def _weak_prior(inferencer: Inferencer) -> np.ndarray:
     return prior
 
 
-def _topic_counts(
+def _returned(
+    counts: sparse.csr_matrix,
+    vectors: Vectors,
+    inferencer: Inferencer,
+    prior: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Return ρ: the part of the background that is each topic's, judging by its most exclusive words.
+
+    It is scaled until the shares no longer overstate the differences between passages.
+    """
+    topics, background = inferencer.counts[:, :-1], inferencer.counts[:, -1]
+    own = np.square(np.square(topics / np.maximum(topics.sum(axis=1, keepdims=True), _TRACE)))
+    parts = background @ own / np.maximum((own * topics).sum(axis=0), _TRACE)
+    parts *= topics.sum(axis=0) / max(background.sum(), _TRACE)
+    held_out = HeldOut.of(counts, topics, rng)
+    read = _read(damped(held_out.kept), vectors, inferencer, prior)
+    gains, slopes = np.linspace(SHARES.most_returned, 0, 5), []
+    for gain in gains.tolist():
+        found = _shrunken(read.copy(), gain * parts)[:, :-1]
+        slopes.append(held_out.slope(found / found.sum(axis=1, keepdims=True)))
+    gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
+    return np.asarray(gain * parts, np.float32)
+
+
+def _read(
     passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, prior: np.ndarray
 ) -> np.ndarray:
-    """Return the shrunken counts by topic, with the background's last."""
+    """Return the counts by topic, with the background's last."""
     # Under a weak prior, a topic that a narrow shortlist leaves out loses its tokens to the others.
-    found = inferencer.expected_counts(passages, vectors, prior, wide=True)
+    return inferencer.expected_counts(passages, vectors, prior, wide=True)
+
+
+def _shrunken(found: np.ndarray, returned: np.ndarray) -> np.ndarray:
+    """Give topics their part of the background, and shrink the small counts, in place."""
     squares = np.square(found[:, :-1])
+    if returned.any():
+        found[:, :-1] += found[:, -1:] * returned
     found[:, :-1] *= np.maximum(squares / (squares + SHARES.noise_tokens**2), _TRACE)
     return found
 

@@ -17,6 +17,7 @@ class Calibration:
     signatures: np.ndarray  # words x topics: unit vectors of the words that show each topic
     power: float
     prior: np.ndarray  # by topic, and for the background
+    returned: np.ndarray  # by topic: the part of the background's count that it gets back
     yields: np.ndarray  # by topic
     purity: np.ndarray  # by topic
     thresholds: np.ndarray  # by topic: the typicality below which a passage belongs to none
@@ -32,5 +33,5 @@ class Calibration:
         """Read what `write` wrote, for a vocabulary that may have grown."""
         held = read_arrays(path)
         signatures = grown(matrix_of(held), (n_words, len(held["purity"]))).toarray()
-        by_topic = (held[name] for name in ("prior", "yields", "purity", "thresholds"))
-        return cls(signatures, float(held["power"]), *by_topic)
+        names = "prior", "returned", "yields", "purity", "thresholds"
+        return cls(signatures, float(held["power"]), *(held[name] for name in names))

@@ -45,9 +45,12 @@ def spectrum(
     if tested:
         noise = _leading(_shuffled(whitened, scales, rng), weights, TUNING.noise_directions, rng)[0]
     values, vectors = _leading(whitened, weights, n_directions, rng)
-    vectors *= values
     margins = TUNING.signal_margin, TUNING.faint_margin
     rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in margins)
+    # A step favours a direction by its squared ratio to the last, so a flat spectrum needs more.
+    if len(values) and np.median(values[: TUNING.first_values]) < TUNING.flat * values[-1]:
+        values, vectors = _iterated(whitened, weights, vectors, TUNING.flat_steps)
+    vectors *= values
     return Spectrum(vectors, int(rank), int(rank - clear))
 
 
@@ -96,14 +99,17 @@ def _shuffled(
 def _leading(
     matrix: sparse.csr_matrix, weights: np.ndarray, n_directions: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Singular values and left vectors of the centred matrix.
-
-    This is randomised subspace iteration (Halko, Martinsson and Tropp 2011).
-    """
+    """Singular values and left vectors of the centred matrix, from a random start."""
     basis = rng.random((len(weights), n_directions), np.float32)
     basis -= np.float32(0.5)
-    basis = _centred(basis, weights)
-    for _ in range(TUNING.power_steps):
+    return _iterated(matrix, weights, _centred(basis, weights), TUNING.power_steps)
+
+
+def _iterated(
+    matrix: sparse.csr_matrix, weights: np.ndarray, basis: np.ndarray, n_steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same from `basis`, by subspace iteration (Halko, Martinsson and Tropp 2011)."""
+    for _ in range(n_steps):
         basis = transposed_times(matrix, basis)  # One name, so that each step frees the last.
         basis = _centred(times(matrix, basis), weights)
         basis = _orthonormal(basis)
