@@ -210,9 +210,11 @@ class ShareTuning:
 
     # `infer/mixing.py`
     held_out: float = 0.15  # of the tokens; with more, the rest would be read unlike whole passages
+    n_folds: int = 4
+    prior_uses: float = 30.0  # added to a word's, so that a rare one says little
     prior_skew: float = 0.02  # the weight of s = 1; three even topics weigh 0.22, and many 1
-    most_scale: float = 1.25  # s exceeds 1 only as far as profiles hold other topics' words
-    slope: float = 1.05  # sought among passages; among periods, whose changes are small, it is less
+    most_scale: float = 1.15  # s exceeds 1 only as far as profiles hold other topics' words
+    slope: float = 1.07  # sought among passages; among periods, whose changes are small, it is less
     most_returned: float = 2.0  # times what the background has of a topic, as weak ones get less
 
     # `infer/signatures.py`

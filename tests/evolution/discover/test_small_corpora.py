@@ -1,8 +1,10 @@
 """Topics too faint for the noise edge are found, and a corpus without any is said to have none."""
 
+from importlib.resources import files
 from itertools import permutations
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +13,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 import topicdrift as td
 from tests.embedded import answers
+from tests.evolution.truth import blended
 from topicdrift.cli import main
 from topicdrift.evolution.discover.k_means import k_means
 from topicdrift.static.cones import chance
@@ -40,6 +43,24 @@ def test_shuffled_words_have_no_topics(seed, caplog, capsys, tmp_path):
     assert "No topics were found" in caplog.text
     main(["show", str(tmp_path)])
     assert "No topics were found" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("length", [100, 400])
+def test_long_texts_of_one_genre_have_topics_until_their_words_are_shuffled(length):
+    addresses = pl.read_parquet(files("topicdrift") / "data" / "addresses.parquet")
+    words = " ".join(addresses.filter(pl.col("year").is_between(1830, 1860))["text"]).split()
+    starts = length * np.random.default_rng(0).permutation(len(words) // length)[:150]
+    texts = [" ".join(words[start : start + length]) for start in starts]
+    assert td.TopicEvolution().fit(texts).topics().height > 8
+    assert td.TopicEvolution().fit(shuffled(texts, 0)).topics().height == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("given", [None, 30])
+def test_topics_that_are_never_more_than_a_small_part_of_a_passage_are_all_found(given):
+    truth = blended(30, alpha=30, n=10_000, length=200)
+    model = td.TopicEvolution(given, stories=False).fit(truth.counts)
+    assert sorted(truth.ids(model)) == list(range(model.topics().height))
 
 
 def test_unstable_topics_come_with_advice_and_firm_ones_without(caplog):

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse, stats
 
 import topicdrift as td
+from tests.evolution.truth import blended
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.shares import calibration_of, counted, expected_by_entry
 from topicdrift.evolution.plan.sampling import Sample
@@ -59,8 +60,20 @@ def test_text_that_follows_lda_keeps_its_mixtures_and_their_differences():
     truth, shares = truth[assigned], shares[assigned]
     shares = shares[:, (truth.T @ shares).argmax(axis=1)]
     slopes = [stats.linregress(truth[:, k], shares[:, k]).slope for k in range(N_TOPICS)]
-    # Few, distinct topics are the case in which the background overstates differences most.
-    assert 0.95 < np.mean(slopes) < 1.2
+    assert 0.95 < np.mean(slopes) < 1.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("n_topics", "alpha", "focus"), [(3, 3, 0.05), (10, 10, 0.05), (10, 5, 0.3)]
+)
+def test_trends_keep_their_size_where_passages_mix_most_topics(n_topics, alpha, focus):
+    truth = blended(n_topics, alpha, focus=focus)
+    model = td.TopicEvolution(period=1, stories=False).fit(truth.counts, time=truth.time)
+    found = model.prevalence()["share"].to_numpy().reshape(n_topics, -1)[truth.ids(model)].T
+    true = np.array([truth.mixtures[truth.time == period].mean(axis=0) for period in range(6)])
+    slope = stats.linregress(*((x - x.mean(axis=0)).ravel() for x in (true, found))).slope
+    assert 0.92 < slope < 1.08
 
 
 def test_in_bursty_text_other_subjects_belong_to_no_topic_and_an_absent_one_has_no_share():

@@ -3,10 +3,10 @@
 The background resembles the mean passage. Where passages mix most topics, it takes some of each,
 and what is left differs more from passage to passage than the mixtures do.
 
-Let u be the least-squares blend of the profiles that gives a passage's word frequencies, less its
-mean. It is linear in the words, so its expectation is s (θ − m), for the true mixture θ with mean
-m. The scale s is unknown, as a profile lacks what the background took from its topic. But if θ is
-Dirichlet with total A, the moments of u without its sampling noise are
+Let u estimate the blend of profiles by which a passage's word frequencies differ from the mean. It
+is linear in them, so its expectation is s (θ − m), for the true mixture θ with mean m. The scale s
+is unknown, as a profile lacks what the background took from its topic. But if θ is Dirichlet with
+total A, the moments of u without its sampling noise are
 
     E u² = s² m (1 − m) / (A + 1)        E u³ = 2 s³ m (1 − m) (1 − 2m) / ((A + 1) (A + 2))
 
@@ -19,6 +19,7 @@ Anandkumar, Foster, Hsu, Kakade and Liu (2012). A spectral algorithm for latent 
 allocation. NeurIPS 25.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
 
@@ -27,9 +28,10 @@ from scipy import sparse
 
 from topicdrift.evolution.matrices import column_sums, with_values
 from topicdrift.evolution.tuning import SHARES
-from topicdrift.static.kernels.products import times
+from topicdrift.static.kernels.products import times, transposed_times
 
 _TRACE = 1e-9
+_SINGULAR = 1e-3  # of the largest singular value; mixtures sum to 1, so one is rounding error
 
 
 @dataclass(frozen=True)
@@ -41,18 +43,27 @@ class HeldOut:
     scores: np.ndarray  # passages x topics: s u / E u², times those lengths
 
     @classmethod
-    def of(cls, counts: sparse.csr_matrix, topics: np.ndarray, rng: np.random.Generator) -> "HeldOut":
-        """`topics` has the profiles' counts, words x topics."""
-        weights, masses = _blend_weights(counts, topics), topics.sum(axis=0, dtype=np.float64)
-        second, third = _moments(counts, weights)
-        scale = _scale(second, third, masses / masses.sum())
+    def of(
+        cls,
+        counts: sparse.csr_matrix,
+        mixtures: np.ndarray,
+        topics: np.ndarray,
+        rng: np.random.Generator,
+    ) -> "HeldOut":
+        """`topics` has the profiles' counts by word, with which the `mixtures` were estimated."""
         held = with_values(counts, rng.binomial(counts.data, SHARES.held_out).astype(np.int32))
         spare = np.asarray(held.sum(axis=1) < counts.sum(axis=1)).ravel()
         held.data *= spare.repeat(np.diff(held.indptr))
+        powers, blends = np.zeros((3, *mixtures.shape)), np.zeros(mixtures.shape)
+        for fold, weights in _blend_weights(counts, mixtures, topics):
+            powers[:, fold] = [times(counts[fold], weights**power) for power in (1, 2, 3)]
+            blends[fold] = times(held[fold], weights)
+        second, third = _moments(powers, _lengths(counts))
+        masses = topics.sum(axis=0, dtype=np.float64)
+        scale = _scale(second, third, masses / masses.sum())
         # Passages that do not differ beyond chance give no slope.
         gain = scale / second.sum() if second.sum() > _TRACE else 0
-        lengths = np.asarray(held.sum(axis=1), np.float64).ravel()
-        return cls(counts - held, lengths, gain * times(held, weights))
+        return cls(counts - held, _lengths(held), gain * blends)
 
     def slope(self, shares: np.ndarray) -> float:
         """Return the slope, on the true mixtures, of `shares` that were read from `kept`."""
@@ -61,20 +72,36 @@ class HeldOut:
         return float(np.vdot(centred, self.scores) / n_tokens)
 
 
-def _blend_weights(counts: sparse.csr_matrix, topics: np.ndarray) -> np.ndarray:
-    """Return words x topics: u is the mean of a passage's tokens' rows."""
-    frequency = column_sums(counts) + 1.0
-    frequency = (frequency / frequency.sum()).astype(np.float32)
-    topics = topics / np.maximum(topics.sum(axis=0), _TRACE)
-    weighted = topics / frequency[:, None]
-    weights = weighted @ np.linalg.pinv(topics.T @ weighted, 1e-4, hermitian=True)
-    return np.asarray(weights - frequency @ weights, np.float32)
+def _lengths(counts: sparse.csr_matrix) -> np.ndarray:
+    return np.asarray(counts.sum(axis=1), np.float64).ravel()
 
 
-def _moments(counts: sparse.csr_matrix, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return E u² and E u³ by topic, as means over pairs and triples of a passage's tokens."""
-    one, two, three = (times(counts, weights**power).astype(np.float64) for power in (1, 2, 3))
-    lengths = np.asarray(counts.sum(axis=1), np.float64).ravel()
+def _blend_weights(
+    counts: sparse.csr_matrix, mixtures: np.ndarray, topics: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield folds of the passages, each with words x topics: u is the mean of its tokens' rows.
+
+    A word's row follows the mixtures of the other folds' passages that use it. The profiles would
+    not do, as they echo the noise of the passages that they were fitted to.
+    """
+    centred, uses = mixtures - mixtures.mean(axis=0), column_sums(counts).astype(np.float32)
+    sums, frequency = transposed_times(counts, centred), uses / uses.sum()
+    contrasts = topics / np.maximum(topics.sum(axis=0), _TRACE)
+    contrasts -= contrasts.mean(axis=1, keepdims=True)
+    for first in range(min(SHARES.n_folds, len(mixtures))):
+        own = counts[fold := slice(first, None, SHARES.n_folds)]
+        weights = sums - transposed_times(own, centred[fold])
+        weights /= (uses - column_sums(own) + SHARES.prior_uses)[:, None]
+        weights -= frequency @ weights
+        yield fold, weights @ np.linalg.pinv(contrasts.T @ weights, _SINGULAR)
+
+
+def _moments(powers: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return E u² and E u³ by topic, as means over the pairs and triples of a passage's tokens.
+
+    `powers` has each passage's sums of its tokens' weights, of their squares and of their cubes.
+    """
+    one, two, three = powers
     pairs = lengths * (lengths - 1)
     second = (one * one - two).sum(axis=0) / max(pairs.sum(), 1)
     third = (one * (one * one - 3 * two) + 2 * three).sum(axis=0) / max(pairs @ (lengths - 2), 1)

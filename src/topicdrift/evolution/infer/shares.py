@@ -106,9 +106,10 @@ def calibration_of(
     power = min(1 + 4 * max(burstiness(counts, found, inferencer) - 1, 0) ** 2, SHARES.most_power)
     # Bursts would pass for mixing, and under a higher power shares are no longer mixtures.
     if power < INFER.least_power:
-        returned = (INFER.least_power - power) * _returned(counts, vectors, inferencer, prior, rng)
+        returned = _returned(counts, vectors, _mixtures(found), inferencer, prior, rng)
+        returned *= INFER.least_power - power
         found = _shrunken(read, returned)
-    mixtures = found[:, :-1] / found[:, :-1].sum(axis=1, keepdims=True)
+    mixtures = _mixtures(found)
     purity = np.square(mixtures).sum(axis=0, dtype=np.float64) / mixtures.sum(axis=0)
     purity = (purity / np.median(purity)).clip(_TRACE, 1).astype(np.float32)
     draft = Calibration(wording, power, prior, returned, _yields(counts, found), purity, 0 * purity)
@@ -189,11 +190,12 @@ def _weak_prior(inferencer: Inferencer) -> np.ndarray:
 def _returned(
     counts: sparse.csr_matrix,
     vectors: Vectors,
+    mixtures: np.ndarray,
     inferencer: Inferencer,
     prior: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Return ρ: the part of the background that is each topic's, judging by its most exclusive words.
+    """Return ρ: each topic's part of the background, judging by its most exclusive words.
 
     It is scaled until the shares no longer overstate the differences between passages.
     """
@@ -201,12 +203,10 @@ def _returned(
     own = np.square(np.square(topics / np.maximum(topics.sum(axis=1, keepdims=True), _TRACE)))
     parts = background @ own / np.maximum((own * topics).sum(axis=0), _TRACE)
     parts *= topics.sum(axis=0) / max(background.sum(), _TRACE)
-    held_out = HeldOut.of(counts, topics, rng)
+    held_out = HeldOut.of(counts, mixtures, topics, rng)
     read = _read(damped(held_out.kept), vectors, inferencer, prior)
-    gains, slopes = np.linspace(SHARES.most_returned, 0, 5), []
-    for gain in gains.tolist():
-        found = _shrunken(read.copy(), gain * parts)[:, :-1]
-        slopes.append(held_out.slope(found / found.sum(axis=1, keepdims=True)))
+    gains = np.linspace(SHARES.most_returned, 0, 5, dtype=np.float32)
+    slopes = [held_out.slope(_mixtures(_shrunken(read.copy(), gain * parts))) for gain in gains]
     gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
     return np.asarray(gain * parts, np.float32)
 
@@ -226,6 +226,10 @@ def _shrunken(found: np.ndarray, returned: np.ndarray) -> np.ndarray:
         found[:, :-1] += found[:, -1:] * returned
     found[:, :-1] *= np.maximum(squares / (squares + SHARES.noise_tokens**2), _TRACE)
     return found
+
+
+def _mixtures(found: np.ndarray) -> np.ndarray:
+    return np.asarray(found[:, :-1] / found[:, :-1].sum(axis=1, keepdims=True))
 
 
 def _weighed(

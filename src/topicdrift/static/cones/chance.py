@@ -30,7 +30,8 @@ def has_topics(counts: sparse.csr_matrix, rng: np.random.Generator) -> bool:
         counts = counts[: counts.shape[0] * 4 // 5]
     chance = [_cycles(shuffled(counts, rng)) for _ in range(TUNING.n_shuffles)]
     excess, usual = _cycles(counts) - np.mean(chance), np.mean(chance)
-    return bool(excess > max(TUNING.deviations * np.std(chance), TUNING.least_excess * usual, 1e-6))
+    least = TUNING.least_excess * usual / np.sqrt(counts.nnz / counts.shape[0])
+    return bool(excess > max(TUNING.deviations * np.std(chance), least, 1e-6))
 
 
 def shuffled(counts: sparse.csr_matrix, rng: np.random.Generator) -> sparse.csr_matrix:

@@ -45,7 +45,8 @@ class Tuning:
     n_shuffles: int = 12
     deviations: float = 4.0
     # Share of their mean by which it must too, as the parts of links and compounds keep company.
-    least_excess: float = 0.2
+    # It is divided by the root of the documents' length: long ones share many words by chance.
+    least_excess: float = 0.33
 
     # Cosine to its axis at which a cone ends: 1 − ω, at the paper's ω of 0.6.
     cone_cosine: float = 0.4
