@@ -49,7 +49,8 @@ def spectrum(
     rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in margins)
     # A step favours a direction by its squared ratio to the noise, so a flat spectrum needs more.
     may_end_in_noise = len(values) > (clear if tested else 0)
-    if may_end_in_noise and np.median(values[: TUNING.first_values]) < TUNING.flat * values[-1]:
+    first = values[: rank or None][: TUNING.first_values]
+    if may_end_in_noise and np.median(first) < TUNING.flat * values[-1]:
         values, vectors = _iterated(whitened, weights, vectors, TUNING.flat_steps)
     vectors *= values
     return Spectrum(vectors, int(rank), int(rank - clear))

@@ -24,8 +24,8 @@ class Tuning:
     length_floor: float = 0.25
     # Steps of subspace iteration. Each sharpens the directions, for two sparse products.
     power_steps: int = 3
-    # Where the median of the first singular values is under this multiple of the last, those steps
-    # leave much noise in the directions, and small topics are lost. So many more steps follow.
+    # Where the median of the first singular values above the noise is under this multiple of the
+    # last, those steps leave much noise in the directions, and small topics are lost. More follow.
     first_values: int = 15
     flat: float = 1.45
     flat_steps: int = 7
