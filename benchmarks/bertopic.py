@@ -23,11 +23,11 @@ from sklearn.metrics import normalized_mutual_info_score
 from benchmarks.corpora.dealing import Dealt, deal, leading_topics
 from benchmarks.corpora.tables import LABELLED, read_dated, read_labelled
 from benchmarks.harness import Clock, Row, command_line, start, summary, table, wall_timed
+from benchmarks.rivals.encoder import ENCODER
 from topicdrift import TopicEvolution
 
 Answer = tuple[np.ndarray, np.ndarray]  # Each text's topic or -1, and periods x topics
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RULE = 0.1, 20  # The arguments of `Clusters.answer`, chosen before any score was seen.
 OTHER_RULES = list(product((0.02, 0.05, 0.1, 0.2, 0.3), (5, 10, 20, 50)))
 QUICK_TEXTS = 1000

@@ -5,7 +5,8 @@
 
 Only topicdrift's seconds include reading the table and saving the model. NMF and S³ are given as
 many topics as topicdrift finds. S³ and BERTopic get static embeddings, which model2vec distils
-from MiniLM off the clock. Labelled texts get dealt dates. About ten minutes on two cores.
+from MiniLM off the clock. By default BERTopic uses MiniLM itself, whose time is scaled up from a
+sample. Labelled texts get dealt dates. About ten minutes on two cores.
 """
 
 import sys
@@ -22,10 +23,11 @@ from sklearn.decomposition import MiniBatchNMF
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics import adjusted_mutual_info_score
 
-from benchmarks.bertopic import ENCODER, QUICK_TEXTS, TOY_TEXTS
+from benchmarks.bertopic import QUICK_TEXTS, TOY_TEXTS
 from benchmarks.corpora.dealing import deal, leading_topics
 from benchmarks.corpora.tables import DATED, LABELLED, read_dated, read_labelled
 from benchmarks.harness import Clock, Row, command_line, start, table, wall_timed
+from benchmarks.rivals.encoder import ENCODER, embedding_seconds
 from topicdrift import TopicEvolution
 from topicdrift.analysis.quality.scores import coherence, cooccurrences, top_words
 
@@ -101,7 +103,7 @@ def tools(encoder: Any, n_topics: int) -> dict[str, Callable[[pl.DataFrame, Cloc
     }
 
 
-def compare(rows: pl.DataFrame, encoder: Any) -> Iterator[Row]:
+def compare(rows: pl.DataFrame, encoder: Any, transformer: Any) -> Iterator[Row]:
     if "label" in rows:
         rows = rows.with_columns(time=deal(rows, 0).period)
     mean_coherence = judge(rows["text"].to_list())
@@ -117,6 +119,8 @@ def compare(rows: pl.DataFrame, encoder: Any) -> Iterator[Row]:
     yield scored("topicdrift", ours, our_seconds)
     for name, fit in tools(encoder, len(ours.words)).items():
         yield scored(name, *wall_timed(name, partial(fit, rows)))
+    seconds = embedding_seconds(transformer, rows["text"])
+    yield {"Tool": "Embedding by MiniLM, alone", "Seconds": seconds, "Ratio": seconds / our_seconds}
 
 
 def main() -> None:
@@ -130,8 +134,10 @@ def main() -> None:
         parser.error("name a corpus after --dated or --labelled")
     start("scikit-learn", "turftopic", "bertopic", "model2vec")
     from model2vec.distill import distill
+    from sentence_transformers import SentenceTransformer
 
     encoder = distill(ENCODER, device="cpu")
+    transformer = SentenceTransformer(ENCODER, device="cpu")
     toy = next(iter(corpora.values())).sample(TOY_TEXTS, with_replacement=True, seed=0)
     toy = toy.select(pl.col("text").str.head(500), time=pl.int_range(pl.len()) % 4)
     for fit in (fit_topicdrift, *tools(encoder, 10).values()):  # This compiles their kernels.
@@ -139,7 +145,7 @@ def main() -> None:
     for name, rows in corpora.items():
         step = max(1, rows.height // QUICK_TEXTS) if options.quick else 1
         rows = rows.gather_every(step)
-        table(f"{name}, {rows.height:,} texts", compare(rows, encoder))
+        table(f"{name}, {rows.height:,} texts", compare(rows, encoder, transformer))
 
 
 if __name__ == "__main__":

@@ -3,14 +3,13 @@
     python -m benchmarks.lda --data FOLDER
 
 Seconds are CPU seconds on one thread, but for the part `threads`. `memory` needs Linux and glibc.
-All parts together take about an hour for each corpus, and `throughput` is most of that.
+All parts together take about a quarter of an hour on acl.
 """
 
 import ctypes
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +28,10 @@ from benchmarks.harness import (
     start,
     table,
 )
-from benchmarks.rivals.samplers import SAMPLERS, TOTAL_ALPHA, tomotopy
+from benchmarks.rivals.samplers import SAMPLERS, tomotopy
 from topicdrift import LDA
 
 TIED = ("hierarchical", "dcm")
-FIRST_SWEEPS, BURN_IN, SETTLED_SWEEPS = 8, 80, 20
 
 
 def thinned(counts: sparse.csr_matrix, tokens: int) -> sparse.csr_matrix:
@@ -55,36 +53,23 @@ def fit(
     return cpu_timed(model.fit, counts, shards=shards)
 
 
-def one_chain(
-    counts: sparse.csr_matrix, n_topics: int, sweeps: int, skipped: int = 0
-) -> tuple[np.ndarray, float]:
+def one_chain(counts: sparse.csr_matrix, n_topics: int, sweeps: int) -> tuple[np.ndarray, float]:
     """topicdrift as the rivals sample: one exact chain, from a random start."""
-    chain = partial(fit, counts, n_topics, init="random", n_shards=1)
-    if not skipped:
-        model, seconds = chain(sweeps)
-        return model.components_, seconds
-    # `LDA` can neither pause nor call back, so later sweeps are the difference of two fits. The
-    # least of three times steadies it. The priors are the rivals', and no timed sweep is averaged.
-    chain = partial(chain, alpha=TOTAL_ALPHA / n_topics, beta=0.01, n_averaged=1)
-    least = {skipped: np.inf, sweeps: np.inf}
-    for length in [skipped, sweeps] * 3:
-        model, seconds = chain(length + 1)
-        least[length] = min(least[length], seconds)
-    return model.components_, least[sweeps] - least[skipped]
+    model, seconds = fit(counts, n_topics, sweeps, init="random", n_shards=1)
+    return model.components_, seconds
 
 
 def throughput(split: Split, name: str, options: Namespace) -> Iterator[Row]:
-    """Million tokens a second (and perplexity), on about 2M tokens from a random start"""
-    counts = thinned(split.counts, 2_000_000)
+    """Million tokens a second (and perplexity), in a fit of about 1M tokens from a random start"""
+    counts, sweeps = thinned(split.counts, 1_000_000), options.sweeps // 2
     tools = {"topicdrift": one_chain} | {rival: SAMPLERS[rival] for rival in options.rivals}
     for n_topics in [options.topics] if options.quick else [20, 100, 400, 1000]:
-        for skipped, sweeps in [(0, FIRST_SWEEPS), (BURN_IN, BURN_IN + SETTLED_SWEEPS)]:
-            row = {"Topics": n_topics, "Sweeps": f"{skipped + 1} to {sweeps}"}
-            for title, tool in tools.items():
-                topics, seconds = tool(counts, n_topics, sweeps, skipped)
-                rate = counts.sum() * (sweeps - skipped) / seconds / 1e6
-                row[title] = f"{rate:.1f} ({perplexity(split, topics, 60_000):.0f})"
-            yield row
+        row: dict[str, object] = {"Topics": n_topics, "Sweeps": sweeps}
+        for title, tool in tools.items():
+            topics, seconds = tool(counts, n_topics, sweeps)
+            rate = counts.sum() * sweeps / seconds / 1e6
+            row[title] = f"{rate:.1f} ({perplexity(split, topics, 60_000):.0f})"
+        yield row
 
 
 def race(split: Split, name: str, options: Namespace) -> Iterator[Row]:

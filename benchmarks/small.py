@@ -23,12 +23,12 @@ from sklearn.metrics import adjusted_mutual_info_score
 from benchmarks.corpora.dealing import deal, leading_topics
 from benchmarks.corpora.tables import LABELLED, locate, read_dated, read_labelled
 from benchmarks.harness import Row, command_line, start, summary, table
+from benchmarks.rivals.encoder import ENCODER, embedding_seconds
 from topicdrift import TopicEvolution
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SMALL = ["labelled/stackoverflow", "labelled/newsgroups", "dated/manifestos"]
-SEEDS, TIMED_TEXTS, QUICK_TEXTS = 2, 2_000, 300
+SEEDS, QUICK_TEXTS = 2, 300
 
 
 class Remembering:
@@ -76,7 +76,7 @@ def words(folder: Path | None, quick: bool, **settings: Any) -> Iterator[Row]:
 
 
 def embeddings(folder: Path | None, quick: bool) -> Iterator[Row]:
-    return words(folder, quick, embeddings=encoder(ENGLISH))
+    return words(folder, quick, embeddings=encoder(ENCODER))
 
 
 def languages(folder: Path | None, quick: bool) -> Iterator[Row]:
@@ -92,7 +92,7 @@ def languages(folder: Path | None, quick: bool) -> Iterator[Row]:
 def whole(folder: Path | None, quick: bool) -> Iterator[Row]:
     def dealt(rows: pl.DataFrame, seed: int) -> dict[str, float]:
         truth = deal(rows, seed)
-        model = TopicEvolution(period=1, random_state=seed, embeddings=encoder(ENGLISH))
+        model = TopicEvolution(period=1, random_state=seed, embeddings=encoder(ENCODER))
         model.fit(truth.texts, time=truth.period)
         return truth.scores(leading_topics(model), model.active_)
 
@@ -104,13 +104,10 @@ def whole(folder: Path | None, quick: bool) -> Iterator[Row]:
 
 def speed(folder: Path | None, quick: bool) -> Iterator[Row]:
     """The time to embed every abstract is scaled up from a sample."""
-    rows, model = read_dated(folder, "acl"), encoder(ENGLISH).model
+    rows, model = read_dated(folder, "acl"), encoder(ENCODER).model
     rows = rows.sample(QUICK_TEXTS, seed=0) if quick else rows
-    sample = rows["text"].sample(min(TIMED_TEXTS, rows.height), seed=0).to_list()
-    began = perf_counter()
-    model.encode(sample)
-    embedding, began = (perf_counter() - began) * rows.height / len(sample), perf_counter()
-    fitted = TopicEvolution(embeddings=ENGLISH).fit(rows, text="text", time="time")
+    embedding, began = embedding_seconds(model, rows["text"]), perf_counter()
+    fitted = TopicEvolution(embeddings=ENCODER).fit(rows, text="text", time="time")
     seconds = perf_counter() - began
     timed = {"Fit": seconds, "Embedding all": embedding, "Ratio": embedding / seconds}
     yield timed | {"Topics": fitted.topics().height}

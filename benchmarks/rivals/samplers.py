@@ -1,13 +1,11 @@
 """Other Gibbs samplers of LDA, for a fixed number of sweeps on one thread.
 
-Each takes counts, the number of topics, the sweeps, and how many of the first are off the clock.
-It returns topics x words, and the CPU seconds without the conversion of its input.
+Each takes counts, the number of topics and the sweeps. It returns topics x words, and the CPU
+seconds without the conversion of its input.
 """
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from math import gcd
-from time import process_time
 from typing import Any
 
 import numpy as np
@@ -18,40 +16,26 @@ from benchmarks.harness import cpu_timed
 TOTAL_ALPHA = 10.0  # tomotopy's default at 100 topics, and the better setting for topica
 
 
-def tomotopy(
-    counts: sparse.csr_matrix, n_topics: int, sweeps: int, skipped: int = 0
-) -> tuple[np.ndarray, float]:
+def tomotopy(counts: sparse.csr_matrix, n_topics: int, sweeps: int) -> tuple[np.ndarray, float]:
     from tomotopy import LDAModel
 
     model = LDAModel(k=n_topics, alpha=TOTAL_ALPHA / n_topics, seed=0)
     for document in as_tokens(counts):
         model.add_doc(document)
-    if skipped:
-        model.optim_interval = 0  # The other tools learn no priors among the sweeps that are timed.
-        model.train(skipped, workers=1)
-    _, seconds = cpu_timed(model.train, sweeps - skipped, workers=1)
+    _, seconds = cpu_timed(model.train, sweeps, workers=1)
     topics = [model.get_topic_word_dist(k) for k in range(n_topics)]
     return in_columns(topics, model.used_vocabs, counts), seconds
 
 
 def topica(
-    counts: sparse.csr_matrix, n_topics: int, sweeps: int, skipped: int = 0, sampler: str = "sparse"
+    counts: sparse.csr_matrix, n_topics: int, sweeps: int, sampler: str = "sparse"
 ) -> tuple[np.ndarray, float]:
     from topica import LDA, Corpus
 
-    ends: dict[int, float] = {}
-
-    def note_end(sweep: int, *_: object) -> None:
-        ends[sweep] = process_time()
-
-    corpus, plan = Corpus.from_documents(list(as_tokens(counts))), topica_plan(sweeps)
-    if skipped:  # It cannot be paused, but it calls back.
-        plan |= {"iters": sweeps, "num_samples": 1, "sample_interval": 1}
-        plan |= {"progress": note_end, "progress_interval": gcd(skipped, sweeps)}
+    corpus = Corpus.from_documents(list(as_tokens(counts)))
     model = LDA(n_topics, alpha_sum=TOTAL_ALPHA, seed=0, num_threads=1, sampler=sampler)
-    _, seconds = cpu_timed(model.fit, corpus, **plan)
-    topics = in_columns(model.topic_word, model.vocabulary, counts)
-    return topics, ends[sweeps] - ends[skipped] if skipped else seconds
+    _, seconds = cpu_timed(model.fit, corpus, **topica_plan(sweeps))
+    return in_columns(model.topic_word, model.vocabulary, counts), seconds
 
 
 SAMPLERS = {"tomotopy": tomotopy, "topica": topica, "topica-warp": partial(topica, sampler="warp")}
