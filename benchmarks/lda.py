@@ -3,7 +3,7 @@
     python -m benchmarks.lda --data FOLDER
 
 Seconds are CPU seconds on one thread, but for the part `threads`. `memory` needs Linux and glibc.
-All parts together take about a quarter of an hour on acl.
+`throughput` takes about five minutes a corpus.
 """
 
 import ctypes
