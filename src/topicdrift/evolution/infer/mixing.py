@@ -12,6 +12,7 @@ total A, the moments of u without its sampling noise are
 
 which give s. Shares f that are read from some of a passage's tokens, with u from the others, then
 have the slope s · Cov(f, u) / E u² on θ. This holds only if tokens are independent given θ.
+Skews that are 1% unlike a Dirichlet's move s by (A + 2) / A percent, so sparse mixtures hide it.
 
 References
 ----------
@@ -41,6 +42,7 @@ class HeldOut:
     kept: sparse.csr_matrix  # no passage is left empty
     lengths: np.ndarray  # by passage: the tokens held out
     scores: np.ndarray  # passages x topics: s u / E u², times those lengths
+    alpha: float  # the Dirichlet's weight for a usual topic; under 1, most passages lack it
 
     @classmethod
     def of(
@@ -60,10 +62,10 @@ class HeldOut:
             blends[fold] = times(held[fold], weights)
         second, third = _moments(powers, _lengths(counts))
         masses = topics.sum(axis=0, dtype=np.float64)
-        scale = _scale(second, third, masses / masses.sum())
+        scale, total = _dirichlet(second, third, mean := masses / masses.sum())
         # Passages that do not differ beyond chance give no slope.
         gain = scale / second.sum() if second.sum() > _TRACE else 0
-        return cls(counts - held, _lengths(held), gain * blends)
+        return cls(counts - held, _lengths(held), gain * blends, total * float(mean @ mean))
 
     def slope(self, shares: np.ndarray) -> float:
         """Return the slope, on the true mixtures, of `shares` that were read from `kept`."""
@@ -108,12 +110,13 @@ def _moments(powers: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.nd
     return second, third
 
 
-def _scale(second: np.ndarray, third: np.ndarray, mean: np.ndarray) -> float:
-    """Return s, from the moments of all topics together."""
+def _dirichlet(second: np.ndarray, third: np.ndarray, mean: np.ndarray) -> tuple[float, float]:
+    """Return s and A, from the moments of all topics together."""
     variance = max(second.sum(), _TRACE) / max(mean @ (1 - mean), _TRACE)  # s² / (A + 1)
     # Two topics of one size have no skew at any scale, so s = 1 has a little weight.
     skews, weight = mean * (1 - mean) * (1 - 2 * mean), SHARES.prior_skew
     ratio = third @ np.sign(skews) / (2 * variance) + weight * variance / (1 + variance)
     ratio /= np.abs(skews).sum() + weight  # s / (A + 2)
     half = variance / max(ratio, _TRACE) / 2
-    return min(half + sqrt(max(half * half - variance, 0)), SHARES.most_scale)
+    scale = min(half + sqrt(max(half * half - variance, 0)), SHARES.most_scale)
+    return scale, max(scale * scale / variance - 1, 0)

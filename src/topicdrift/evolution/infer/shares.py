@@ -208,6 +208,8 @@ def _returned(
     gains = np.linspace(SHARES.most_returned, 0, 5, dtype=np.float32)
     slopes = [held_out.slope(_mixtures(_shrunken(read.copy(), gain * parts))) for gain in gains]
     gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
+    # Passages that lack most topics are unlike the background, and their slope is poorly measured.
+    gain *= min(held_out.alpha / SHARES.mixed_alpha, 1)
     return np.asarray(gain * parts, np.float32)
 
 
