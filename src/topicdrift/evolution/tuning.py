@@ -215,7 +215,7 @@ class ShareTuning:
     prior_skew: float = 0.02  # the weight of s = 1; three even topics weigh 0.22, and many 1
     most_scale: float = 1.15  # s exceeds 1 only as far as profiles hold other topics' words
     slope: float = 1.07  # sought among passages; among periods, whose changes are small, it is less
-    mixed_alpha: float = 0.7  # a usual topic's Dirichlet weight, from which all of that is returned
+    mixed_alpha: float = 0.35  # a usual topic's Dirichlet weight, below which less is returned
     most_returned: float = 2.0  # times what the background has of a topic, as weak ones get less
 
     # `infer/signatures.py`

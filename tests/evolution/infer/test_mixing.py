@@ -32,6 +32,7 @@ def test_a_known_slope_is_measured_however_sharp_the_profiles_are(slope, sharpen
     profiles = mean * (truth.topics - sharpening * mean @ truth.topics).T
     held_out = mixing.HeldOut.of(truth.counts, truth.mixtures, profiles, np.random.default_rng(0))
     assert held_out.slope(slope * truth.mixtures) == pytest.approx(slope, rel=0.08)
+    assert held_out.alpha == pytest.approx(5 * mean @ mean, rel=0.2)
 
 
 @given(st.integers(0, 999), st.integers(1, 4))

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse, stats
 
 import topicdrift as td
+from benchmarks.corpora.simulator import simulate
 from tests.evolution.truth import blended
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.shares import calibration_of, counted, expected_by_entry
@@ -74,6 +75,13 @@ def test_trends_keep_their_size_where_passages_mix_most_topics(n_topics, alpha, 
     true = np.array([truth.mixtures[truth.time == period].mean(axis=0) for period in range(6)])
     slope = stats.linregress(*((x - x.mean(axis=0)).ravel() for x in (true, found))).slope
     assert 0.92 < slope < 1.08
+
+
+@pytest.mark.slow
+def test_passages_of_few_subjects_and_many_common_words_get_back_little_of_the_background(tmp_path):
+    truth = simulate(1, topics=20, documents=500, common=0.5)
+    td.TopicEvolution(period=1, stories=False).fit(truth.counts, time=truth.period, folder=tmp_path)
+    assert np.load(next(tmp_path.rglob("*calibration*")))["returned"].sum() < 0.1
 
 
 def test_in_bursty_text_other_subjects_belong_to_no_topic_and_an_absent_one_has_no_share():

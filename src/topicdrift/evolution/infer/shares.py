@@ -209,7 +209,7 @@ def _returned(
     slopes = [held_out.slope(_mixtures(_shrunken(read.copy(), gain * parts))) for gain in gains]
     gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
     # Passages that lack most topics are unlike the background, and their slope is poorly measured.
-    gain *= min(held_out.alpha / SHARES.mixed_alpha, 1)
+    gain *= min(held_out.alpha / SHARES.mixed_alpha, 1) ** 2
     return np.asarray(gain * parts, np.float32)
 
 

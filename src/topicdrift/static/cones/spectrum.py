@@ -50,7 +50,8 @@ def spectrum(
     # A step favours a direction by its squared ratio to the noise, so a flat spectrum needs more.
     may_end_in_noise = len(values) > (clear if tested else 0)
     first = values[: rank or None][: TUNING.first_values]
-    if may_end_in_noise and np.median(first) < TUNING.flat * values[-1]:
+    long = counts.nnz > TUNING.flat_words * counts.shape[0]
+    if long and may_end_in_noise and np.median(first) < TUNING.flat * values[-1]:
         values, vectors = _iterated(whitened, weights, vectors, TUNING.flat_steps)
     vectors *= values
     return Spectrum(vectors, int(rank), int(rank - clear))

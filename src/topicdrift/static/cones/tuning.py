@@ -29,6 +29,8 @@ class Tuning:
     first_values: int = 15
     flat: float = 1.45
     flat_steps: int = 7
+    # In documents of fewer different words they would bring out phrases, which break up topics.
+    flat_words: int = 15
     # Directions computed of the permuted matrix. Only its largest singular value is used.
     noise_directions: int = 32
     # Multiples of that value, the noise edge. A direction counts above the first, which allows
