@@ -54,13 +54,13 @@ class HeldOut:
     ) -> "HeldOut":
         """`topics` has the profiles' counts by word, with which the `mixtures` were estimated."""
         held = with_values(counts, rng.binomial(counts.data, SHARES.held_out).astype(np.int32))
-        spare = np.asarray(held.sum(axis=1) < counts.sum(axis=1)).ravel()
-        held.data *= spare.repeat(np.diff(held.indptr))
+        lengths = _lengths(counts)
+        held.data *= (_lengths(held) < lengths).repeat(np.diff(held.indptr))
         powers, blends = np.zeros((3, *mixtures.shape)), np.zeros(mixtures.shape)
         for fold, weights in _blend_weights(counts, mixtures, topics):
             powers[:, fold] = [times(counts[fold], weights**power) for power in (1, 2, 3)]
             blends[fold] = times(held[fold], weights)
-        second, third = _moments(powers, _lengths(counts))
+        second, third = _moments(powers, lengths)
         masses = topics.sum(axis=0, dtype=np.float64)
         scale, total = _dirichlet(second, third, mean := masses / masses.sum())
         # Passages that do not differ beyond chance give no slope.
