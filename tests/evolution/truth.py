@@ -29,6 +29,13 @@ class Truth:
         assert overlap[true, ids].min() > 0.6
         return ids
 
+    def trend_slope(self, model):
+        """The slope of the model's changes in share on the true ones."""
+        shares = model.prevalence()["share"].to_numpy().reshape(-1, len(self.active))
+        true = np.array([self.mixtures[self.time == t].mean(axis=0) for t in np.unique(self.time)])
+        true, found = (x - x.mean(axis=0) for x in (true, shares[self.ids(model)].T))
+        return np.vdot(true, found) / np.vdot(true, true)
+
 
 def lifelines(n_periods=10, n_topics=8):
     """Topic 0 is born in period 4, topic 1 ends after 5, topic 2 sleeps through 3 to 5."""

@@ -48,6 +48,14 @@ class DiscoverTuning:
     compared_passages: int = 6_000  # passages on which topics are compared; gives about ±0.02
     least_agreed: float = 0.6  # of the text in agreed topics; below it, the others are kept too
 
+    # The second search. Repeats are multiples of those that the topics explain.
+    repeat_passages: int = 3_000  # passages in which they are counted
+    # A word's expected counts in a passage, if it is among the rarest, is rare, and is common.
+    repeat_bands: tuple[tuple[float, float], ...] = ((0, 0.02), (0.02, 0.1), (0.3, 1))
+    unexplained: float = 1.35  # repeats of rare words, from which topics may be missing
+    bursty: float = 1.5  # those of the rarest over theirs, from which bursts are the cause
+    avoided: float = 0.75  # those of common words, below which writers avoid them, as in titles
+
     # The profiles
     profile_sweeps: int = 4  # Gibbs sweeps, in which the topics take over the dropped ones' words
     part_tokens: int = 1_250_000  # least in a part of the sample; about what a run has
@@ -216,7 +224,8 @@ class ShareTuning:
     most_scale: float = 1.15  # s exceeds 1 only as far as profiles hold other topics' words
     slope: float = 1.07  # sought among passages; among periods, whose changes are small, it is less
     mixed_alpha: float = 0.35  # a usual topic's Dirichlet weight, below which less is returned
-    most_returned: float = 2.0  # times what the background has of a topic, as weak ones get less
+    # Multiples that are tried of what the background has of a topic, as weak ones get less.
+    returned: tuple[float, ...] = (8, 4, 2, 1.5, 1, 0.5, 0)
 
     # `infer/signatures.py`
     dated_passages: int = 24_000  # in which words are tested; a brief topic needs some hundreds

@@ -10,8 +10,9 @@ from scipy import sparse, stats
 import topicdrift as td
 from benchmarks.corpora.simulator import simulate
 from tests.evolution.truth import blended
+from topicdrift.evolution.infer.bursts import expected_by_entry
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
-from topicdrift.evolution.infer.shares import calibration_of, counted, expected_by_entry
+from topicdrift.evolution.infer.shares import calibration_of, counted
 from topicdrift.evolution.plan.sampling import Sample
 
 N_TOPICS, N_WORDS, LENGTH = 8, 4000, 80
@@ -71,10 +72,7 @@ def test_text_that_follows_lda_keeps_its_mixtures_and_their_differences():
 def test_trends_keep_their_size_where_passages_mix_most_topics(n_topics, alpha, focus):
     truth = blended(n_topics, alpha, focus=focus)
     model = td.TopicEvolution(period=1, stories=False).fit(truth.counts, time=truth.time)
-    found = model.prevalence()["share"].to_numpy().reshape(n_topics, -1)[truth.ids(model)].T
-    true = np.array([truth.mixtures[truth.time == period].mean(axis=0) for period in range(6)])
-    slope = stats.linregress(*((x - x.mean(axis=0)).ravel() for x in (true, found))).slope
-    assert 0.92 < slope < 1.08
+    assert 0.92 < truth.trend_slope(model) < 1.08
 
 
 @pytest.mark.slow

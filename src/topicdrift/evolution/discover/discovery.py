@@ -13,7 +13,13 @@ from topicdrift.evolution.discover.consensus import agreed, consensus, new_topic
 from topicdrift.evolution.discover.keywords import seeded, with_scarce_matches
 from topicdrift.evolution.discover.profile_fit import KnownTopics, fit_profiles
 from topicdrift.evolution.discover.replicates import replicate_topics
-from topicdrift.evolution.discover.runs import ComparisonSample, Run, fit_runs, loadings_of
+from topicdrift.evolution.discover.runs import (
+    ComparisonSample,
+    fit_runs,
+    loadings_of,
+)
+from topicdrift.evolution.discover.second_search import second_search
+from topicdrift.evolution.discover.starts import Start
 from topicdrift.evolution.infer.inferencer import damped
 from topicdrift.evolution.plan.sampling import draw_sample
 from topicdrift.evolution.stored.keyword_topics import KeywordTopic
@@ -59,15 +65,20 @@ def discover_topics(
     n_topics = None if known else search.n_topics
     compared = ComparisonSample.of(sample, tasks.seed())
     # Vectors may show topics that the words do not, so with them there is nothing to test.
-    hidden = shards[0].vectors_path is not None or (
-        not n_topics and has_topics(compared.passages, generator(tasks.seed("chance")))
+    hidden = shards[0].vectors_path is not None or has_topics(
+        compared.passages, generator(tasks.seed("chance"))
     )
-    runs = fit_runs(sample, search.n_runs, n_topics, search.local_model, hidden, tasks)
+    how = Start(n_topics, search.local_model, hidden)
+    deciding = runs = fit_runs(sample, search.n_runs, how, tasks)
     release_freed()
-    if known is None:
-        start, n_on_trial = consensus(runs, compared, n_topics, search.prior, hidden), 0
+    if known and not runs:
+        start, n_on_trial = known.counts.astype(np.float32), 0
     else:
-        start, n_on_trial = _extended(known, runs, compared, search)
+        found = consensus(runs, compared, n_topics, search.prior, hidden and not known)
+        if second := second_search(sample, compared, found, runs, how, tasks):
+            deciding, runs = [second.whole], second.runs
+            found = consensus(deciding, compared, n_topics, search.prior)
+        start, n_on_trial = _extended(known, found, compared, search) if known else (found, 0)
     drawn = sample.read(sample.n_passages, generator(tasks.seed("profiles")))
     passages, vectors = damped(drawn.counts), drawn.vectors
     del drawn
@@ -90,7 +101,7 @@ def discover_topics(
         loadings = loadings_of(shares := compared.shares(profiles.table()))
         if (
             len(loadings) == first_on_trial
-            or (stays := agreed(loadings[first_on_trial:], runs)).all()
+            or (stays := agreed(loadings[first_on_trial:], deciding)).all()
         ):
             break
         start = np.delete(start, first_on_trial + np.flatnonzero(~stays), axis=1)
@@ -102,13 +113,10 @@ def discover_topics(
 
 
 def _extended(
-    known: KnownTopics, runs: Sequence[Run], compared: ComparisonSample, search: SearchSettings
+    known: KnownTopics, found: np.ndarray, compared: ComparisonSample, search: SearchSettings
 ) -> tuple[np.ndarray, int]:
     """Return the known topics and the runs' new ones, and how many at the end are not newborn."""
     start = known.counts.astype(np.float32)
-    if not runs:
-        return start, 0
-    found = consensus(runs, compared, None, search.prior)
     # Dormant topics count too, as they would in one fit of everything.
     room = 0 if search.n_topics else found.shape[1] - start.shape[1]
     newborn, others = new_topics(found, start, compared, room)

@@ -1,43 +1,34 @@
 """Independent runs: each finds topics in its own draw from the sample, without seeing dates.
 
-A run starts from whitened CoSAC, from the passages' vectors or from the user's local model, and is
-then settled. Topics are compared by their loadings: their shares in one common sample of passages.
+A run's rough topics, from `starts.py`, are settled. Topics are compared by their loadings: their
+shares in one common sample of passages.
 Without dates, a topic whose words drift is found as several eras, which are joined again.
 """
 
-from dataclasses import dataclass, replace
-from math import isqrt
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from topicdrift.evolution.discover.gibbs import total_alpha
-from topicdrift.evolution.discover.local_topics import local_counts
-from topicdrift.evolution.discover.neighbourhoods import neighbourhoods
 from topicdrift.evolution.discover.settling import settled
+from topicdrift.evolution.discover.starts import Start, factor_table, first_table
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.matrices import (
-    cluster_sums,
-    column_sums,
     matrix_of,
     sum_rows,
-    with_values,
     write_matrix,
 )
 from topicdrift.evolution.plan.sampling import Sample, StoredSample
-from topicdrift.evolution.stored.centroids import Vectors, vector_sums
+from topicdrift.evolution.stored.centroids import Vectors
 from topicdrift.evolution.tasks import Tasks
-from topicdrift.evolution.tuning import DISCOVER, VECTORS
+from topicdrift.evolution.tuning import DISCOVER, PLAN
 from topicdrift.runtime.progress import progress
 from topicdrift.runtime.seeds import generator
 from topicdrift.runtime.tasks import release_freed
-from topicdrift.static.cones.spectrum import hidden_rank, spectrum
 from topicdrift.static.cones.tuning import TUNING
-from topicdrift.static.cones.whitened import cone_members, sharpened
-from topicdrift.static.kernels.dense import padded
 from topicdrift.static.kernels.draining import sparse_of
 from topicdrift.store.files import read_arrays, write_arrays
 
@@ -49,6 +40,11 @@ class Run:
     counts: sparse.csr_matrix  # a table, as in `settled`
     loadings: np.ndarray  # topics x compared passages, see `loadings_of`
     purest: np.ndarray  # per compared passage, see `purest`
+
+    @classmethod
+    def read(cls, path: Path) -> "Run":
+        arrays = read_arrays(path)
+        return cls(matrix_of(arrays), arrays["loadings"], arrays["purest"])
 
 
 @dataclass(frozen=True)
@@ -114,34 +110,29 @@ def purest(shares: np.ndarray) -> np.ndarray:
     return np.where(np.argsort(order) >= middles[leading], leading, -1)
 
 
-def fit_runs(
-    sample: StoredSample,
-    n_runs: int,
-    n_topics: int | None,
-    local_model: Any,
-    hidden: bool,
-    tasks: Tasks,
-) -> list[Run]:
-    """Fit the runs side by side. Each has `n_topics` topics, or as many as stand out from noise.
-
-    Where topics are `hidden` in the noise, runs seek those too.
-    """
-    share = DISCOVER.run_share if n_runs > 1 else 1
+def fit_runs(sample: StoredSample, n_runs: int, start: Start, tasks: Tasks) -> list[Run]:
+    """Fit the runs side by side."""
+    n_topics, share = start.n_topics, DISCOVER.run_share if n_runs > 1 else 1
     size = min(share * sample.n_passages, TUNING.most_documents * sample.shortness * sample.growth)
     size = max(size, n_topics or 1)
-    draws = [
-        _Draw(sample, size, tasks.seed(), run, tasks.directory / f"run-{run}.npz")
-        for run in range(n_runs)
-    ]
+    names = [f"factors-{run}" if start.n_factors else run for run in range(n_runs)]
+    draws = [_Draw.of(sample, size, name, tasks) for name in names]
     # In two tasks each, an odd number of runs leaves no worker idle for long.
-    started = tasks.workers.map(_start_run, [(d, n_topics, local_model, hidden) for d in draws])
+    started = tasks.workers.map(_start_run, [(draw, start) for draw in draws])
     with progress("Discovering topics", n_runs) as advance:
         runs = []
         for path in tasks.workers.map(_settle_run, ((draw, n_topics) for draw in started)):
-            arrays = read_arrays(path)
-            runs.append(Run(matrix_of(arrays), arrays["loadings"], arrays["purest"]))
+            runs.append(Run.read(path))
             advance()
     return runs
+
+
+def factor_run(sample: StoredSample, n_topics: int | None, least: int, tasks: Tasks) -> Run | None:
+    """Fit a run to the whole sample from sparse factors, if they give at `least` so many topics."""
+    size = max(PLAN.sample_passages * sample.shortness, n_topics or 1)
+    draw = _Draw.of(sample, size, "whole", tasks)
+    (path,) = tasks.workers.map(_fit_factors, [(draw, n_topics, least)])
+    return Run.read(path) if path else None
 
 
 @dataclass(frozen=True)
@@ -151,8 +142,12 @@ class _Draw:
     sample: StoredSample
     size: float
     seed: int
-    run: int
+    run: int | str
     out: Path
+
+    @classmethod
+    def of(cls, sample: StoredSample, size: float, run: int | str, tasks: Tasks) -> "_Draw":
+        return cls(sample, size, tasks.seed(), run, tasks.directory / f"run-{run}.npz")
 
     @property
     def start(self) -> Path:
@@ -163,27 +158,20 @@ class _Draw:
         return self.sample.read(self.size, rng), rng
 
 
-def _start_run(draw: _Draw, n_topics: int | None, local_model: Any, hidden: bool) -> _Draw:
+def _start_run(draw: _Draw, start: Start) -> _Draw:
     if draw.out.exists():
         return draw
     release_freed()
-    (drawn, rng), sample = draw.read(), draw.sample
-    passages, vectors, cluster = damped(drawn.counts), drawn.vectors, np.zeros(0, np.int64)
-    if local_model not in (None, "cosac"):
-        rough = local_counts(drawn.counts, local_model, n_topics, int(rng.integers(2**31)))
-        start = rough.T.toarray()
-    elif vectors.shape[1]:
-        cluster = _communities(passages, drawn, n_topics, sample, rng)
-        width = n_topics or cluster.max() + 1
-        start = sharpened(cluster_sums(passages[: len(cluster)], cluster, width))
-    else:
-        del drawn
-        start = _cones(passages, n_topics, hidden, sample, rng)
-    background = column_sums(passages)
-    start = np.column_stack([background.sum() / start.sum() * start, background])
-    sums = vector_sums(vectors[: len(cluster)], cluster, start.shape[1])
-    write_arrays(draw.start, table=np.vstack([start, sums], dtype=np.float32))
+    write_arrays(draw.start, table=first_table(draw.read, draw.sample, start))
     return draw
+
+
+def _fit_factors(draw: _Draw, n_topics: int | None, least: int) -> Path | None:
+    if not draw.out.exists():
+        if (table := factor_table(*draw.read(), n_topics, least)) is None:
+            return None
+        write_arrays(draw.start, table=table)
+    return _settle_run(draw, n_topics)
 
 
 def _settle_run(draw: _Draw, n_topics: int | None) -> Path:
@@ -199,54 +187,6 @@ def _settle_run(draw: _Draw, n_topics: int | None) -> Path:
     found, shares = (found, compared.shares(found)) if n_topics else compared.joined(found, True)
     write_matrix(draw.out, sparse_of(found), loadings=loadings_of(shares), purest=purest(shares))
     return draw.out
-
-
-def _communities(
-    passages: sparse.csr_matrix,
-    drawn: Sample,
-    n_topics: int | None,
-    sample: StoredSample,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Return rough topics for the first passages, by their vectors and their words."""
-    first = slice(max(VECTORS.most_passages, n_topics or 0))
-    wording = Inferencer(column_sums(passages)[:, None], passages.shape[0], 0).tfidf(
-        passages[first]
-    )
-    size = sample.n_passages * (passages.sum() / passages.shape[0]) ** VECTORS.length_power
-    return neighbourhoods(drawn.vectors[first], wording, drawn.document[first], n_topics, size, rng)
-
-
-def _cones(
-    passages: sparse.csr_matrix,
-    n_topics: int | None,
-    hidden: bool,
-    sample: StoredSample,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Return rough topics, words x topics, by whitened CoSAC."""
-    # Without the cap, one word repeated in a short passage would set the noise edge.
-    capped = with_values(passages, passages.data.clip(max=DISCOVER.most_repeats).astype(np.int8))
-    most = int(TUNING.most_documents * sample.growth)
-    # Real text has directions above the noise without end, so cap K near √n.
-    resolved = isqrt(int(DISCOVER.resolution * min(sample.n_passages, most)))
-    n_directions = padded((n_topics or resolved) + TUNING.extra_directions)
-    found = spectrum(capped, n_directions, rng, tested=not n_topics)
-    if not n_topics and not found.faint and found.rank >= resolved:
-        del found
-        found = spectrum(capped, TUNING.most_directions, rng)
-    # Directions just above the noise suggest as many topics just below it. In short passages they
-    # are mostly phrases, and seeking more topics would only break up the weak subjects.
-    clear, likely = found.rank - found.faint, found.rank + int(found.faint / sample.shortness)
-    if hidden and likely < min(resolved, TUNING.noise_directions):
-        # Without one clear direction, the spectrum is too rough to say where the topics end.
-        likely = max(likely, hidden_rank(capped, rng) if clear else TUNING.noise_directions)
-    wanted = n_topics or 1 + max(clear, min(likely, resolved))
-    scanned = slice(max(most, wanted))
-    members = cone_members(replace(found, coordinates=found.coordinates[scanned]), wanted, rng)
-    passages, members = passages[scanned], members.tocsc()
-    weighed = with_values(passages, passages.data * members.data.repeat(np.diff(passages.indptr)))
-    return sharpened(cluster_sums(weighed, members.indices, members.shape[0]))
 
 
 def are_eras(counts: np.ndarray, loadings: np.ndarray, period: np.ndarray) -> np.ndarray:

@@ -27,7 +27,6 @@ References
 ----------
 Forman (2008). Quantifying counts and costs via classification. Data Mining and Knowledge
 Discovery 17.
-Church and Gale (1995). Poisson mixtures. Natural Language Engineering 1.
 """
 
 from collections.abc import Sequence
@@ -41,10 +40,10 @@ import numpy as np
 from scipy import sparse
 
 from topicdrift.corpus.stored.shard import Shard
+from topicdrift.evolution.infer.bursts import burstiness
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
 from topicdrift.evolution.infer.mixing import HeldOut
 from topicdrift.evolution.infer.signatures import signatures
-from topicdrift.evolution.matrices import kernel_arrays, widened
 from topicdrift.evolution.plan.sampling import Sample, StoredSample, draw_sample
 from topicdrift.evolution.stored.calibration import Calibration
 from topicdrift.evolution.stored.centroids import Vectors, joint
@@ -52,10 +51,7 @@ from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.tuning import INFER, SHARES
 from topicdrift.runtime.compile import kernel
 from topicdrift.runtime.seeds import generator
-from topicdrift.static.kernels.dense import padded
-from topicdrift.static.kernels.lanes import LANES, pointer, shifted
 from topicdrift.static.kernels.products import times
-from topicdrift.static.kernels.table_rows import row_products
 
 _TRACE = 1e-3  # added to a cosine, so that a topic with no word in common is not barred
 
@@ -101,9 +97,10 @@ def calibration_of(
     wording = signatures(damped(sample.counts), sample.period, inferencer)
     passages = damped(counts := sample.counts[:n_read])
     vectors = sample.vectors[:n_read]
-    read = _read(passages, vectors, inferencer, prior := _weak_prior(inferencer))
+    read = _read(passages, vectors, inferencer, prior := weak_prior(inferencer))
     found = _shrunken(read.copy(), returned := np.zeros(inferencer.n_topics, np.float32))
-    power = min(1 + 4 * max(burstiness(counts, found, inferencer) - 1, 0) ** 2, SHARES.most_power)
+    (bursts,) = burstiness(counts, found, inferencer, (0, SHARES.rare_count))
+    power = min(1 + 4 * max(bursts - 1, 0) ** 2, SHARES.most_power)
     # Bursts would pass for mixing, and under a higher power shares are no longer mixtures.
     if power < INFER.least_power:
         returned = _returned(counts, vectors, _mixtures(found), inferencer, prior, rng)
@@ -133,35 +130,6 @@ def calibration_of(
     return replace(draft, thresholds=thresholds)
 
 
-def burstiness(counts: sparse.csr_matrix, found: np.ndarray, inferencer: Inferencer) -> float:
-    """Return how many times more often rare words are repeated in a passage than is expected.
-
-    A word that is expected λ ≪ 1 times, and occurs, occurs again with probability λ / 2. `found`
-    has the passages' counts by topic, with the background.
-    """
-    lengths = np.asarray(counts.sum(axis=1), np.float32)
-    tokens = found * (lengths / found.sum(axis=1, keepdims=True))
-    expected = expected_by_entry(counts, tokens, inferencer.probabilities)
-    rare = expected < SHARES.rare_count
-    repeats = np.count_nonzero(counts.data[rare] > 1), expected[rare].sum(dtype=np.float64) / 2
-    # A small sample shows little, and is taken to have no bursts.
-    return float((repeats[0] + SHARES.prior_repeats) / (repeats[1] + SHARES.prior_repeats))
-
-
-def expected_by_entry(
-    counts: sparse.csr_matrix, tokens: np.ndarray, table: np.ndarray
-) -> np.ndarray:
-    """Return each entry's expected count. `tokens` is passages x topics, `table` words x topics."""
-    width = padded(table.shape[1])
-    tokens, table = (
-        np.ascontiguousarray(values if values.shape[1] == width else widened(values, width), "f4")
-        for values in (tokens, table)
-    )
-    expected = np.empty(counts.nnz + LANES, np.float32)
-    _expected(*kernel_arrays(counts)[:2], tokens, table, expected)
-    return expected[: counts.nnz]
-
-
 def _yields(counts: sparse.csr_matrix, found: np.ndarray) -> np.ndarray:
     """Return how many tokens of text each topic's counts stand for, relative to the mean.
 
@@ -176,7 +144,7 @@ def _yields(counts: sparse.csr_matrix, found: np.ndarray) -> np.ndarray:
     return np.asarray(yields.clip(1 / 2, 2), np.float32)
 
 
-def _weak_prior(inferencer: Inferencer) -> np.ndarray:
+def weak_prior(inferencer: Inferencer) -> np.ndarray:
     """Return alpha, the background's last."""
     prior, counts = inferencer.prior(), inferencer.counts
     prior[:-1] *= SHARES.alpha * sqrt(inferencer.alpha / INFER.alpha_per_token) / inferencer.alpha
@@ -205,7 +173,7 @@ def _returned(
     parts *= topics.sum(axis=0) / max(background.sum(), _TRACE)
     held_out = HeldOut.of(counts, mixtures, topics, rng)
     read = _read(damped(held_out.kept), vectors, inferencer, prior)
-    gains = np.linspace(SHARES.most_returned, 0, 5, dtype=np.float32)
+    gains = np.array(SHARES.returned, np.float32)
     slopes = [held_out.slope(_mixtures(_shrunken(read.copy(), gain * parts))) for gain in gains]
     gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
     # Passages that lack most topics are unlike the background, and their slope is poorly measured.
@@ -294,14 +262,3 @@ def _share(
                 total += row[topic]
         for topic in range(len(row)):
             row[topic] *= np.float32(1 / total)
-
-
-@kernel
-def _expected(
-    starts: np.ndarray, words: np.ndarray, tokens: np.ndarray, table: np.ndarray, out: np.ndarray
-) -> None:
-    width = table.shape[1]
-    for passage in range(len(tokens)):
-        begin = starts[passage]
-        rows = pointer(table), shifted(pointer(words), begin), starts[passage + 1] - begin, width
-        row_products(rows, shifted(pointer(tokens), passage * width), shifted(pointer(out), begin))

@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from topicdrift.evolution.infer.bursts import expected_by_entry
 from topicdrift.evolution.infer.parts import Divider, Division
-from topicdrift.evolution.infer.shares import expected_by_entry
 from topicdrift.evolution.matrices import grown, sum_rows, with_values
 from topicdrift.evolution.stored.profiles import Profiles
 from topicdrift.evolution.tuning import INFER, SMOOTH

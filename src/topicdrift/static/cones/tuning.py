@@ -50,6 +50,33 @@ class Tuning:
     # It is divided by the root of the documents' length: long ones share many words by chance.
     least_excess: float = 0.33
 
+    # Words in which sparse factors are sought, and their uses. A rare one's noise is not normal.
+    most_factor_words: int = 6_000
+    least_factor_uses: int = 20
+    # Shape of the gamma prior on a topic's use of a word, over the corpus's.
+    ratio_shape: float = 0.05
+    # A factor's prior deviation, over that from which a normal one is seen. With less, none grows.
+    factor_scale: float = 1.25
+    # Factors added in a round, and its passes. Most that can be found show within these.
+    new_factors: int = 48
+    message_passes: int = 20
+    # Documents on which factors are tested, within these shares; fewer would lack a small topic.
+    held_out: int = 300
+    held_out_shares: tuple[float, float] = (0.1, 0.2)
+    # The chance that a factor of noise passes that test.
+    factor_level: float = 1e-4
+    # Share added to the factors' squared lengths there, since all topics together cancel.
+    factor_ridge: float = 0.2
+    # Correlation, without the noise, from which two factors are parts of one topic.
+    same_factor: float = 0.7
+    # Share of the text, and its standard errors, from which the topics not found get one between
+    # them. At its cap, the factors say too little of the text to be its topics.
+    least_rest: float = 0.2
+    rest_errors: float = 2.5
+    most_rest: float = 0.7
+    # Share of a factor's topic that is the corpus's words, so that the sampler can give it any.
+    factor_background: float = 0.2
+
     # Cosine to its axis at which a cone ends: 1 − ω, at the paper's ω of 0.6.
     cone_cosine: float = 0.4
     # Cones tried. Where no direction stands out, each document would get one, in quadratic time.
