@@ -52,7 +52,8 @@ class DiscoverTuning:
     repeat_passages: int = 3_000  # passages in which they are counted
     # A word's expected counts in a passage, if it is among the rarest, is rare, and is common.
     repeat_bands: tuple[tuple[float, float], ...] = ((0, 0.02), (0.02, 0.1), (0.3, 1))
-    unexplained: float = 1.35  # repeats of rare words, from which topics may be missing
+    unexplained: float = 1.8  # of rare words, from which topics may be missing; drift gives less
+    explained: float = 1.35  # the same, up to which the factors are kept; prose stays above
     bursty: float = 1.5  # those of the rarest over theirs, from which bursts are the cause
     avoided: float = 0.75  # those of common words, below which writers avoid them, as in titles
 

@@ -53,7 +53,7 @@ def second_search(
         return None
     if not (whole := factor_run(sample, start.n_topics, least, tasks)):
         return None
-    if start.hidden and _repeats(compared, whole.counts.toarray())[1] > DISCOVER.unexplained:
+    if start.hidden and _repeats(compared, whole.counts.toarray())[1] > DISCOVER.explained:
         return None
     if len(runs) == 1:
         return SecondSearch(whole, [whole])
