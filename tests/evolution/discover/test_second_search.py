@@ -1,10 +1,12 @@
 """Topics that cones miss are found, so that the others do not take their shares."""
 
+from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
 import polars as pl
 import pytest
+from scipy import sparse
 
 import topicdrift as td
 from tests.evolution.truth import blended
@@ -41,6 +43,16 @@ def test_an_update_keeps_such_topics_and_adds_none():
     model.partial_fit(**truth.rows(truth.time == 5))
     assert model.topics().height == 12
     assert 0.9 < truth.trend_slope(model) < 1.15
+
+
+@pytest.mark.slow
+def test_words_that_come_and_go_in_all_topics_make_no_topic_and_no_event():
+    truth, rng = blended(20, alpha=30, n=7000, length=150), np.random.default_rng(0)
+    fashions = rng.dirichlet(np.full(4000, 0.05), 6)
+    counts = truth.counts + sparse.csr_matrix(rng.multinomial(15, fashions[truth.time]))
+    model = fitted(replace(truth, counts=counts))
+    assert model.topics().height == 20
+    assert model.events().is_empty()
 
 
 def test_the_result_does_not_depend_on_the_workers():

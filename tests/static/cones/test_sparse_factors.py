@@ -14,7 +14,7 @@ from topicdrift.static.cones.tuning import TUNING
 
 def factors_of(counts, n_topics=None):
     rng = np.random.default_rng(0)
-    return sparse_factors(counts[rng.permutation(counts.shape[0])], n_topics, rng)
+    return sparse_factors(counts[rng.permutation(n := counts.shape[0])], np.zeros(n), n_topics, rng)
 
 
 def n_recovered(truth, factors):
@@ -31,10 +31,12 @@ def test_products_are_those_of_the_dense_matrix(seed):
     rng = np.random.default_rng(seed)
     counts = rng.poisson(0.8, (12, 7))
     counts[0], counts[1] = 1, 0
-    y = module._Standardised.of(sparse.csr_matrix(counts)).rows(slice(1, None))
-    counts = counts[counts.any(axis=1)]
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    dense = ((counts - expected) / np.sqrt(expected))[1:]
+    stratum = rng.integers(3, size=12)
+    y = module._Standardised.of(sparse.csr_matrix(counts), stratum).rows(slice(1, None))
+    counts, stratum = counts[counts.any(axis=1)], stratum[counts.any(axis=1)]
+    lengths, uses = counts.sum(axis=1, keepdims=True), (stratum[:, None] == stratum) @ counts
+    expected = lengths * uses / uses.sum(axis=1, keepdims=True)
+    dense = ((counts - expected) / np.sqrt(lengths * counts.sum(axis=0) / counts.sum()))[1:]
     u, v = (rng.standard_normal((size, 3), np.float32) for size in dense.shape)
     assert y.times(v) == pytest.approx(dense @ v, abs=1e-4)
     assert y.transposed_times(u) == pytest.approx(dense.T @ u, abs=1e-4)

@@ -11,11 +11,12 @@ from scipy import sparse
 from topicdrift.evolution.discover.local_topics import local_counts
 from topicdrift.evolution.discover.neighbourhoods import neighbourhoods
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
+from topicdrift.evolution.infer.signatures import strata
 from topicdrift.evolution.matrices import cluster_sums, column_sums, with_values
 from topicdrift.evolution.plan.sampling import Sample, StoredSample
 from topicdrift.evolution.stored.centroids import vector_sums
 from topicdrift.evolution.tuning import DISCOVER, VECTORS
-from topicdrift.static.cones.sparse_factors import sparse_factors
+from topicdrift.static.cones.sparse_factors import Factors, sparse_factors
 from topicdrift.static.cones.spectrum import hidden_rank, spectrum
 from topicdrift.static.cones.tuning import TUNING
 from topicdrift.static.cones.whitened import cone_members, sharpened
@@ -46,7 +47,7 @@ def first_table(
         cluster = _communities(passages, drawn, n_topics, sample, rng)
         width = n_topics or cluster.max() + 1
         rough = sharpened(cluster_sums(passages[: len(cluster)], cluster, width))
-    elif start.n_factors and (factors := sparse_factors(drawn.counts, start.n_factors, rng)):
+    elif start.n_factors and (factors := _factors(drawn, start.n_factors, rng)):
         rough = factors.topics
     else:
         del drawn
@@ -58,12 +59,17 @@ def factor_table(
     drawn: Sample, rng: np.random.Generator, n_topics: int | None, least: int
 ) -> np.ndarray | None:
     """Return such a table from sparse factors, if they give at `least` so many topics."""
-    factors = sparse_factors(drawn.counts, n_topics, rng)
+    factors = _factors(drawn, n_topics, rng)
     if not factors or factors.rest >= TUNING.most_rest:
         return None
     if factors.n_tested + bool(factors.rest) < least:
         return None
     return _table(factors.topics, damped(drawn.counts), drawn.vectors[:0], np.zeros(0, np.int64))
+
+
+def _factors(drawn: Sample, n_topics: int | None, rng: np.random.Generator) -> Factors | None:
+    """Compare passages within periods, or the drift of all topics would be one more."""
+    return sparse_factors(drawn.counts, strata(drawn.period), n_topics, rng)
 
 
 def _table(

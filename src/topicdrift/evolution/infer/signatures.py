@@ -36,7 +36,7 @@ def signatures(
     """Return unit vectors, words x topics, from damped `passages` and their periods' keys."""
     counts, plain = inferencer.counts, inferencer.signatures
     weights = plain * np.square(counts[:, :-1] / np.maximum(counts.sum(1, keepdims=True), _TRACE))
-    if (stratum := _strata(period)).any():
+    if (stratum := strata(period)).any():
         last = min(SHARES.tested_words, len(plain)) - 1
         words = np.unique(np.argpartition(-weights, last, axis=0)[: last + 1])
         # The fourth power leaves the leading words, so a stray phrase cannot vouch for itself.
@@ -45,7 +45,7 @@ def signatures(
     return np.asarray(weights / np.maximum(np.linalg.norm(weights, axis=0), _TRACE))
 
 
-def _strata(period: np.ndarray) -> np.ndarray:
+def strata(period: np.ndarray) -> np.ndarray:
     """Number the passages' periods, joining thin ones to their neighbours."""
     _, position, sizes = np.unique(period, return_inverse=True, return_counts=True)
     least = max(SHARES.stratum_passages, len(period) // SHARES.most_strata)

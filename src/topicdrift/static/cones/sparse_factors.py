@@ -1,11 +1,12 @@
 """Find topics by their words' sparsity, where documents mix too many topics to lie in cones.
 
-Counts x are standardised to Y_dw = (x_dw − l_d f_w) / √(l_d f_w), for lengths l and frequencies f.
-Then Y = U Vᵀ + noise of variance 1, with a column of each for every topic. An even mixture makes U
-about normal. A topic uses word w at r times its frequency, so v_w ∝ √f_w (r − 1), and r is mostly
-near 0 and now and then large. With that prior on r, approximate message passing (AMP) finds
-factors that are far below the spectrum's noise edge, and that Gibbs sampling reaches only after
-hundreds of sweeps.
+Counts x are standardised to Y_dw = (x_dw − l_d g_dw) / √(l_d f_w), for lengths l, frequencies f,
+and those of the document's stratum, g. Then Y = U Vᵀ + noise of variance 1, with a column of each
+for every topic. An even mixture makes U about normal.
+
+A topic uses word w at r times its frequency, so v_w ∝ √f_w (r − 1), and r is mostly near 0 and now
+and then large. With that prior on r, approximate message passing (AMP) finds factors that are far
+below the spectrum's noise edge, and that Gibbs sampling reaches only after hundreds of sweeps.
 
 Factors are added in rounds, and those that held-out documents do not bear out are dropped. Their
 number is learned by stopping when a round adds none.
@@ -17,7 +18,7 @@ References
 - Wang and Stephens (2021). Empirical Bayes matrix factorization. JMLR 22.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,16 +44,17 @@ class Factors:
 
 
 def sparse_factors(
-    counts: sparse.csr_matrix, n_topics: int | None, rng: np.random.Generator
+    counts: sparse.csr_matrix, stratum: np.ndarray, n_topics: int | None, rng: np.random.Generator
 ) -> Factors | None:
     """Find the topics of documents that are in random order, or return None if they show none.
 
-    If fewer than `n_topics` are borne out, untested ones make up the number.
+    Only their differences within a `stratum` count. If fewer than `n_topics` are borne out,
+    untested ones make up the number.
     """
     uses = np.asarray(counts.sum(axis=0), np.float32).ravel()
     words = np.argsort(-uses, kind="stable")[: TUNING.most_factor_words]
     words = words[uses[words] >= TUNING.least_factor_uses]
-    y = _Standardised.of(counts[:, words])
+    y = _Standardised.of(counts[:, words], stratum)
     fewest, most = (int(share * len(y)) for share in TUNING.held_out_shares)
     if not (n_held := min(max(TUNING.held_out, fewest), most)):
         return None
@@ -74,41 +76,46 @@ def sparse_factors(
 
 @dataclass(frozen=True)
 class _Standardised:
-    """Y, as a sparse matrix less the outer product of √l and √f."""
+    """Y, as `scaled` − `root_lengths` @ `means`."""
 
     scaled: sparse.csr_matrix
-    root_lengths: np.ndarray
+    root_lengths: np.ndarray  # documents x strata; 0 outside a document's own
+    means: np.ndarray  # strata x words
     root_frequencies: np.ndarray
 
     @classmethod
-    def of(cls, counts: sparse.csr_matrix) -> "_Standardised":
+    def of(cls, counts: sparse.csr_matrix, stratum: np.ndarray) -> "_Standardised":
         """Leave out the empty documents."""
-        scaled = counts[np.diff(counts.indptr) > 0].astype(np.float32)
+        filled = np.diff(counts.indptr) > 0
+        scaled, stratum = counts[filled].astype(np.float32), stratum[filled]
         lengths, uses = (np.asarray(scaled.sum(axis=axis)).ravel() for axis in (1, 0))
         rows, columns = np.sqrt(lengths), np.sqrt(uses / uses.sum())
         scaled.data /= rows.repeat(np.diff(scaled.indptr)) * columns[scaled.indices]
-        return cls(scaled, rows, columns)
+        roots = rows[:, None] * (stratum[:, None] == np.unique(stratum))
+        means = transposed_times(scaled, roots / np.square(roots).sum(axis=0)).T
+        return cls(scaled, roots, means, columns)
 
     def __len__(self) -> int:
         return len(self.root_lengths)
 
     def rows(self, some: slice) -> "_Standardised":
-        return _Standardised(self.scaled[some], self.root_lengths[some], self.root_frequencies)
+        return replace(self, scaled=self.scaled[some], root_lengths=self.root_lengths[some])
 
     def times(self, v: np.ndarray) -> np.ndarray:
-        mean = np.outer(self.root_lengths, self.root_frequencies @ v)
-        return np.asarray(times(self.scaled, v) - mean)
+        return np.asarray(times(self.scaled, v) - self.root_lengths @ (self.means @ v))
 
     def transposed_times(self, u: np.ndarray) -> np.ndarray:
-        mean = np.outer(self.root_frequencies, self.root_lengths @ u)
+        mean = self.means.T @ (self.root_lengths.T @ u)
         return np.asarray(transposed_times(self.scaled, u) - mean)
 
     @cached_property
     def squares(self) -> np.ndarray:
         """The diagonal of YᵀY, as a column."""
         squares = np.asarray(self.scaled.power(2).sum(axis=0)).ravel()
-        sums, mean = self.root_lengths @ self.scaled, self.root_frequencies
-        squares += mean * (mean * (self.root_lengths @ self.root_lengths) - 2 * sums)
+        sums, means = transposed_times(self.scaled, self.root_lengths), self.means.T
+        squares += (means * (means * np.square(self.root_lengths).sum(axis=0) - 2 * sums)).sum(
+            axis=1
+        )
         return squares[:, None]
 
 
