@@ -65,6 +65,11 @@ def test_each_topic_is_found_once(n_topics, alpha, n, length, focus):
     assert factors.topics.sum() == pytest.approx(1, rel=1e-3)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_strong_topics_leak_into_no_further_one(seed):
+    assert factors_of(blended(20, 10, 600, 1000, seed=seed).counts).n_tested == 20
+
+
 @pytest.mark.parametrize(("given", "rest"), [(12, 0.4), (24, 0)])
 def test_a_given_number_is_met_with_a_topic_for_the_rest_or_with_untested_ones(given, rest):
     truth = blended(20, 20, 6000, 150)

@@ -108,6 +108,11 @@ class _Standardised:
         mean = self.means.T @ (self.root_lengths.T @ u)
         return np.asarray(transposed_times(self.scaled, u) - mean)
 
+    @property
+    def visible(self) -> float:
+        """The length (n Σ f²) ** −¼ from which a normal factor is seen. A sparse one needs less."""
+        return float((len(self) * (self.root_frequencies**4).sum()) ** -0.25)
+
     @cached_property
     def squares(self) -> np.ndarray:
         """The diagonal of YᵀY, as a column."""
@@ -125,7 +130,9 @@ def _grown(
     """Return the factors of `y` that `held` bears out, strongest first."""
     v = np.zeros((len(y.root_frequencies), 0), np.float32)
     while (n_before := v.shape[1]) < most:
-        v = _borne_out(held, _passed(y, v, TUNING.new_factors, rng))
+        v = _passed(y, v, TUNING.new_factors, rng)
+        # One that has died away would pass the test by what leaks into it from strong ones.
+        v = _borne_out(held, v[:, np.linalg.norm(v, axis=0) > TUNING.dead_factor * y.visible])
         if v.shape[1] <= n_before:
             break
     return v[:, np.argsort(-np.square(v).sum(axis=0))[:most]]
@@ -135,8 +142,7 @@ def _passed(y: _Standardised, v: np.ndarray, n_new: int, rng: np.random.Generato
     """Return V's posterior mean, by AMP from `v` and some new factors."""
     roots = y.root_frequencies[:, None]
     values, log_weights = _prior()
-    # A normal factor is seen from a variance of 1 / √(n Σ f²), and a sparse one from somewhat less.
-    least = (len(y) * np.square(roots * roots).sum()) ** -0.25 * TUNING.factor_scale
+    least = TUNING.factor_scale * y.visible
     v = np.hstack(
         [v, _FIRST_SIZE * least * roots * rng.standard_normal((len(v), n_new), np.float32)]
     )

@@ -57,6 +57,8 @@ class Tuning:
     ratio_shape: float = 0.05
     # A factor's prior deviation, over that from which a normal one is seen. With less, none grows.
     factor_scale: float = 1.25
+    # The same for its length, below which it has died away. A topic's is over 0.7.
+    dead_factor: float = 0.4
     # Factors added in a round, and its passes. Most that can be found show within these.
     new_factors: int = 48
     message_passes: int = 20
