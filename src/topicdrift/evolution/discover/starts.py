@@ -29,7 +29,7 @@ class Start:
 
     n_topics: int | None
     local_model: Any
-    hidden: bool  # whether topics lie under the noise too, which runs then seek
+    hidden: bool  # whether words keep company, so that runs seek topics under the noise too
     n_factors: int = 0  # sparse factors to seek, in place of cones
 
 
