@@ -55,6 +55,19 @@ def test_words_that_come_and_go_in_all_topics_make_no_topic_and_no_event():
     assert model.events().is_empty()
 
 
+@pytest.mark.parametrize(("n_topics", "n", "length", "seed"), [(3, 600, 40, 3), (5, 300, 60, 2)])
+def test_the_eras_of_drifting_topics_are_not_taken_for_missed_ones(n_topics, n, length, seed):
+    rng, time = np.random.default_rng(seed), np.repeat(np.arange(12), n)
+    topic, words = (
+        rng.integers(n_topics, size=len(time)),
+        rng.integers(30, size=(len(time), length)),
+    )
+    words += 100 * topic[:, None] + (words >= 20) * 3 * time[:, None]
+    counts = sparse.csr_matrix([np.bincount(row, minlength=100 * n_topics) for row in words])
+    model = td.TopicEvolution(period=1, stories=False).fit(counts, time=time)
+    assert model.topics().height == n_topics
+
+
 def test_the_result_does_not_depend_on_the_workers():
     truth = blended(10, alpha=30, n=2500, length=120, n_words=2000)
     one, two = (fitted(truth, n_jobs=n_jobs) for n_jobs in (1, 2))

@@ -19,6 +19,8 @@ from topicdrift.evolution.discover.runs import ComparisonSample, Run, factor_run
 from topicdrift.evolution.discover.starts import Start
 from topicdrift.evolution.infer.bursts import burstiness
 from topicdrift.evolution.infer.shares import weak_prior
+from topicdrift.evolution.infer.signatures import strata
+from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.plan.sampling import StoredSample
 from topicdrift.evolution.tasks import Tasks
 from topicdrift.evolution.tuning import DISCOVER
@@ -53,7 +55,12 @@ def second_search(
         return None
     if not (whole := factor_run(sample, start.n_topics, least, tasks)):
         return None
-    if start.hidden and _repeats(compared, whole.counts.toarray())[1] > DISCOVER.explained:
+    table = whole.counts.toarray()
+    if start.hidden and _repeats(compared, table)[1] > DISCOVER.explained:
+        return None
+    # A topic whose words are soon replaced gives a factor for each era, but no more at one time.
+    n_added = table.shape[1] - found.shape[1]
+    if n_added > 0 and _at_once(compared, table) - _at_once(compared, found) < n_added / 2:
         return None
     if len(runs) == 1:
         return SecondSearch(whole, [whole])
@@ -64,6 +71,13 @@ def second_search(
 def _seem_missed(rarest: float, rare: float, common: float) -> bool:
     independent = rarest < DISCOVER.bursty * rare and common > DISCOVER.avoided
     return independent and rare > DISCOVER.unexplained
+
+
+def _at_once(compared: ComparisonSample, table: np.ndarray) -> float:
+    """Return the topics present at one time: one with an even share in half of it counts ½."""
+    sizes = np.bincount(stratum := strata(compared.period))
+    means = sum_rows(compared.shares(table), stratum, len(sizes)) / sizes[:, None]
+    return float((np.square(sizes @ means) / (sizes @ np.square(means))).sum() / sizes.sum())
 
 
 def _repeats(compared: ComparisonSample, table: np.ndarray) -> list[float]:
