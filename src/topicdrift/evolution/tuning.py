@@ -226,7 +226,7 @@ class ShareTuning:
     slope: float = 1.07  # sought among passages; among periods, whose changes are small, it is less
     mixed_alpha: float = 0.35  # a usual topic's Dirichlet weight, below which less is returned
     # Multiples that are tried of what the background has of a topic, as weak ones get less.
-    returned: tuple[float, ...] = (8, 4, 2, 1.5, 1, 0.5, 0)
+    return_gains: tuple[float, ...] = (8, 4, 2, 1.5, 1, 0.5, 0)
 
     # `infer/signatures.py`
     dated_passages: int = 24_000  # in which words are tested; a brief topic needs some hundreds

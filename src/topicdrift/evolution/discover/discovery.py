@@ -13,11 +13,7 @@ from topicdrift.evolution.discover.consensus import agreed, consensus, new_topic
 from topicdrift.evolution.discover.keywords import seeded, with_scarce_matches
 from topicdrift.evolution.discover.profile_fit import KnownTopics, fit_profiles
 from topicdrift.evolution.discover.replicates import replicate_topics
-from topicdrift.evolution.discover.runs import (
-    ComparisonSample,
-    fit_runs,
-    loadings_of,
-)
+from topicdrift.evolution.discover.runs import ComparisonSample, fit_runs, loadings_of
 from topicdrift.evolution.discover.second_search import second_search
 from topicdrift.evolution.discover.starts import Start
 from topicdrift.evolution.infer.inferencer import damped

@@ -1,8 +1,8 @@
-"""Independent runs: each finds topics in its own draw from the sample, without seeing dates.
+"""Independent runs: each finds topics in its own draw from the sample, of all dates together.
 
 A run's rough topics, from `starts.py`, are settled. Topics are compared by their loadings: their
-shares in one common sample of passages.
-Without dates, a topic whose words drift is found as several eras, which are joined again.
+shares in one common sample of passages. A topic whose words drift is found as several eras, which
+are joined again.
 """
 
 from dataclasses import dataclass
@@ -16,11 +16,7 @@ from topicdrift.evolution.discover.gibbs import total_alpha
 from topicdrift.evolution.discover.settling import settled
 from topicdrift.evolution.discover.starts import Start, factor_table, first_table
 from topicdrift.evolution.infer.inferencer import Inferencer, damped
-from topicdrift.evolution.matrices import (
-    matrix_of,
-    sum_rows,
-    write_matrix,
-)
+from topicdrift.evolution.matrices import matrix_of, sum_rows, write_matrix
 from topicdrift.evolution.plan.sampling import Sample, StoredSample
 from topicdrift.evolution.stored.centroids import Vectors
 from topicdrift.evolution.tasks import Tasks

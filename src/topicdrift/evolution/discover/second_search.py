@@ -60,7 +60,9 @@ def second_search(
         return None
     # A topic whose words are soon replaced gives a factor for each era, but no more at one time.
     n_added = table.shape[1] - found.shape[1]
-    if n_added > 0 and _at_once(compared, table) - _at_once(compared, found) < n_added / 2:
+    if n_added > 0 and (
+        _n_concurrent(compared, table) - _n_concurrent(compared, found) < n_added / 2
+    ):
         return None
     if len(runs) == 1:
         return SecondSearch(whole, [whole])
@@ -73,7 +75,7 @@ def _seem_missed(rarest: float, rare: float, common: float) -> bool:
     return independent and rare > DISCOVER.unexplained
 
 
-def _at_once(compared: ComparisonSample, table: np.ndarray) -> float:
+def _n_concurrent(compared: ComparisonSample, table: np.ndarray) -> float:
     """Return the topics present at one time: one with an even share in half of it counts ½."""
     sizes = np.bincount(stratum := strata(compared.period))
     means = sum_rows(compared.shares(table), stratum, len(sizes)) / sizes[:, None]

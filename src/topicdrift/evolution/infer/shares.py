@@ -173,7 +173,7 @@ def _returned(
     parts *= topics.sum(axis=0) / max(background.sum(), _TRACE)
     held_out = HeldOut.of(counts, mixtures, topics, rng)
     read = _read(damped(held_out.kept), vectors, inferencer, prior)
-    gains = np.array(SHARES.returned, np.float32)
+    gains = np.array(SHARES.return_gains, np.float32)
     slopes = [held_out.slope(_mixtures(_shrunken(read.copy(), gain * parts))) for gain in gains]
     gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
     # Passages that lack most topics are unlike the background, and their slope is poorly measured.

@@ -59,12 +59,12 @@ def sparse_factors(
     if not (n_held := min(max(TUNING.held_out, fewest), most)):
         return None
     held = y.rows(slice(n_held))
-    v = _grown(y.rows(slice(n_held, None)), held, n_topics or TUNING.most_directions, rng)
+    v = _stepwise(y.rows(slice(n_held, None)), held, n_topics or TUNING.most_directions, rng)
     if (n_tested := v.shape[1]) < 2:
         return None
     rest = _rest(held, v)
     n_factors = n_topics - bool(rest) if n_topics else n_tested
-    v = _passed(y, v[:, :n_factors], max(n_factors - n_tested, 0), rng)
+    v = _message_passing(y, v[:, :n_factors], max(n_factors - n_tested, 0), rng)
     shares = np.full(n_factors, (1 - rest) / n_factors)
     if rest:
         v, shares = np.column_stack([v, -_balanced(v).sum(axis=1)]), np.append(shares, rest)
@@ -109,7 +109,7 @@ class _Standardised:
         return np.asarray(transposed_times(self.scaled, u) - mean)
 
     @property
-    def visible(self) -> float:
+    def detection_threshold(self) -> float:
         """The length (n Σ f²) ** −¼ from which a normal factor is seen. A sparse one needs less."""
         return float((len(self) * (self.root_frequencies**4).sum()) ** -0.25)
 
@@ -118,31 +118,34 @@ class _Standardised:
         """The diagonal of YᵀY, as a column."""
         squares = np.asarray(self.scaled.power(2).sum(axis=0)).ravel()
         sums, means = transposed_times(self.scaled, self.root_lengths), self.means.T
-        squares += (means * (means * np.square(self.root_lengths).sum(axis=0) - 2 * sums)).sum(
-            axis=1
-        )
+        n_tokens = np.square(self.root_lengths).sum(axis=0)  # by stratum
+        squares += (means * (means * n_tokens - 2 * sums)).sum(axis=1)
         return squares[:, None]
 
 
-def _grown(
+def _stepwise(
     y: _Standardised, held: _Standardised, most: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Return the factors of `y` that `held` bears out, strongest first."""
     v = np.zeros((len(y.root_frequencies), 0), np.float32)
     while (n_before := v.shape[1]) < most:
-        v = _passed(y, v, TUNING.new_factors, rng)
+        v = _message_passing(y, v, TUNING.new_factors, rng)
         # One that has died away would pass the test by what leaks into it from strong ones.
-        v = _borne_out(held, v[:, np.linalg.norm(v, axis=0) > TUNING.dead_factor * y.visible])
+        v = _validated(
+            held, v[:, np.linalg.norm(v, axis=0) > TUNING.dead_factor * y.detection_threshold]
+        )
         if v.shape[1] <= n_before:
             break
     return v[:, np.argsort(-np.square(v).sum(axis=0))[:most]]
 
 
-def _passed(y: _Standardised, v: np.ndarray, n_new: int, rng: np.random.Generator) -> np.ndarray:
+def _message_passing(
+    y: _Standardised, v: np.ndarray, n_new: int, rng: np.random.Generator
+) -> np.ndarray:
     """Return V's posterior mean, by AMP from `v` and some new factors."""
     roots = y.root_frequencies[:, None]
     values, log_weights = _prior()
-    least = TUNING.factor_scale * y.visible
+    least = TUNING.factor_scale * y.detection_threshold
     v = np.hstack(
         [v, _FIRST_SIZE * least * roots * rng.standard_normal((len(v), n_new), np.float32)]
     )
@@ -182,7 +185,7 @@ def _posterior(
     return (first / total).reshape(fields.shape), (second / total).reshape(fields.shape)
 
 
-def _borne_out(held: _Standardised, v: np.ndarray) -> np.ndarray:
+def _validated(held: _Standardised, v: np.ndarray) -> np.ndarray:
     """Keep the factors that vary among the `held` documents, and add up those that are one."""
     # Each is read beside the others, or a blend of them would pass.
     gram = v.T @ v
