@@ -114,7 +114,8 @@ class Fitting:
                 directory=directory / "corpus",
                 workers=available,
                 causal=not self.settings.lookahead,
-                by_period=self.settings.preset == "paper",
+                by_period=(paper := self.settings.preset == "paper"),
+                whole_rows=paper,
                 encoder=self._encoder,
                 text_directory=texts,
             )

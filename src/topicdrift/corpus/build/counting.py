@@ -12,12 +12,15 @@ from topicdrift.corpus.text.tokens import tokenize
 from topicdrift.runtime.compile import kernel
 
 PASSAGE_TOKENS = 200  # at most; a text that is cut gets passages of at least half as many
+# The same for a matrix's row. Its words have no order, so its parts are no purer than the whole.
+# But in a longer one most words repeat, and damping those repeats would hide the topics' sizes.
+ROW_TOKENS = 1_000
 WHOLE_PERIOD = 2**40  # a period's total weight, in fixed point so that sums are exact
 
 
-def cut_passages(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def cut_passages(lengths: np.ndarray, most: int = PASSAGE_TOKENS) -> tuple[np.ndarray, np.ndarray]:
     """Cut texts evenly. Return each passage's text, and the passages' starts among all tokens."""
-    n_passages = -(-lengths // PASSAGE_TOKENS)
+    n_passages = -(-lengths // most)
     text = np.repeat(np.arange(len(lengths)), n_passages)
     step = np.arange(len(text)) - (np.cumsum(n_passages) - n_passages)[text]
     starts = (np.cumsum(lengths) - lengths)[text] + step * lengths[text] // n_passages[text]

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
-from topicdrift.corpus.build.counting import PASSAGE_TOKENS
+from topicdrift.corpus.build.counting import PASSAGE_TOKENS, ROW_TOKENS
 from topicdrift.corpus.build.documents import (
     kept_part,
     report_boilerplate,
@@ -73,6 +73,7 @@ def ingest(
     workers: Workers,
     causal: bool = False,
     by_period: bool = False,
+    whole_rows: bool = False,
     encoder: Encoder | None = None,
     text_directory: Path | None = None,
 ) -> Batch:
@@ -80,9 +81,9 @@ def ingest(
 
     To "count" is to assign, but without vectors.
     With `causal`, a period's shards do not depend on later periods. With that or `by_period`,
-    thin periods share no shards. Files go under `directory`;
-    given the same arguments again, it takes up the work that it finds there. Those that hold the
-    texts go under `text_directory`, if they may not be seen in the other.
+    thin periods share no shards. With `whole_rows`, a new model never cuts a matrix's rows.
+    Files go under `directory`; given the same arguments again, it takes up the work that it finds
+    there. Those that hold the texts go under `text_directory`, if they may not be seen in it.
     """
     folder = directory / f"corpus-{mode}"
     staging = text_directory or folder
@@ -96,6 +97,7 @@ def ingest(
             mode,
             causal,
             by_period or causal,
+            whole_rows,
             encoder,
             folder,
             staging,
@@ -140,6 +142,7 @@ def _write_batch(
     mode: str,
     causal: bool,
     by_period: bool,
+    whole_rows: bool,
     encoder: Encoder | None,
     folder: Path,
     staging: Path,
@@ -200,12 +203,15 @@ def _write_batch(
     if not by_period:
         sharder.share_after = model.period_keys()[-1] if model and not assigning else -np.inf
     excerpts = corpus.reading.excerpts and not assigning
+    if model is None:
+        of_rows = None if whole_rows else ROW_TOKENS
+        corpus = replace(corpus, passage_tokens=PASSAGE_TOKENS if chunks else of_rows)
     if given.counts is None:
         held = model.signatures() if model and not assigning else []
         hold = excerpts or bool(embedded)
         lengths = sharder.from_texts(chunks, held, excerpts=excerpts, causal=causal, hold=hold)
     else:
-        lengths = sharder.from_counts(given.counts)
+        lengths = sharder.from_counts(given.counts, corpus.passage_tokens)
     rows = with_wordy_originals(rows, lengths)
     if (copies := rows.select("row", "original").drop_nulls()).height:
         tables["copies.parquet"] = copies
@@ -231,7 +237,6 @@ def _write_batch(
         corpus = replace(
             corpus,
             input="tokens" if given.has_tokens else "text" if chunks else "counts",
-            passage_tokens=PASSAGE_TOKENS if chunks else None,
             columns=given.columns,
             ids_are_paths=given.ids_are_paths,
         )

@@ -13,6 +13,7 @@ from topicdrift.corpus.build.counting import cut_passages
 from topicdrift.corpus.stored.shard import ShardData, write_shard
 from topicdrift.corpus.text.phrases import chunk_phrases
 from topicdrift.runtime.compile import kernel
+from topicdrift.runtime.seeds import generator
 from topicdrift.store.files import whole
 
 SHARD_TOKENS = 1_000_000
@@ -119,6 +120,24 @@ def shard_from_tokens(
     order = np.lexsort((groups, keys))
     tokens, (document, starts) = np.concatenate(read, dtype=np.int32), cut_passages(lengths[order])
     shifts = (np.cumsum(lengths)[order] - np.cumsum(lengths[order]))[document]
+    matrix = _passage_counts(tokens, starts, shifts)
+    data = ShardData(matrix, document, rows[order], groups[order], keys[order])
+    write_shard(path, data, copies[order])
+
+
+def dealt(counts: csr_matrix, lengths: np.ndarray, most: int) -> tuple[csr_matrix, np.ndarray]:
+    """Deal each row's tokens at random to passages of `most` at most. Also return their rows."""
+    row, starts = cut_passages(lengths, most)
+    if len(row) == len(lengths):
+        return counts, row
+    tokens, ends = np.repeat(counts.indices.astype(np.int32), counts.data), np.cumsum(lengths)
+    for end, length in zip(ends[lengths > most], lengths[lengths > most], strict=True):
+        # A row is dealt alike wherever it comes, so it always gets the same mixture.
+        generator(int(length)).shuffle(tokens[end - length : end])
+    return _passage_counts(tokens, starts, np.zeros_like(row)), row
+
+
+def _passage_counts(tokens: np.ndarray, starts: np.ndarray, shifts: np.ndarray) -> csr_matrix:
     n_words = int(tokens.max()) + 1
     words, counts = np.empty((2, len(tokens) + 1), np.int32)
     entry_starts = np.zeros_like(starts)
@@ -126,9 +145,7 @@ def shard_from_tokens(
     in_use = np.zeros(len(seen) // 64 + 1, np.uint64)
     _count_words(tokens, starts, shifts, tally, seen, in_use, words, counts, entry_starts)
     entries = (counts[: entry_starts[-1]], words[: entry_starts[-1]], entry_starts)
-    matrix = csr_matrix(entries, shape=(len(document), n_words))
-    data = ShardData(matrix, document, rows[order], groups[order], keys[order])
-    write_shard(path, data, copies[order])
+    return csr_matrix(entries, shape=(len(shifts), n_words))
 
 
 @kernel

@@ -15,6 +15,7 @@ from topicdrift.corpus.build.near_copies import counted_once
 from topicdrift.corpus.build.phrase_holders import write_holders
 from topicdrift.corpus.build.shard_files import (
     assign_shards,
+    dealt,
     encode_chunk,
     members,
     shard_from_tokens,
@@ -101,8 +102,8 @@ class Sharder:
         list(self.workers.map(write_holders, jobs))
         return names
 
-    def from_counts(self, counts: Counts) -> np.ndarray:
-        """Return each row's number of kept tokens."""
+    def from_counts(self, counts: Counts, passage_tokens: int | None) -> np.ndarray:
+        """Return each row's number of kept tokens. Without `passage_tokens`, rows stay whole."""
         indices = self._columns(counts)
         n_words = self.vocabulary.words.height
         matrix = counts.matrix
@@ -115,15 +116,16 @@ class Sharder:
             rows = slice(start, start + 50_000)
             lengths[rows] = np.asarray(matrix[rows].sum(axis=1, dtype=np.int64)).ravel()
         lengths *= self.usable
+        most = passage_tokens or int(lengths.max(initial=1))
         for positions in members(self._assigned(lengths)):
             positions = positions[np.lexsort((self.groups[positions], self.periods[positions]))]
-            path = self._list_shard(positions, _sizes(lengths[positions], np.inf), n_words)
+            path = self._list_shard(positions, _sizes(lengths[positions], most), n_words)
             if not path.exists():
                 sliced = matrix[positions].astype(np.int32)
                 sliced.sum_duplicates()
                 sliced.eliminate_zeros()
                 about = (values[positions] for values in (self.rows, self.groups, self.periods))
-                write_shard(path, ShardData(sliced, np.arange(len(positions)), *about))
+                write_shard(path, ShardData(*dealt(sliced, lengths[positions], most), *about))
         return lengths
 
     def _assigned(self, lengths: np.ndarray) -> np.ndarray:
@@ -277,7 +279,7 @@ class Sharder:
         return words.replace_strict(held, np.arange(len(held)), default=-1).to_numpy()
 
 
-def _sizes(lengths: np.ndarray, passage_tokens: float) -> np.ndarray:
+def _sizes(lengths: np.ndarray, passage_tokens: int) -> np.ndarray:
     """Return each document's `Size`."""
     passages = np.ceil(lengths / passage_tokens).clip(1).astype(np.int64)
     return np.column_stack([np.ones_like(passages), passages, lengths])
