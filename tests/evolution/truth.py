@@ -57,11 +57,12 @@ def draw(active, per_period=150, length=60, n_words=400, offered=None, seed=0):
     return Truth(counts, time, group, topics, active, mixtures)
 
 
-def blended(n_topics, alpha, n=9000, length=100, focus=0.05, n_words=4000, seed=0):
+def blended(n_topics, alpha, n=9000, length=100, focus=0.05, n_words=4000, seed=0, common=0.2):
     """Dirichlet mixtures with the total `alpha`, whose means rise or fall over six periods."""
     rng = np.random.default_rng(seed)
     general = 1 / (10 + np.arange(n_words))
-    topics = 0.8 * rng.dirichlet(np.full(n_words, focus), n_topics) + 0.2 * general / general.sum()
+    topics = (1 - common) * rng.dirichlet(np.full(n_words, focus), n_topics)
+    topics += common * general / general.sum()
     trends = np.outer(np.linspace(-1, 1, 6), rng.normal(0, 0.35, n_topics))
     means, time = rng.uniform(0.7, 1.5, n_topics) * np.exp(trends), np.arange(n) * 6 // n
     mixtures = rng.gamma(alpha * (means / means.sum(axis=1, keepdims=True))[time]) + 1e-12

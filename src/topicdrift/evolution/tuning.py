@@ -221,12 +221,13 @@ class ShareTuning:
     held_out: float = 0.15  # of the tokens; with more, the rest would be read unlike whole passages
     n_folds: int = 4
     prior_uses: float = 30.0  # added to a word's, so that a rare one says little
-    prior_skew: float = 0.02  # the weight of s = 1; three even topics weigh 0.22, and many 1
-    most_scale: float = 1.15  # s exceeds 1 only as far as profiles hold other topics' words
+    few_topics: int = 3  # up to which s is from the kurtosis too; with more, that is too noisy
+    most_scale: float = 1.6  # s exceeds 1 only as far as profiles hold other topics' words
     slope: float = 1.07  # sought among passages; among periods, whose changes are small, it is less
     mixed_alpha: float = 0.35  # a usual topic's Dirichlet weight, below which less is returned
     # Multiples that are tried of what the background has of a topic, as weak ones get less.
-    return_gains: tuple[float, ...] = (8, 4, 2, 1.5, 1, 0.5, 0)
+    return_gains: tuple[float, ...] = (8, 4, 2, 1, 0.5, 0)
+    withheld: tuple[float, ...] = (0, 0.2, 0.5)  # the same, of its mean count, to take from it
 
     # `infer/signatures.py`
     dated_passages: int = 24_000  # in which words are tested; a brief topic needs some hundreds

@@ -1,27 +1,34 @@
 """The slope of shares on the true mixtures, as it is measured without them."""
 
-from itertools import permutations
+from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
+from scipy import sparse, stats
 
 from tests.evolution.truth import blended
 from topicdrift.evolution.infer import mixing
 
 
 @given(st.integers(0, 999))
-def test_moments_are_means_over_pairs_and_triples_of_a_passages_tokens(seed):
+def test_moments_are_means_over_sets_of_a_passages_tokens(seed):
     rng = np.random.default_rng(seed)
-    counts = np.vstack([rng.poisson(0.8, (4, 5)), [0, 2, 0, 1, 0]])
+    counts = np.vstack([rng.poisson(0.8, (4, 5)), [0, 2, 0, 1, 1]])
     weights = rng.normal(size=(5, 2)).astype(np.float32)
     tokens = [weights.repeat(row, axis=0) for row in counts]
-    powers = np.array([counts @ weights**power for power in (1, 2, 3)])
+    powers = np.array([counts @ weights**power for power in (1, 2, 3, 4)])
     for size, found in enumerate(mixing._moments(powers, counts.sum(axis=1)), 2):
-        products = [np.prod(some, axis=0) for rows in tokens for some in permutations(rows, size)]
+        products = [np.prod(some, axis=0) for rows in tokens for some in combinations(rows, size)]
         assert found == pytest.approx(np.mean(products, axis=0), abs=1e-4)
+
+
+@given(st.floats(0.05, 20), st.floats(0.05, 20), st.floats(0.3, 2))
+def test_the_range_of_a_beta_distribution_follows_from_its_moments(a, b, scale):
+    variance, skew, excess = stats.beta(a, b, scale=scale).stats("vsk")
+    moments = np.array([[variance], [skew * variance**1.5], [(excess + 3) * variance**2]])
+    assert mixing._beta_scale(*moments, np.ones(1)) == pytest.approx(scale)
 
 
 @pytest.mark.parametrize("sharpening", [0, 0.15])

@@ -76,6 +76,22 @@ def test_trends_keep_their_size_where_passages_mix_most_topics(n_topics, alpha, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        {"n_topics": 2, "alpha": 4, "seed": 1},  # The first seed draws no trend.
+        {"n_topics": 10, "alpha": 5, "common": 0.7},
+        {"n_topics": 5, "alpha": 5, "n": 300, "length": 10_000, "focus": 0.1},
+    ],
+    ids=["two topics", "common words", "long rows"],
+)
+def test_trends_keep_their_size_where_the_background_is_hard_to_tell_from_the_topics(corpus):
+    truth = blended(**corpus)
+    model = td.TopicEvolution(period=1, stories=False).fit(truth.counts, time=truth.time)
+    assert 0.9 < truth.trend_slope(model) < 1.1
+
+
+@pytest.mark.slow
 def test_passages_of_few_subjects_and_many_common_words_get_back_little_of_the_background(tmp_path):
     truth = simulate(1, topics=20, documents=500, common=0.5)
     td.TopicEvolution(period=1, stories=False).fit(truth.counts, time=truth.period, folder=tmp_path)

@@ -1,7 +1,8 @@
-"""Measure, without knowing the true mixtures, by how much shares overstate their differences.
+"""Measure, without knowing the true mixtures, by how much shares misstate their differences.
 
 The background resembles the mean passage. Where passages mix most topics, it takes some of each,
-and what is left differs more from passage to passage than the mixtures do.
+and what is left differs more from passage to passage than the mixtures do. Where topics
+have most words in common, the prior deals those out alike, and passages differ less.
 
 Let u estimate the blend of profiles by which a passage's word frequencies differ from the mean. It
 is linear in them, so its expectation is s (θ − m), for the true mixture θ with mean m. The scale s
@@ -10,14 +11,21 @@ total A, the moments of u without its sampling noise are
 
     E u² = s² m (1 − m) / (A + 1)        E u³ = 2 s³ m (1 − m) (1 − 2m) / ((A + 1) (A + 2))
 
-which give s. Shares f that are read from some of a passage's tokens, with u from the others, then
-have the slope s · Cov(f, u) / E u² on θ. This holds only if tokens are independent given θ.
-Skews that are 1% unlike a Dirichlet's move s by (A + 2) / A percent, so sparse mixtures hide it.
+which give s. Two or three topics have too little skew for that. But each one's θ is Beta, whose
+skewness γ and kurtosis κ give its total and its range whatever its mean (Pearson's type I):
+
+    A = 3 (κ − γ² − 1) / (1.5 γ² + 3 − κ)        s² = E u² ((A + 2)² γ² / 4 + 4 (A + 1))
+
+Shares f that are read from some of a passage's tokens, with u from the others, then have the slope
+s · Cov(f, u) / E u² on θ. This holds only if tokens are independent given θ. Skews that are 1%
+unlike a Dirichlet's move s by (A + 2) / A percent, so sparse mixtures hide it.
 
 References
 ----------
 Anandkumar, Foster, Hsu, Kakade and Liu (2012). A spectral algorithm for latent Dirichlet
 allocation. NeurIPS 25.
+
+Johnson, Kotz and Balakrishnan (1995). Continuous Univariate Distributions, volume 2, chapter 25.
 """
 
 from collections.abc import Iterator
@@ -26,6 +34,7 @@ from math import sqrt
 
 import numpy as np
 from scipy import sparse
+from scipy.special import comb
 
 from topicdrift.evolution.matrices import column_sums, with_values
 from topicdrift.evolution.tuning import SHARES
@@ -56,16 +65,29 @@ class HeldOut:
         held = with_values(counts, rng.binomial(counts.data, SHARES.held_out).astype(np.int32))
         lengths = _lengths(counts)
         held.data *= (_lengths(held) < lengths).repeat(np.diff(held.indptr))
-        powers, blends = np.zeros((3, *mixtures.shape)), np.zeros(mixtures.shape)
+        powers, blends = np.zeros((4, *mixtures.shape)), np.zeros(mixtures.shape)
         for fold, weights in _blend_weights(counts, mixtures, topics):
-            powers[:, fold] = [times(counts[fold], weights**power) for power in (1, 2, 3)]
+            powers[:, fold] = [times(counts[fold], weights**power) for power in (1, 2, 3, 4)]
             blends[fold] = times(held[fold], weights)
-        second, third = _moments(powers, lengths)
+        second, third, fourth = _moments(powers, lengths)
         masses = topics.sum(axis=0, dtype=np.float64)
-        scale, total = _dirichlet(second, third, mean := masses / masses.sum())
+        mean = masses / masses.sum()
+        variance = max(second.sum(), _TRACE) / max(mean @ (1 - mean), _TRACE)  # s² / (A + 1)
+        if len(mean) <= SHARES.few_topics:
+            scale = _beta_scale(second, third, fourth, mean)
+        else:
+            scale = _dirichlet_scale(variance, third, mean)
+        scale = min(scale, SHARES.most_scale)
+        # Profiles that echo a few short texts raise s too, though those texts mix no topics.
+        total = max(min(scale, 1) ** 2 / variance - 1, 0)
         # Passages that do not differ beyond chance give no slope.
         gain = scale / second.sum() if second.sum() > _TRACE else 0
         return cls(counts - held, _lengths(held), gain * blends, total * float(mean @ mean))
+
+    @property
+    def mixing(self) -> float:
+        """From 0, where a passage has one topic, to 1, where it has most of them."""
+        return min(self.alpha / SHARES.mixed_alpha, 1) ** 2
 
     def slope(self, shares: np.ndarray) -> float:
         """Return the slope, on the true mixtures, of `shares` that were read from `kept`."""
@@ -98,25 +120,34 @@ def _blend_weights(
         yield fold, weights @ np.linalg.pinv(contrasts.T @ weights, _SINGULAR)
 
 
-def _moments(powers: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return E u² and E u³ by topic, as means over the pairs and triples of a passage's tokens.
+def _moments(powers: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
+    """Return E u², E u³ and E u⁴ by topic, as means over sets of 2, 3 and 4 tokens of a passage.
 
-    `powers` has each passage's sums of its tokens' weights, of their squares and of their cubes.
+    `powers` has each passage's sums of its tokens' weights, and of their next three powers.
+    Newton's identities turn those into sums of products.
     """
-    one, two, three = powers
-    pairs = lengths * (lengths - 1)
-    second = (one * one - two).sum(axis=0) / max(pairs.sum(), 1)
-    third = (one * (one * one - 3 * two) + 2 * three).sum(axis=0) / max(pairs @ (lengths - 2), 1)
-    return second, third
+    products = [np.ones_like(powers[0])]
+    for size in range(1, len(powers) + 1):
+        terms = ((-1) ** i * products[-1 - i] * powers[i] for i in range(size))
+        products.append(np.asarray(sum(terms)) / size)
+    return [products[size].sum(axis=0) / max(comb(lengths, size).sum(), 1) for size in (2, 3, 4)]
 
 
-def _dirichlet(second: np.ndarray, third: np.ndarray, mean: np.ndarray) -> tuple[float, float]:
-    """Return s and A, from the moments of all topics together."""
-    variance = max(second.sum(), _TRACE) / max(mean @ (1 - mean), _TRACE)  # s² / (A + 1)
-    # Two topics of one size have no skew at any scale, so s = 1 has a little weight.
-    skews, weight = mean * (1 - mean) * (1 - 2 * mean), SHARES.prior_skew
-    ratio = third @ np.sign(skews) / (2 * variance) + weight * variance / (1 + variance)
-    ratio /= np.abs(skews).sum() + weight  # s / (A + 2)
+def _dirichlet_scale(variance: float, third: np.ndarray, mean: np.ndarray) -> float:
+    """Return s from the moments of all topics together."""
+    skews = mean * (1 - mean) * (1 - 2 * mean)
+    ratio = (
+        third @ np.sign(skews) / (2 * variance * max(np.abs(skews).sum(), _TRACE))
+    )  # s / (A + 2)
     half = variance / max(ratio, _TRACE) / 2
-    scale = min(half + sqrt(max(half * half - variance, 0)), SHARES.most_scale)
-    return scale, max(scale * scale / variance - 1, 0)
+    return float(half + sqrt(max(half * half - variance, 0)))
+
+
+def _beta_scale(
+    second: np.ndarray, third: np.ndarray, fourth: np.ndarray, mean: np.ndarray
+) -> float:
+    """Return s from the shape of a usual topic's distribution."""
+    second = np.maximum(second, _TRACE)
+    skew, kurtosis = mean @ (third**2 / second**3), mean @ (fourth / second**2)  # γ² and κ
+    total = max(3 * (kurtosis - skew - 1), 0) / max(1.5 * skew + 3 - kurtosis, _TRACE)
+    return sqrt(mean @ second * ((total + 2) ** 2 * skew / 4 + 4 * (total + 1)))

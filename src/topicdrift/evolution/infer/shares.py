@@ -21,7 +21,8 @@ that the median topic has 1, and capped there.
        (chance + strictness · r · (usual − chance)) / π ** 4r
 
    where `chance` is the median for passages of shuffled words, and `usual` is the geometric mean
-   of the medians for the topic's passages and for all.
+   of the medians for the topic's passages and for all. The bar falls to a tenth of that where
+   passages mix most topics.
 
 References
 ----------
@@ -101,10 +102,12 @@ def calibration_of(
     found = _shrunken(read.copy(), returned := np.zeros(inferencer.n_topics, np.float32))
     (bursts,) = burstiness(counts, found, inferencer, (0, SHARES.rare_count))
     power = min(1 + 4 * max(bursts - 1, 0) ** 2, SHARES.most_power)
+    mixing = 0.0
     # Bursts would pass for mixing, and under a higher power shares are no longer mixtures.
-    if power < INFER.least_power:
-        returned = _returned(counts, vectors, _mixtures(found), inferencer, prior, rng)
-        returned *= INFER.least_power - power
+    if (trust := INFER.least_power - power) > 0:
+        held_out = HeldOut.of(counts, _mixtures(found), inferencer.counts[:, :-1], rng)
+        returned, mixing = _returned(held_out, vectors, inferencer, prior), trust * held_out.mixing
+        returned *= trust
         found = _shrunken(read, returned)
     mixtures = _mixtures(found)
     purity = np.square(mixtures).sum(axis=0, dtype=np.float64) / mixtures.sum(axis=0)
@@ -121,6 +124,8 @@ def calibration_of(
     thresholds = chance + SHARES.strictness * bursty * (usual - chance)
     # Where words say no more than chance, as with one topic, a topic's passages still count.
     thresholds = np.minimum(thresholds, SHARES.strictness * usual) / purity ** (4 * bursty)
+    # An even mixture is like shuffled words. To leave it out would overstate every change.
+    thresholds *= max(1 - mixing, SHARES.least_bar)
     # A small topic would lose more by the noise of fewer passages than it gains by purer ones.
     for topic, some in enumerate(led):
         size = len(some) * n_passages / len(leading)
@@ -156,28 +161,31 @@ def weak_prior(inferencer: Inferencer) -> np.ndarray:
 
 
 def _returned(
-    counts: sparse.csr_matrix,
-    vectors: Vectors,
-    mixtures: np.ndarray,
-    inferencer: Inferencer,
-    prior: np.ndarray,
-    rng: np.random.Generator,
+    held_out: HeldOut, vectors: Vectors, inferencer: Inferencer, prior: np.ndarray
 ) -> np.ndarray:
     """Return ρ: each topic's part of the background, judging by its most exclusive words.
 
-    It is scaled until the shares no longer overstate the differences between passages.
+    It is scaled until the shares no longer overstate the differences between passages. Where they
+    understate them, the topics hold common words too, and ρ is negative to take those away.
     """
     topics, background = inferencer.counts[:, :-1], inferencer.counts[:, -1]
     own = np.square(np.square(topics / np.maximum(topics.sum(axis=1, keepdims=True), _TRACE)))
     parts = background @ own / np.maximum((own * topics).sum(axis=0), _TRACE)
-    parts *= topics.sum(axis=0) / max(background.sum(), _TRACE)
-    held_out = HeldOut.of(counts, mixtures, topics, rng)
+    parts *= (sizes := topics.sum(axis=0) / max(background.sum(), _TRACE))
     read = _read(damped(held_out.kept), vectors, inferencer, prior)
-    gains = np.array(SHARES.return_gains, np.float32)
-    slopes = [held_out.slope(_mixtures(_shrunken(read.copy(), gain * parts))) for gain in gains]
-    gain = np.interp(SHARES.slope, np.maximum.accumulate(slopes), gains)
+
+    def slope(returned: np.ndarray) -> float:
+        return max(held_out.slope(_mixtures(_shrunken(read.copy(), returned))), _TRACE)
+
+    def gain_for(wanted: float, unit: np.ndarray, gains: Sequence[float]) -> float:
+        """Interpolate the slope's reciprocal, which grows about linearly with ρ."""
+        slopes = np.maximum.accumulate([slope(gain * unit) for gain in gains])
+        return float(np.interp(-1 / wanted, -1 / slopes, gains))
+
+    if slope(0 * parts) < 1:
+        return np.asarray(gain_for(1, -sizes, SHARES.withheld) * -sizes, np.float32)
     # Passages that lack most topics are unlike the background, and their slope is poorly measured.
-    gain *= min(held_out.alpha / SHARES.mixed_alpha, 1) ** 2
+    gain = held_out.mixing * gain_for(SHARES.slope, parts, SHARES.return_gains)
     return np.asarray(gain * parts, np.float32)
 
 
@@ -193,7 +201,7 @@ def _shrunken(found: np.ndarray, returned: np.ndarray) -> np.ndarray:
     """Give topics their part of the background, and shrink the small counts, in place."""
     squares = np.square(found[:, :-1])
     if returned.any():
-        found[:, :-1] += found[:, -1:] * returned
+        found[:, :-1] += np.maximum(found[:, -1:] * returned, (_TRACE - 1) * found[:, :-1])
     found[:, :-1] *= np.maximum(squares / (squares + SHARES.noise_tokens**2), _TRACE)
     return found
 
