@@ -117,3 +117,11 @@ def test_k_means_ends_where_no_allowed_move_gains(seed):
     assert not barred[np.arange(12), found].any()
     for point, other in np.argwhere(~barred):
         assert objective(np.where(np.arange(12) == point, other, found)) < objective(found) + 1e-3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n_topics", [1, 4])
+def test_a_few_dozen_words_that_most_texts_share_show_their_topics(n_topics):
+    truth = blended(n_topics, alpha=1, n=3000, focus=0.2, n_words=40)
+    model = td.TopicEvolution(period=1, stories=False).fit(truth.counts, time=truth.time)
+    assert model.topics().height == n_topics

@@ -43,7 +43,10 @@ def spectrum(
     whitened, weights, scales = _whiten(counts)
     noise = np.zeros(0)
     if tested:
-        noise = _leading(_shuffled(whitened, scales, rng), weights, TUNING.noise_directions, rng)[0]
+        dense = whitened.nnz > TUNING.dense * whitened.shape[0] * whitened.shape[1]
+        chance = _permuted(whitened, weights, rng) if dense else _shuffled(whitened, scales, rng)
+        noise = _leading(chance, weights, TUNING.noise_directions, rng)[0]
+        del chance
     values, vectors = _leading(whitened, weights, n_directions, rng)
     margins = TUNING.signal_margin, TUNING.faint_margin
     rank, clear = ((values > margin * noise.max(initial=0)).sum() for margin in margins)
@@ -87,10 +90,21 @@ def _whiten(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, n
     return damped, lengths / scales / np.linalg.norm(lengths / scales), scales
 
 
+def _permuted(
+    matrix: sparse.csr_matrix, weights: np.ndarray, rng: np.random.Generator
+) -> sparse.csr_matrix:
+    """Permute each word's deviations from the mean among the documents, zeros included."""
+    return sparse.csr_matrix(rng.permuted(_centred(matrix.toarray(), weights), axis=0))
+
+
 def _shuffled(
     matrix: sparse.csr_matrix, scales: np.ndarray, rng: np.random.Generator
 ) -> sparse.csr_matrix:
-    """Permute the entries among the documents, keeping each word's frequency and burstiness."""
+    """Permute the entries among the documents, keeping each word's frequency and burstiness.
+
+    It stands for `_permuted` if the matrix is sparse. Otherwise a word's entries often meet in one
+    document, and that is more noise than the text has.
+    """
     divisors = np.repeat(scales, np.diff(matrix.indptr))
     entries = np.empty(matrix.nnz, [("value", np.float32), ("word", np.int32)])
     entries["value"], entries["word"] = matrix.data * divisors, matrix.indices

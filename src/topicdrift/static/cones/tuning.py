@@ -33,6 +33,8 @@ class Tuning:
     flat_words: int = 15
     # Directions computed of the permuted matrix. Only its largest singular value is used.
     noise_directions: int = 32
+    # The part of all words that a usual document has, from which its zeros are permuted too.
+    dense: float = 0.2
     # Multiples of that value, the noise edge. A direction counts above the first, which allows
     # for the edge's own error, and is faint below the second.
     signal_margin: float = 1.02
