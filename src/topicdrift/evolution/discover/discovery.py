@@ -61,9 +61,9 @@ def discover_topics(
     n_topics = None if known else search.n_topics
     compared = ComparisonSample.of(sample, tasks.seed())
     # Vectors may show topics that the words do not, so with them there is nothing to test.
-    hidden = shards[0].vectors_path is not None or has_topics(
-        compared.passages, generator(tasks.seed("chance"))
-    )
+    hidden = shards[0].vectors_path is not None
+    if search.n_runs and not hidden:
+        hidden = has_topics(compared.passages, generator(tasks.seed("chance")))
     how = Start(n_topics, search.local_model, hidden)
     deciding = runs = fit_runs(sample, search.n_runs, how, tasks)
     release_freed()

@@ -18,7 +18,7 @@ from topicdrift.evolution.discover.consensus import agreed
 from topicdrift.evolution.discover.runs import ComparisonSample, Run, factor_run, fit_runs
 from topicdrift.evolution.discover.starts import Start
 from topicdrift.evolution.infer.bursts import burstiness
-from topicdrift.evolution.infer.shares import weak_prior
+from topicdrift.evolution.infer.shares import read_counts, weak_prior
 from topicdrift.evolution.infer.signatures import strata
 from topicdrift.evolution.matrices import sum_rows
 from topicdrift.evolution.plan.sampling import StoredSample
@@ -85,5 +85,5 @@ def _n_concurrent(compared: ComparisonSample, table: np.ndarray) -> float:
 def _repeats(compared: ComparisonSample, table: np.ndarray) -> list[float]:
     """Return the `burstiness` of the rarest words, of rare ones and of common ones."""
     passages, inferencer = compared.passages[: DISCOVER.repeat_passages], compared.inferencer(table)
-    counts = inferencer.expected_counts(passages, None, weak_prior(inferencer), wide=True)
+    counts = read_counts(passages, None, inferencer, weak_prior(inferencer))
     return burstiness(passages, counts, inferencer, *DISCOVER.repeat_bands)

@@ -69,7 +69,9 @@ def counted(
     passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, calibration: Calibration
 ) -> Counted:
     """Measure damped `passages`."""
-    found = _shrunken(_read(passages, vectors, inferencer, calibration.prior), calibration.returned)
+    found = _shrunken(
+        read_counts(passages, vectors, inferencer, calibration.prior), calibration.returned
+    )
     shares, leading, typicality = _weighed(passages, vectors, found, inferencer, calibration)
     return Counted(shares, typicality >= calibration.thresholds[leading], calibration.power)
 
@@ -98,7 +100,7 @@ def calibration_of(
     wording = signatures(damped(sample.counts), sample.period, inferencer)
     passages = damped(counts := sample.counts[:n_read])
     vectors = sample.vectors[:n_read]
-    read = _read(passages, vectors, inferencer, prior := weak_prior(inferencer))
+    read = read_counts(passages, vectors, inferencer, prior := weak_prior(inferencer))
     found = _shrunken(read.copy(), returned := np.zeros(inferencer.n_topics, np.float32))
     (bursts,) = burstiness(counts, found, inferencer, (0, SHARES.rare_count))
     power = min(1 + 4 * max(bursts - 1, 0) ** 2, SHARES.most_power)
@@ -115,7 +117,7 @@ def calibration_of(
     draft = Calibration(wording, power, prior, returned, _yields(counts, found), purity, 0 * purity)
     noise = _shuffled(passages, rng), rng.permuted(vectors, axis=0)
     _, leading, typicality = _weighed(passages, vectors, found, inferencer, draft)
-    found = _shrunken(_read(*noise, inferencer, prior), returned)
+    found = _shrunken(read_counts(*noise, inferencer, prior), returned)
     *_, by_chance = _weighed(*noise, found, inferencer, draft)
 
     overall, chance, bursty = np.median(typicality), np.median(by_chance), 1 - 1 / power
@@ -172,7 +174,7 @@ def _returned(
     own = np.square(np.square(topics / np.maximum(topics.sum(axis=1, keepdims=True), _TRACE)))
     parts = background @ own / np.maximum((own * topics).sum(axis=0), _TRACE)
     parts *= (sizes := topics.sum(axis=0) / max(background.sum(), _TRACE))
-    read = _read(damped(held_out.kept), vectors, inferencer, prior)
+    read = read_counts(damped(held_out.kept), vectors, inferencer, prior)
 
     def slope(returned: np.ndarray) -> float:
         return max(held_out.slope(_mixtures(_shrunken(read.copy(), returned))), _TRACE)
@@ -189,7 +191,7 @@ def _returned(
     return np.asarray(gain * parts, np.float32)
 
 
-def _read(
+def read_counts(
     passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, prior: np.ndarray
 ) -> np.ndarray:
     """Return the counts by topic, with the background's last."""
