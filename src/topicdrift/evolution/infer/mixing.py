@@ -1,8 +1,8 @@
 """Measure, without knowing the true mixtures, by how much shares misstate their differences.
 
 The background resembles the mean passage. Where passages mix most topics, it takes some of each,
-and what is left differs more from passage to passage than the mixtures do. Where topics
-have most words in common, the prior deals those out alike, and passages differ less.
+and what is left differs more from passage to passage than the mixtures do. Where topics have most
+words in common, the prior deals those out alike, and passages differ less.
 
 Let u estimate the blend of profiles by which a passage's word frequencies differ from the mean. It
 is linear in them, so its expectation is s (θ − m), for the true mixture θ with mean m. The scale s
@@ -136,9 +136,8 @@ def _moments(powers: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
 def _dirichlet_scale(variance: float, third: np.ndarray, mean: np.ndarray) -> float:
     """Return s from the moments of all topics together."""
     skews = mean * (1 - mean) * (1 - 2 * mean)
-    ratio = (
-        third @ np.sign(skews) / (2 * variance * max(np.abs(skews).sum(), _TRACE))
-    )  # s / (A + 2)
+    unit = 2 * variance * max(np.abs(skews).sum(), _TRACE)
+    ratio = third @ np.sign(skews) / unit  # s / (A + 2)
     half = variance / max(ratio, _TRACE) / 2
     return float(half + sqrt(max(half * half - variance, 0)))
 

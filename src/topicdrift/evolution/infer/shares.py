@@ -69,9 +69,8 @@ def counted(
     passages: sparse.csr_matrix, vectors: Vectors, inferencer: Inferencer, calibration: Calibration
 ) -> Counted:
     """Measure damped `passages`."""
-    found = _shrunken(
-        read_counts(passages, vectors, inferencer, calibration.prior), calibration.returned
-    )
+    read = read_counts(passages, vectors, inferencer, calibration.prior)
+    found = _shrunken(read, calibration.returned)
     shares, leading, typicality = _weighed(passages, vectors, found, inferencer, calibration)
     return Counted(shares, typicality >= calibration.thresholds[leading], calibration.power)
 

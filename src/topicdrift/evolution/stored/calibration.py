@@ -17,7 +17,7 @@ class Calibration:
     signatures: np.ndarray  # words x topics: unit vectors of the words that show each topic
     power: float
     prior: np.ndarray  # by topic, and for the background
-    returned: np.ndarray  # by topic: the part of the background's count that it gets back
+    returned: np.ndarray  # by topic: the part of the background's count that it gains, or loses
     yields: np.ndarray  # by topic
     purity: np.ndarray  # by topic
     thresholds: np.ndarray  # by topic: the typicality below which a passage belongs to none
