@@ -67,7 +67,7 @@ _MISTAKE, _INTERRUPTED = 2, 130
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     if arguments is None:
-        _collect_seldom()
+        _start_quickly()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with _interruptible():
@@ -125,8 +125,11 @@ def application(commands: Iterable[str]) -> "App":
     return app
 
 
-def _collect_seldom() -> None:
-    """A short command would spend a fifth of its time on looking for cycles among its imports."""
+def _start_quickly() -> None:
+    """Settings for the whole process, which the library may not make for its callers."""
+    # OpenBLAS's idle threads would spin for a tenth of a second at each load and after each call.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # A short command would spend a fifth of its time on looking for cycles among its imports.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 

@@ -69,10 +69,8 @@ class Comparison:
 
 def comparison(first: Fitted, second: Fitted) -> Comparison:
     """Align the topics by the documents that both models read, or else by their words."""
-    (correlation, n_shared), word_cosine = (
-        shared_documents(first, second),
-        shared_words(first, second),
-    )
+    correlation, n_shared = shared_documents(first, second)
+    word_cosine = shared_words(first, second)
     similarity = correlation or word_cosine
     if similarity is None:
         raise TopicdriftError("The models share no words and too few documents to be compared.")
@@ -143,10 +141,7 @@ class Correlation(Similarity):
     """Pearson's r of shares in the same documents, leaving out those that are NaN in either."""
 
     def _between(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        # Where nothing is missing, one row of marks stands for all.
-        marks = (np.isfinite(side) for side in (left, right))
-        has_left, has_right = ((has[:1] if has.all() else has).astype(np.float64) for has in marks)
-        left, right = np.fmax(left, 0), np.fmax(right, 0)  # No share is negative, so NaN becomes 0.
+        (left, has_left), (right, has_right) = _filled(left), _filled(right)
         count = np.maximum(has_left @ has_right.T, 1)
         sum_left, sum_right = left @ has_right.T, has_left @ right.T
         scatter_left = np.square(left) @ has_right.T - sum_left**2 / count
@@ -155,6 +150,13 @@ class Correlation(Similarity):
         varied = np.minimum(scatter_left, scatter_right) > 1e-12 * count
         scale = np.sqrt(np.where(varied, scatter_left * scatter_right, np.inf))
         return np.asarray((product / scale).clip(-1, 1))
+
+
+def _filled(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the shares with 0 for NaN, and marks of the others; one row if nothing is missing."""
+    if (known := np.isfinite(shares)).all():
+        return shares, np.ones((1, shares.shape[1]))
+    return np.where(known, shares, 0), known.astype(np.float64)
 
 
 class WordCosine(Similarity):
