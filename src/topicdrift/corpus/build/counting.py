@@ -18,9 +18,13 @@ ROW_TOKENS = 1_000
 WHOLE_PERIOD = 2**40  # a period's total weight, in fixed point so that sums are exact
 
 
+def count_passages(lengths: np.ndarray, most: int = PASSAGE_TOKENS) -> np.ndarray:
+    return -(-lengths // most)
+
+
 def cut_passages(lengths: np.ndarray, most: int = PASSAGE_TOKENS) -> tuple[np.ndarray, np.ndarray]:
     """Cut texts evenly. Return each passage's text, and the passages' starts among all tokens."""
-    n_passages = -(-lengths // most)
+    n_passages = count_passages(lengths, most)
     text = np.repeat(np.arange(len(lengths)), n_passages)
     step = np.arange(len(text)) - (np.cumsum(n_passages) - n_passages)[text]
     starts = (np.cumsum(lengths) - lengths)[text] + step * lengths[text] // n_passages[text]

@@ -83,7 +83,7 @@ def ingest(
     With `causal`, a period's shards do not depend on later periods. With that or `by_period`,
     thin periods share no shards. With `whole_rows`, a new model never cuts a matrix's rows.
     Files go under `directory`; given the same arguments again, it takes up the work that it finds
-    there. Those that hold the texts go under `text_directory`, if they may not be seen in it.
+    there. Those that hold the texts go under `text_directory`, if given, to be out of sight.
     """
     folder = directory / f"corpus-{mode}"
     staging = text_directory or folder

@@ -10,7 +10,12 @@ import polars as pl
 from scipy.sparse import csr_matrix
 
 from topicdrift.corpus.build.chunks import Chunk
-from topicdrift.corpus.build.counting import PASSAGE_TOKENS, WHOLE_PERIOD, count_chunk
+from topicdrift.corpus.build.counting import (
+    PASSAGE_TOKENS,
+    WHOLE_PERIOD,
+    count_chunk,
+    count_passages,
+)
 from topicdrift.corpus.build.near_copies import counted_once
 from topicdrift.corpus.build.phrase_holders import write_holders
 from topicdrift.corpus.build.shard_files import (
@@ -159,7 +164,7 @@ class Sharder:
         """Grow the vocabulary era by era, and return its size as each row sees it."""
         n_words = np.full(len(eras), self.vocabulary.words.height, np.int32)
         if self.may_grow:
-            passages = -(-lengths // PASSAGE_TOKENS)
+            passages = count_passages(lengths)
             for (era,), era_tally in tally.sort("era").group_by("era", maintain_order=True):
                 n_passages = int(passages[eras == era].sum())
                 keep_rare = lengths[eras <= era].sum() < self.all_below
@@ -281,5 +286,5 @@ class Sharder:
 
 def _sizes(lengths: np.ndarray, passage_tokens: int) -> np.ndarray:
     """Return each document's `Size`."""
-    passages = np.ceil(lengths / passage_tokens).clip(1).astype(np.int64)
+    passages = count_passages(lengths, passage_tokens).clip(1).astype(np.int64)
     return np.column_stack([np.ones_like(passages), passages, lengths])
